@@ -19,7 +19,6 @@ from ptxgen.settings import Settings
 from ptxgen.spec.catalog import Catalog, forms_by_id
 from ptxgen.spec.gates import Gate
 from ptxgen.spec.model import Instruction
-from ptxgen.toolchain.process import TIMEOUT
 
 # Methods import what they alone need, Jinja above all, since starting up is most of the time that a query takes.
 if TYPE_CHECKING:
@@ -157,14 +156,24 @@ class Project:
         nvrtc: Sequence[Path] = (),
         stages: Sequence[str] = ("gates", "wrappers"),
         targets: Sequence[str] = (),
+        sample: int | None = None,
         thorough: bool = False,
-        timeout: float = TIMEOUT,
+        timeout: float | None = None,
     ) -> Report:
         """Holds the named instructions, or all, against the tools given, or those that are installed."""
+        from ptxgen.toolchain.process import TIMEOUT
         from ptxgen.verify.run import verify
 
         return verify(
-            self, names, ptxas=ptxas, nvrtc=nvrtc, stages=stages, targets=targets, thorough=thorough, timeout=timeout
+            self,
+            names,
+            ptxas=ptxas,
+            nvrtc=nvrtc,
+            stages=stages,
+            targets=targets,
+            sample=sample,
+            thorough=thorough,
+            timeout=timeout or TIMEOUT,
         )
 
     def target(self, name: str) -> str:

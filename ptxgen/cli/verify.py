@@ -42,7 +42,17 @@ _FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Pat
 @click.option(
     "--target", "targets", multiple=True, metavar="T", help="Prove the gates on this target alone. May be repeated."
 )
-@click.option("--thorough", is_flag=True, help="Compile every form and probe every excluded combination, not samples.")
+@click.option(
+    "--sample",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Put every form to one target, and to each other check only N forms for each variant and gate.",
+)
+@click.option(
+    "--thorough",
+    is_flag=True,
+    help="Compile every form, probe every excluded combination, and generate code for every probe.",
+)
 @click.option(
     "--timeout",
     type=click.FloatRange(0, min_open=True),

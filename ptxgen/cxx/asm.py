@@ -60,27 +60,38 @@ class Statement:
     operands: int = 0
     early_clobber: bool = False
 
-    def literal(self, spellings: Mapping[str, str]) -> list[str]:
+    def literal(self, spellings: Mapping[str, str], wrap: bool = True) -> list[str]:
         """The statement with each open slot filled by its text."""
-        return self._format(self._strings(spellings), self.inputs)
+        return self._format(self._strings(spellings, wrap), self.inputs)
+
+    @property
+    def open_slots(self) -> list[str]:
+        return list(dict.fromkeys(part.slot for line in self.text for part in line if isinstance(part, Open)))
+
+    def as_macro(self) -> str:
+        """The parameters and body of a macro that takes each open slot's text."""
+        parameters = {slot: f"M{n}" for n, slot in enumerate(self.open_slots)}
+        lines = self.literal({slot: f'" {name} "' for slot, name in parameters.items()}, wrap=False)
+        return f"({', '.join(parameters.values())}) " + " ".join(map(str.strip, lines)).replace(' "" ', " ").replace(
+            "( ", "("
+        )
 
     def spliced(self, constants: Mapping[str, str]) -> list[str]:
         """The statement with each open slot filled, at compile time, from the C++ constant that holds its tag."""
-        slots = list(dict.fromkeys(part.slot for line in self.text for part in line if isinstance(part, Open)))
-        first, macro = self.operands, self.macro
+        slots, first, macro = self.open_slots, self.operands, self.macro
         strings = self._strings({slot: f"%{first + n}" for n, slot in enumerate(slots)})
         strings[0] = f"{macro}_SPLICE({strings[0]}"
         strings[-1] += f", {first}, {', '.join(constants[slot] for slot in slots)})"
         return self._format(strings, self.inputs + [f"{macro}_TEXT({constants[slot]})" for slot in slots])
 
-    def _strings(self, fills: Mapping[str, str]) -> list[str]:
+    def _strings(self, fills: Mapping[str, str], wrap: bool = True) -> list[str]:
         strings = []
         for line in self.text:
             text = "".join(part if isinstance(part, str) else fills[part.slot] for part in line)
             text += "" if line is self.text[-1] else "\\n\\t"
             pieces = (
                 [text]
-                if len(text) < WIDTH
+                if len(text) < 2 * WIDTH or not wrap
                 else textwrap.wrap(text, WIDTH, drop_whitespace=False, break_long_words=False, break_on_hyphens=False)
             )
             strings += [re.sub(r"\0(\d+)\0", rf'" {self.macro}_FIRST_\1 "', f'"{piece}"') for piece in pieces]
@@ -94,11 +105,13 @@ class Statement:
         lists = [f": {', '.join(section)}".rstrip() for section in sections]
         if len(strings) == 1 and len(line := f"{head}{strings[0]} {' '.join(lists)});") <= WIDTH:
             return [line]
-        lines = [head, *(f"  {string}" for string in strings)]
+        lines = [head + strings[0]] if len(strings) == 1 else [head, *(f"  {string}" for string in strings)]
         for section in sections:
-            step = max(1, WIDTH // (max(map(len, section), default=0) + 2)) if sum(map(len, section)) > WIDTH else 99
-            rows = [", ".join(section[n : n + step]) for n in range(0, len(section), step)] or [""]
-            lines += f"  : {(',' + chr(10) + '    ').join(rows)}".rstrip().split("\n")
+            lines.append("  :")
+            for n, item in enumerate(section, 1):
+                if len(lines[-1]) + len(item) > WIDTH:
+                    lines.append("   ")
+                lines[-1] += f" {item}{',' * (n < len(section))}"
         return [*lines[:-1], lines[-1] + ");"]
 
 
@@ -166,7 +179,10 @@ class _Builder:
         early = "&" if not carrier.temporary and _written_early(operand, self.leaf.lines) else ""
         if early and self.staged:
             move = f"mov.{operand.register}"
-            early, carrier = "", replace(carrier, temporary=operand.register, load=move + " {t}, {r};", store=move + " {r}, {t};")
+            early, carrier = (
+                "",
+                replace(carrier, temporary=operand.register, load=move + " {t}, {r};", store=move + " {r}, {t};"),
+            )
         self.result.early_clobber |= bool(early)
         section, mode = (
             (self.result.inputs, "")
@@ -193,8 +209,8 @@ class _Builder:
         length = operand.count or (carrier.parts if carrier.parts > 1 else 0)
         if parameter and parameter.concrete and not carrier.temporary:
             return [f"{name}[{n}]" for n in range(length)] or [name]
-        if parameter and operand.space:
-            return [f"detail::as_{operand.space}({name})"]
+        if parameter and operand.space:  # a pointer into global memory is its own generic address
+            return [f"detail::as_{operand.space.replace('global', 'generic')}({name})"]
         if operand.role == "in" and not length:
             return [f"detail::to<{carrier.type}>({name})"]
         held, type_ = f"{name}_reg", f"detail::registers<{carrier.type}, {length}>" if length else carrier.type

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import functools
+import zlib
+from dataclasses import dataclass
 
 from ptxgen.spec.gates import Gate, Span, Version
 from ptxgen.spec.tables import Tables
@@ -35,11 +37,27 @@ def condition(gate: Gate, tables: Tables, macro: str) -> str:
     return f"({either}) && {macro}_PTX < {number(gate.removed)}" if gate.removed else either
 
 
+@dataclass(frozen=True)
+class Check:
+    """A macro that refuses a call where a gate is closed."""
+
+    name: str
+    condition: str
+    needs: str
+
+
 @functools.lru_cache(maxsize=4096)
-def needs(gate: Gate, tables: Tables) -> str:
+def check(gate: Gate, tables: Tables, macro: str) -> Check:
+    first, *others = tables.targets.spans(gate)
+    test = condition(gate, tables, macro)
+    plain = not (others or first.until or first.alone or gate.removed)
+    detail = f"PTX{number(first.ptx)}" if plain else f"ETC_{zlib.crc32(test.encode()) & 0xFFFFFF:06X}"
+    return Check(f"{macro}_NEEDS_{first.target.name.upper().replace('_', '')}_{detail}", test, _needs(gate, tables))
+
+
+def _needs(gate: Gate, tables: Tables) -> str:
     """What a form needs, and how to get it."""
-    least = min(gate.versions.values())
-    toolkit = next((cuda for cuda, ptx in tables.toolkits.items() if ptx >= least), None)
+    toolkit = next((cuda for cuda, ptx in tables.toolkits.items() if ptx >= gate.least), None)
     text = tables.targets.describe(gate)
     if toolkit and toolkit != next(iter(tables.toolkits)):
         text += f" (CUDA {toolkit} or later)"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from operator import itemgetter
 
 from ptxgen.cxx import names
 from ptxgen.errors import Invalid, located
@@ -27,6 +28,8 @@ class Leaf:
     result: Operand | None
     operands: dict[str, Operand]
     lines: list[Line]  # with the tags that vary left open
+    tags: frozenset[str]  # the slots that the call passes as tags, where a form has them
+    spliceable: frozenset[str]  # those of them that could be left open
 
     @property
     def variant(self) -> Variant:
@@ -69,7 +72,10 @@ def _leaves(variant: Variant, call: Call, rows: list[Row]) -> Iterator[Leaf]:
     ]
     pieces = list(syntax.everything(variant.statements))
     shaping = {*named, "effect", *variant.shaping}
-    free = [slot for slot in tags if slot.name not in shaping and _spliceable(slot, pieces)]
+    spliceable = frozenset(slot.name for slot in tags if slot.name not in named and _spliceable(slot, pieces))
+    free = [
+        slot for slot in tags if slot.name in spliceable - shaping and all(_canonical(slot, v) for v in slot.values)
+    ]
     shown = {piece.name for piece in pieces if isinstance(piece, syntax.Hole)}
     shown |= {name for piece in pieces if isinstance(piece, syntax.Optional) for name in piece.switches}
     fixed = variant.reads((shown | shaping) - {slot.name for slot in free})
@@ -79,29 +85,37 @@ def _leaves(variant: Variant, call: Call, rows: list[Row]) -> Iterator[Leaf]:
     for row in rows:
         groups.setdefault((fixed(row), presence[optional(row)]), []).append(row)
     for group in groups.values():
-        columns = variant.product.columns
-        varying = frozenset(slot.name for slot in free if len({row[columns[slot.name]] for row in group}) > 1)
-        yield _leaf(Form(variant, group[0]), group, call, tags, varying)
+        form = Form(variant, group[0])
+        yield _leaf(form, group, call, tags, spliceable & {s.name for s in tags if _canonical(s, form[s.name])})
+
+
+def varying(variant: Variant, slots: frozenset[str], rows: list[Row]) -> frozenset[str]:
+    """Those of the slots in which the rows differ."""
+    columns = variant.product.columns
+    return frozenset(name for name in slots if len(set(map(itemgetter(columns[name]), rows))) > 1)
 
 
 def _is_hint(slot: Slot) -> bool:
     return bool(slot.family and slot.family.hint)
 
 
+def _canonical(slot: Slot, value: str) -> bool:
+    """Whether the value is spelled as splicing would spell it."""
+    assert slot.family
+    return not value or slot.family.by_spelling[value].text in (value, "")
+
+
 def _spliceable(slot: Slot, pieces: list[syntax.Piece]) -> bool:
     """Whether the tag's own text, dot included, is all that changes with it."""
-    assert slot.family
     hole = syntax.Hole(slot.name, dotted=True)
     groups = [piece for piece in pieces if isinstance(piece, syntax.Optional) and hole in piece.pieces]
-    return (
-        all(slot.family.by_spelling[value].text in (value, "") for value in slot.values if value)
-        and syntax.Hole(slot.name, dotted=False) not in pieces
-        and not (_is_hint(slot) and any(group.pieces != (hole,) for group in groups))
+    return syntax.Hole(slot.name, dotted=False) not in pieces and all(
+        isinstance(piece, syntax.Hole) and piece.dotted for group in groups for piece in group.pieces
     )
 
 
-def _leaf(form: Form, rows: list[Row], call: Call, tags: list[Slot], varying: frozenset[str]) -> Leaf:
-    lines = form.lines(varying)
+def _leaf(form: Form, rows: list[Row], call: Call, tags: list[Slot], spliceable: frozenset[str]) -> Leaf:
+    lines = form.lines(varying(form.variant, spliceable, rows))
     operands = _with_kept_values(form.operands_in(lines), lines)
     passed = {name: operand for name, operand in operands.items() if operand.role != "local"}
     present = {slot.name: slot for slot in tags if not _is_hint(slot) and form[slot.name]}
@@ -127,7 +141,19 @@ def _leaf(form: Form, rows: list[Row], call: Call, tags: list[Slot], varying: fr
         told = [argument for argument in arguments if isinstance(argument, Operand)]
         function = names.function(form, frozenset(slot.name for slot in tags), told)
     hints = tuple(slot for slot in tags if _is_hint(slot))
-    return Leaf(form, rows, call, function, tuple(arguments), hints, result, operands, lines)
+    return Leaf(
+        form,
+        rows,
+        call,
+        function,
+        tuple(arguments),
+        hints,
+        result,
+        operands,
+        lines,
+        frozenset(slot.name for slot in tags),
+        spliceable,
+    )
 
 
 def _with_kept_values(operands: dict[str, Operand], lines: list[Line]) -> dict[str, Operand]:

@@ -91,7 +91,14 @@ def build(leaves: Sequence[Leaf], fixed_tags: frozenset[int] = frozenset()) -> S
     hints = tuple(dict.fromkeys(slot.family for leaf in leaves for slot in leaf.hints if slot.family))
     if hints and any(parameter.kind == "tie" for parameter in parameters):
         raise InputError.of("a call cannot take both hints and tied registers", leaves[0].call.where)
-    template += ["class... Hints", "detail::if_tags<Hints...> = 0"] if hints else []
+    if hints:
+        # A last parameter of any type must not swallow a hint that is meant for a shorter overload.
+        greedy = [p.type for p in parameters[-1:] if p.kind == "value" and p.checked]
+        template += [
+            *(f"detail::if_no_tag<{each}> = 0" for each in greedy),
+            "class... Hints",
+            "detail::if_tags<Hints...> = 0",
+        ]
     result, chosen = _result(results, parameters, operands)
     front += [f"class Result = {names.scalar(chosen)}"] if chosen else []
     return Signature((*front, *template), result, parameters, hints, chosen)
@@ -114,7 +121,10 @@ def _tag(slot: Slot, fixed: str, template: list[str]) -> Parameter:
 
 
 def _immediate(column: list[Operand], template: list[str]) -> Parameter:
-    name, default = names.identifier(column[0].name), _default(column)
+    name, default = (
+        names.identifier(column[0].name),
+        _default([each for each in column if each.default is not None] or column),
+    )
     constant = names.camel(name) + "Imm"
     template.append(f"int {constant}" + (f" = {default}" if default else ""))
     return Parameter("imm", name, f"n32_t<{constant}> /*{name}*/", column[0].doc, constant=constant, default="{}")

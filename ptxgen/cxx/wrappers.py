@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ptxgen.cxx import availability, signature
+from ptxgen.cxx import availability, merge, signature
 from ptxgen.cxx.asm import LIST_LENGTHS
-from ptxgen.cxx.body import Body, Dispatch
+from ptxgen.cxx.body import Body, Branch
+from ptxgen.cxx.body import build as build_body
+from ptxgen.cxx.cases import Dispatch
 from ptxgen.cxx.leaves import Leaf, kind, leaves
 from ptxgen.cxx.names import Style
 from ptxgen.errors import Problems
@@ -39,7 +41,17 @@ class Wrapper:
     def __init__(self, members: Sequence[Leaf], fixed_tags: frozenset[int], style: Style) -> None:
         self.name, self.leaves, self.style = members[0].function, members, style
         self.signature = signature.build(members, fixed_tags)
-        self.dispatch = Dispatch(members, self.signature, _subject(members), style)
+        self.dispatch = Dispatch(members, self.signature)
+        self.core: Wrapper | None = None  # the overload that it forwards to
+        self.absorbed: list[Leaf] = []  # its own leaves and those of the overloads that forward to it
+
+    @cached_property
+    def interface(self) -> object:
+        """What two overloads must share for one to forward to the other; None if it cannot take part."""
+        found = self.signature
+        if found.ties or found.chosen_result or any(p.family and not p.constant for p in found.parameters):
+            return None
+        return found.result, set(found.hints), [p.declaration for p in found.parameters if not p.family]
 
     @property
     def gate(self) -> Gate:
@@ -48,7 +60,7 @@ class Wrapper:
 
     @property
     def needs(self) -> str:
-        return self.dispatch.tables.targets.describe(self.gate)
+        return self.leaves[0].variant.tables.targets.describe(self.gate)
 
     @cached_property
     def variants(self) -> list[Variant]:
@@ -77,13 +89,28 @@ class Wrapper:
         call = _list(f"{plain(found.result)} {self.name}(", [plain(each) for each in found.declarations], ");")
         return (_list("template <", template, ">") if template else []) + call
 
-    @property
-    def needs_literal_twin(self) -> bool:
-        """Whether compilers that cannot splice need a body of their own."""
-        return any(case.spliced and case.everyday for case in self.dispatch.cases)
+    @cached_property
+    def body(self) -> Body:
+        if self.core:
+            return Body([], [Branch("", self._forwarding(self.core))])
+        if self.absorbed:
+            merged = merge.merged(self.absorbed, self.leaves[0].arguments)
+            return build_body(Dispatch(merged, self.signature), self.style.macro)
+        return build_body(self.dispatch, self.style.macro)
 
-    def body(self, splicing: bool = True) -> Body:
-        return self.dispatch.body(splicing)
+    def _forwarding(self, core: Wrapper) -> list[str]:
+        positions = merge.places(self.leaves[0].arguments, core.leaves[0].arguments) or []
+        own = dict(zip(positions, self.signature.parameters, strict=True))
+        arguments = []
+        for position, parameter in enumerate(core.signature.parameters):
+            if family := parameter.family:
+                arguments.append(
+                    f"{family.template}<{own[position].constant if position in own else f'{family.enum}::none'}>{{}}"
+                )
+            else:
+                arguments.append(f"n32_t<{parameter.constant}>{{}}" if parameter.kind == "imm" else parameter.name)
+        arguments += ["Hints{}..."] if core.signature.hints else []
+        return _list(f"return ::{self.style.namespace}::{self.name}(", arguments, ");")
 
 
 @dataclass(frozen=True)
@@ -105,6 +132,10 @@ class Function:
     header: str  # as written in #include <...>
     macro: str
     available: str  # the macro's value
+
+    @property
+    def in_order_of_definition(self) -> list[Wrapper]:
+        return sorted(self.wrappers, key=lambda wrapper: wrapper.core is not None)
 
     @property
     def has_long_vectors(self) -> bool:
@@ -150,6 +181,8 @@ def lower(instruction: Instruction, style: Style) -> Lowered:
     by_name: dict[str, list[Wrapper]] = {}
     for (name, *_), group in groups.items():
         by_name.setdefault(name, []).extend(Wrapper(part, fixed, style) for part, fixed in _by_result(group))
+    for overloads in by_name.values():
+        _forward(overloads)
     tables, stem = instruction.variants[0].tables, f"{style.prefix}/{instruction.stem}"
     functions = [
         Function(
@@ -201,15 +234,21 @@ def _by_result(group: list[Leaf]) -> list[tuple[list[Leaf], frozenset[int]]]:
     return [(group, frozenset())]
 
 
-def _subject(members: Sequence[Leaf]) -> str:
-    """What messages call the wrapper: the opcode's words that all its forms share."""
-    if members[0].variant.is_snippet:
-        return members[0].function
-    opcodes = [
-        "".join(
-            part if isinstance(part, str) else ".?" for part in next(x for x in leaf.lines if x.opcode).opcode
-        ).split(".")
-        for leaf in members
-    ]
-    others = [set(words) for words in opcodes]
-    return ".".join(word for word in opcodes[0] if word and "?" not in word and all(word in each for each in others))
+def _forward(overloads: Sequence[Wrapper]) -> None:
+    """Makes each overload that only leaves out tags of a longer one forward to it."""
+    pending = sorted(overloads, key=lambda each: -len(each.signature.parameters))
+    while pending:
+        core, *others = pending
+        arguments = core.leaves[0].arguments
+        short = [
+            each
+            for each in others
+            if each.interface == core.interface
+            and all(merge.places(leaf.arguments, arguments) is not None for leaf in (*each.leaves, *core.leaves))
+        ]
+        pending = [each for each in others if each not in short]
+        members = [leaf for each in (core, *short) for leaf in each.leaves]
+        if core.interface and short and len(members) >= merge.LEAST_WORTH_MERGING:
+            core.absorbed = members
+            for each in short:
+                each.core = core

@@ -14,6 +14,11 @@ from ptxgen.emit import text
 from ptxgen.errors import InputError, Location
 
 
+def _code(lines: Sequence[str], indent: int) -> str:
+    """Indented C++, with preprocessor lines at the margin."""
+    return "\n".join(line if line[0] == "#" else " " * indent + line for line in lines)
+
+
 class Templates:
     """The bundled templates; a file at the same relative path in one of `overrides` takes its place."""
 
@@ -34,6 +39,7 @@ class Templates:
         self._environment.filters.update(
             comment=text.comment,
             lines=text.lines,
+            code=_code,
             rst=text.rst,
             rst_paragraphs=text.rst_paragraphs,
             ptx_number=availability.number,

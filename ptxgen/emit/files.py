@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 
+from ptxgen.cxx import availability
 from ptxgen.cxx.names import Style
 from ptxgen.cxx.wrappers import Function, Lowered
 from ptxgen.emit import pages
@@ -78,14 +79,21 @@ class Renderer:
     def _wrappers(self, instruction: Instruction, header: str, functions: Sequence[Function]) -> Iterator[File]:
         relative = header.removeprefix(f"{self.style.prefix}/")
         wrappers = [wrapper for function in functions for wrapper in function.wrappers]
-        twin = f"detail/literal/{relative}" if any(wrapper.needs_literal_twin for wrapper in wrappers) else ""
+        gates = dict.fromkeys(gate for wrapper in wrappers for gate in wrapper.body.gates)
+        checks = [availability.check(gate, self.tables, self.style.macro) for gate in gates]
+        form_lists = list(dict.fromkeys(each for wrapper in wrappers for each in wrapper.body.form_lists))
+        twin = f"detail/literal/{relative}" if form_lists else ""
         uses_tags = any(w.signature.hints or any(p.family for p in w.signature.parameters) for w in wrappers)
-        context = {"instruction": instruction, "functions": functions, "guard": self._guard(header)}
+        context = {"instruction": instruction, "functions": functions, "checks": checks}
         up = "../" * relative.count("/")
         yield self.header(
             "cuda/instruction.cuh.j2", header, instruction.source, twin=twin, uses_tags=uses_tags, up=up, **context
         )
         if twin:
             yield self.header(
-                "cuda/literal.cuh.j2", f"{self.style.prefix}/{twin}", instruction.source, public=header, **context
+                "cuda/literal.cuh.j2",
+                f"{self.style.prefix}/{twin}",
+                instruction.source,
+                form_lists=form_lists,
+                **context,
             )

@@ -55,6 +55,11 @@ class Gate:
         return dict(self.entries)
 
     @cached_property
+    def least(self) -> Version:
+        """The first PTX version in which any target has the form."""
+        return min(self.versions.values())
+
+    @cached_property
     def _hash(self) -> int:
         return hash((self.entries, self.removed))
 
@@ -133,7 +138,8 @@ class Targets:
 
     def join(self, gates: Iterable[Gate]) -> Gate:
         """Where any of the gates is open."""
-        distinct = set(gates)
+        if len(distinct := set(gates)) == 1:
+            return distinct.pop()
         versions: dict[str, Version] = {}
         for gate in distinct:
             for name, version in gate.entries:

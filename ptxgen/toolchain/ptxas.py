@@ -46,7 +46,7 @@ class Ptxas:
         return f"ptxas {self.release}"
 
     def assemble(self, ptx: str, target: str) -> Outcome:
-        return _assemble(self.path, ptx, ["-O0", "-w", f"-arch={target}"], self.timeout)
+        return _assemble(self.path, ptx, ["-O1", "-w", f"-arch={target}"], self.timeout)
 
 
 def _assemble(path: Path, ptx: str, options: list[str], timeout: float) -> Outcome:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import random
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from ptxgen.emit.environment import Templates
 from ptxgen.errors import InputError, Invalid, Location
 from ptxgen.spec.gates import Gate, Version
-from ptxgen.spec.model import Deviation, Form, Instruction
+from ptxgen.spec.model import Deviation, Form, Instruction, Variant
 from ptxgen.spec.product import Rule
 from ptxgen.toolchain.ptxas import Ptxas
 from ptxgen.verify.probes import Oracle, probe
@@ -51,10 +51,16 @@ class _Batch:
 
 class GateCheck:
     def __init__(
-        self, instructions: Sequence[Instruction], templates: Templates, thorough: bool, only: Sequence[str] = ()
+        self,
+        instructions: Sequence[Instruction],
+        templates: Templates,
+        thorough: bool,
+        only: Sequence[str] = (),
+        sample: int | None = None,
     ) -> None:
         self.instructions = {each.name: each for each in instructions}
-        self.templates, self.only = templates, only
+        self.templates, self.only, self.thorough, self.sample = templates, only, thorough, sample
+        self.sampled: set[str] = set()  # instructions with forms that a sample left out
         self.targets = instructions[0].variants[0].tables.targets
         self.legal: dict[Gate, list[_Probe]] = {}
         self.excluded: dict[Gate, list[_Probe]] = {}
@@ -110,18 +116,31 @@ class GateCheck:
             if gate.removed and gate.removed <= newest:
                 yield "allows-other-target", name, gate.removed
 
+    def _sampler(self, probes: list[_Probe]) -> Callable[[], list[_Probe]]:
+        """Draws all the probes; or with a sample size, that many of each variant's, others each time."""
+        if not (size := self.sample):
+            return lambda: probes
+        rng, groups = random.Random(0), dict[Variant, list[_Probe]]()
+        for each in probes:
+            groups.setdefault(each.form.variant, []).append(each)
+        self.sampled.update(variant.instruction for variant, group in groups.items() if len(group) > size)
+        return lambda: [each for group in groups.values() for each in rng.sample(group, min(size, len(group)))]
+
     def _batches(self, ptxas: Ptxas) -> list[_Batch]:
         planned: dict[tuple[str, str, Version], list[_Probe]] = {}
         for gate, probes in self.legal.items():
-            for step in self._plan(gate, ptxas):
-                planned.setdefault(step, []).extend(probes)
+            steps = list(self._plan(gate, ptxas))
+            whole = next((step for step in steps if step[0] == "refuses"), None)
+            draw = self._sampler(probes)
+            for step in steps:
+                planned.setdefault(step, []).extend(probes if step == whole else draw())
         for gate, probes in self.excluded.items():
             # Whatever a target has, its `a` target has too, and only the oldest has what was removed since.
-            reachable = self._reachable(gate, ptxas)
+            reachable, draw = self._reachable(gate, ptxas), self._sampler(probes)
             for name in dict.fromkeys([*reachable[:1], *(name for name in reachable if name.endswith("a"))]):
-                planned.setdefault(("allows-excluded", name, ptxas.newest_ptx), []).extend(probes)
+                planned.setdefault(("allows-excluded", name, ptxas.newest_ptx), []).extend(draw())
         return [
-            _Batch(Oracle(ptxas, target, version, self.templates), check, part)
+            _Batch(Oracle(ptxas, target, version, self.templates, self.thorough), check, part)
             for (check, target, version), probes in planned.items()
             for part in chunks(probes, BATCH)
         ]
@@ -154,7 +173,8 @@ class GateCheck:
                     len(probes),
                 )
             )
-        for deviation in [] if self.only else waivers.stale(batches):
+        unproved = {each for name in self.sampled for each in self.instructions[name].deviations}
+        for deviation in [] if self.only else [each for each in waivers.stale(batches) if each not in unproved]:
             message = f"{ptxas} needs no '{deviation.kind}' exception here; remove it, or narrow its 'releases'"
             report.failures.append(Failure("stale exception", deviation.where, "", message, str(ptxas)))
 

@@ -52,6 +52,7 @@ class Oracle:
     target: str
     version: Version
     templates: Templates
+    generate: bool = False  # whether ptxas also generates code for the lines, or checks them behind a `ret`
 
     def refusals(self, lines: Sequence[str], expected: bool) -> dict[int, str]:
         """ptxas's words for each refused line. `expected` says whether refusal is the likely answer."""
@@ -70,7 +71,11 @@ class Oracle:
             kernels = [[lines[n]] for n in left] if apart else [[lines[n] for n in left]]
             declared = [(_declarations(kernel), kernel) for kernel in kernels]
             module = self.templates.render(
-                "probe/module.ptx.j2", version=self.version, target=self.target, kernels=declared
+                "probe/module.ptx.j2",
+                version=self.version,
+                target=self.target,
+                kernels=declared,
+                generate=self.generate,
             )
             outcome = self.ptxas.assemble(module, self.target)
             if outcome.ok:

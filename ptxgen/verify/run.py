@@ -25,6 +25,7 @@ def verify(
     nvrtc: Sequence[Path] = (),
     stages: Sequence[str] = ("gates", "wrappers"),
     targets: Sequence[str] = (),
+    sample: int | None = None,
     thorough: bool = False,
     timeout: float = process.TIMEOUT,
     progress: Progress = lambda stage, done, total: None,
@@ -39,7 +40,7 @@ def verify(
     report.tools += map(str, assemblers)
     if "gates" in stages:
         only = [project.target(name) for name in targets]
-        GateCheck(instructions, project.templates, thorough, only).run(assemblers, report, progress)
+        GateCheck(instructions, project.templates, thorough, only, sample).run(assemblers, report, progress)
     if "wrappers" in stages:
         compilers = [Nvrtc(path, timeout) for path in nvrtc or filter(None, [locate.nvrtc()])]
         compilers.sort(key=lambda each: each.release, reverse=True)

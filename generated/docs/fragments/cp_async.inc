@@ -18,16 +18,16 @@
    template <int SizeImm>
    void cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
        ValidType valid, uint64_t policy, Hints...);
-   template <int SizeImm>
+   template <int SizeImm = 16>
    void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size = {},
        Hints...);
-   template <int SizeImm>
+   template <int SizeImm = 16>
    void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size,
        ValidType valid, Hints...);
-   template <int SizeImm>
+   template <int SizeImm = 16>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        n32_t<SizeImm> size, uint64_t policy, Hints...);
-   template <int SizeImm>
+   template <int SizeImm = 16>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        n32_t<SizeImm> size, ValidType valid, uint64_t policy, Hints...);
 
@@ -43,16 +43,16 @@
 
 .. code-block:: cpp
 
-   template <int SizeImm>
+   template <int SizeImm = 16>
    void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size = {},
        Hints...);
-   template <int SizeImm>
+   template <int SizeImm = 16>
    void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size,
        ValidType valid, Hints...);
-   template <int SizeImm>
+   template <int SizeImm = 16>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        n32_t<SizeImm> size, uint64_t policy, Hints...);
-   template <int SizeImm>
+   template <int SizeImm = 16>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        n32_t<SizeImm> size, ValidType valid, uint64_t policy, Hints...);
    template <int SizeImm = 16>
@@ -83,10 +83,10 @@
    template <int SizeImm>
    void cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
        ValidType valid, uint64_t policy, Hints...);
-   template <int SizeImm>
+   template <int SizeImm = 16>
    void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size,
        ValidType valid, Hints...);
-   template <int SizeImm>
+   template <int SizeImm = 16>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        n32_t<SizeImm> size, ValidType valid, uint64_t policy, Hints...);
 
@@ -100,10 +100,10 @@
 
 .. code-block:: cpp
 
-   template <int SizeImm>
+   template <int SizeImm = 16>
    void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size,
        ValidType valid, Hints...);
-   template <int SizeImm>
+   template <int SizeImm = 16>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        n32_t<SizeImm> size, ValidType valid, uint64_t policy, Hints...);
    template <int SizeImm = 16>

@@ -22,6 +22,21 @@
 #define PTXGEN_HAS_ABS_FTZ_F16X2 (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650)
+#define PTXGEN_NEEDS_SM53_PTX650(what, ...)
+#else
+#define PTXGEN_NEEDS_SM53_PTX650(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_53 or later with PTX 6.5", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Takes the absolute value.
@@ -85,9 +100,8 @@ PTXGEN_DEVICE float abs_ftz(float a) {
 /// @return The magnitude.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType abs_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "abs.f16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650),
-    "abs.f16 needs sm_53 or later with PTX 6.5" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "abs: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX650("abs.f16", true);
   uint16_t d;
   asm("abs.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -102,9 +116,8 @@ PTXGEN_DEVICE AType abs_f16(AType a) {
 /// @return The magnitude.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType abs_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "abs.f16x2: a must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650),
-    "abs.f16x2 needs sm_53 or later with PTX 6.5" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "abs: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX650("abs.f16x2", true);
   uint32_t d;
   asm("abs.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<AType>(d);
@@ -119,8 +132,8 @@ PTXGEN_DEVICE AType abs_f16x2(AType a) {
 /// @return The magnitude.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType abs_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "abs.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80), "abs.bf16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "abs: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("abs.bf16", true);
   uint16_t d;
   asm("abs.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -135,8 +148,8 @@ PTXGEN_DEVICE AType abs_bf16(AType a) {
 /// @return The magnitude.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType abs_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "abs.bf16x2: a must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80), "abs.bf16x2 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "abs: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("abs.bf16x2", true);
   uint32_t d;
   asm("abs.bf16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<AType>(d);
@@ -151,9 +164,8 @@ PTXGEN_DEVICE AType abs_bf16x2(AType a) {
 /// @return The magnitude.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType abs_ftz_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "abs.ftz.f16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650),
-    "abs.ftz.f16 needs sm_53 or later with PTX 6.5" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "abs: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX650("abs.ftz.f16", true);
   uint16_t d;
   asm("abs.ftz.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -168,9 +180,8 @@ PTXGEN_DEVICE AType abs_ftz_f16(AType a) {
 /// @return The magnitude.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType abs_ftz_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "abs.ftz.f16x2: a must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650),
-    "abs.ftz.f16x2 needs sm_53 or later with PTX 6.5" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "abs: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX650("abs.ftz.f16x2", true);
   uint32_t d;
   asm("abs.ftz.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<AType>(d);

@@ -12,6 +12,14 @@
 #define PTXGEN_HAS_ACTIVEMASK (PTXGEN_SM > 0 && PTXGEN_PTX >= 620)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 620)
+#define PTXGEN_NEEDS_SM35_PTX620(what, ...)
+#else
+#define PTXGEN_NEEDS_SM35_PTX620(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 6.2", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Tells which lanes of the warp are executing this call together.
@@ -22,8 +30,7 @@ namespace ptxgen {
 /// @return Bit n is set if lane n is active.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t activemask() {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 620),
-    "activemask.b32 needs sm_35 or later with PTX 6.2" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX620("activemask.b32", true);
   uint32_t d;
   asm volatile("activemask.b32 %0;" : "=r"(d));
   return d;

@@ -161,6 +161,56 @@
 #define PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_UE8M0X4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
+#define PTXGEN_NEEDS_SM107F_ETC_55049C(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107F_ETC_55049C(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
+#define PTXGEN_NEEDS_SM100_PTX860(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX860(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 53)
+#define PTXGEN_NEEDS_SM53_PTX420(what, ...)
+#else
+#define PTXGEN_NEEDS_SM53_PTX420(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_53 or later with PTX 4.2", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
+#define PTXGEN_NEEDS_SM100A_ETC_B7EE46(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100A_ETC_B7EE46(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Adds two values.
@@ -224,9 +274,8 @@ PTXGEN_DEVICE AType add(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_u16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.u16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "add.u16x2 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX800("add.u16x2", true);
   uint32_t d;
   asm("add.u16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -242,9 +291,8 @@ PTXGEN_DEVICE AType add_u16x2(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_s16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.s16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "add.s16x2 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX800("add.s16x2", true);
   uint32_t d;
   asm("add.s16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -260,9 +308,8 @@ PTXGEN_DEVICE AType add_s16x2(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_u8x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.u8x4: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "add.u8x4 needs sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_ETC_55049C("add.u8x4", true);
   uint32_t d;
   asm("add.u8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -278,9 +325,8 @@ PTXGEN_DEVICE AType add_u8x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_s8x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.s8x4: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "add.s8x4 needs sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_ETC_55049C("add.s8x4", true);
   uint32_t d;
   asm("add.s8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -299,8 +345,7 @@ PTXGEN_DEVICE AType add_s8x4(AType a, BType b) {
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_sat(AType a, BType b) {
   if constexpr (detail::is_u32<AType, BType>) {
-    static_assert(Host || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-      "add.sat with these arguments needs sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM107F_ETC_55049C("add.sat with these arguments", true);
     uint32_t d;
     asm("add.sat.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
@@ -314,7 +359,7 @@ PTXGEN_DEVICE AType add_sat(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "add.sat has no form with these operand types (a is u32, s32 or f32; b is u32, s32 or f32); see `ptxgen show add`");
+      "add has no form with these operand types (a is u32, s32 or f32; b is u32, s32 or f32); see `ptxgen show add`");
   }
 }
 
@@ -328,9 +373,8 @@ PTXGEN_DEVICE AType add_sat(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_sat_u16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.sat.u16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "add.sat.u16x2 needs sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_ETC_55049C("add.sat.u16x2", true);
   uint32_t d;
   asm("add.sat.u16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -346,9 +390,8 @@ PTXGEN_DEVICE AType add_sat_u16x2(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_sat_s16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.sat.s16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "add.sat.s16x2 needs sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_ETC_55049C("add.sat.s16x2", true);
   uint32_t d;
   asm("add.sat.s16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -364,9 +407,8 @@ PTXGEN_DEVICE AType add_sat_s16x2(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_sat_u8x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.sat.u8x4: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "add.sat.u8x4 needs sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_ETC_55049C("add.sat.u8x4", true);
   uint32_t d;
   asm("add.sat.u8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -382,9 +424,8 @@ PTXGEN_DEVICE AType add_sat_u8x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_sat_s8x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.sat.s8x4: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "add.sat.s8x4 needs sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_ETC_55049C("add.sat.s8x4", true);
   uint32_t d;
   asm("add.sat.s8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -400,9 +441,8 @@ PTXGEN_DEVICE AType add_sat_s8x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "add.f32x2: a and b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "add.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "add: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.f32x2", true);
   uint64_t d;
   asm("add.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<AType>(d);
@@ -433,9 +473,8 @@ PTXGEN_DEVICE float add_ftz(float a, float b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_ftz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "add.ftz.f32x2: a and b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "add.ftz.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "add: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.ftz.f32x2", true);
   uint64_t d;
   asm("add.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<AType>(d);
@@ -477,7 +516,7 @@ PTXGEN_DEVICE AType add_rn(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "add.rn has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show add`");
+      "add has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show add`");
   }
 }
 
@@ -491,9 +530,8 @@ PTXGEN_DEVICE AType add_rn(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_rn_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "add.rn.f32x2: a and b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "add.rn.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "add: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rn.f32x2", true);
   uint64_t d;
   asm("add.rn.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<AType>(d);
@@ -539,9 +577,8 @@ PTXGEN_DEVICE float add_rn_ftz(float a, float b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_rn_ftz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "add.rn.ftz.f32x2: a and b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "add.rn.ftz.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "add: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rn.ftz.f32x2", true);
   uint64_t d;
   asm("add.rn.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<AType>(d);
@@ -583,7 +620,7 @@ PTXGEN_DEVICE AType add_rz(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "add.rz has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show add`");
+      "add has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show add`");
   }
 }
 
@@ -597,9 +634,8 @@ PTXGEN_DEVICE AType add_rz(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_rz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "add.rz.f32x2: a and b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "add.rz.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "add: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rz.f32x2", true);
   uint64_t d;
   asm("add.rz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<AType>(d);
@@ -645,9 +681,8 @@ PTXGEN_DEVICE float add_rz_ftz(float a, float b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_rz_ftz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "add.rz.ftz.f32x2: a and b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "add.rz.ftz.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "add: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rz.ftz.f32x2", true);
   uint64_t d;
   asm("add.rz.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<AType>(d);
@@ -689,7 +724,7 @@ PTXGEN_DEVICE AType add_rm(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "add.rm has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show add`");
+      "add has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show add`");
   }
 }
 
@@ -703,9 +738,8 @@ PTXGEN_DEVICE AType add_rm(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_rm_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "add.rm.f32x2: a and b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "add.rm.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "add: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rm.f32x2", true);
   uint64_t d;
   asm("add.rm.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<AType>(d);
@@ -751,9 +785,8 @@ PTXGEN_DEVICE float add_rm_ftz(float a, float b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_rm_ftz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "add.rm.ftz.f32x2: a and b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "add.rm.ftz.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "add: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rm.ftz.f32x2", true);
   uint64_t d;
   asm("add.rm.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<AType>(d);
@@ -795,7 +828,7 @@ PTXGEN_DEVICE AType add_rp(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "add.rp has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show add`");
+      "add has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show add`");
   }
 }
 
@@ -809,9 +842,8 @@ PTXGEN_DEVICE AType add_rp(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_rp_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "add.rp.f32x2: a and b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "add.rp.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "add: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rp.f32x2", true);
   uint64_t d;
   asm("add.rp.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<AType>(d);
@@ -857,9 +889,8 @@ PTXGEN_DEVICE float add_rp_ftz(float a, float b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_rp_ftz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "add.rp.ftz.f32x2: a and b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "add.rp.ftz.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "add: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rp.ftz.f32x2", true);
   uint64_t d;
   asm("add.rp.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<AType>(d);
@@ -890,8 +921,8 @@ PTXGEN_DEVICE float add_rp_ftz_sat(float a, float b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "add.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "add.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "add: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("add.f16", true);
   uint16_t d;
   asm("add.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -907,8 +938,8 @@ PTXGEN_DEVICE AType add_f16(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "add.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("add.f16x2", true);
   uint32_t d;
   asm("add.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -924,9 +955,8 @@ PTXGEN_DEVICE AType add_f16x2(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_bf16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "add.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "add.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "add: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("add.bf16", true);
   uint16_t d;
   asm("add.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -942,9 +972,8 @@ PTXGEN_DEVICE AType add_bf16(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_bf16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.bf16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "add.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("add.bf16x2", true);
   uint32_t d;
   asm("add.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -960,8 +989,8 @@ PTXGEN_DEVICE AType add_bf16x2(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_sat_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "add.sat.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "add.sat.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "add: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("add.sat.f16", true);
   uint16_t d;
   asm("add.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -977,8 +1006,8 @@ PTXGEN_DEVICE AType add_sat_f16(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_sat_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.sat.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "add.sat.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("add.sat.f16x2", true);
   uint32_t d;
   asm("add.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -994,8 +1023,8 @@ PTXGEN_DEVICE AType add_sat_f16x2(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_ftz_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "add.ftz.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "add.ftz.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "add: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("add.ftz.f16", true);
   uint16_t d;
   asm("add.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -1011,8 +1040,8 @@ PTXGEN_DEVICE AType add_ftz_f16(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_ftz_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.ftz.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "add.ftz.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("add.ftz.f16x2", true);
   uint32_t d;
   asm("add.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -1028,9 +1057,8 @@ PTXGEN_DEVICE AType add_ftz_f16x2(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_ftz_sat_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "add.ftz.sat.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "add.ftz.sat.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "add: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("add.ftz.sat.f16", true);
   uint16_t d;
   asm("add.ftz.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -1046,9 +1074,8 @@ PTXGEN_DEVICE AType add_ftz_sat_f16(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_ftz_sat_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.ftz.sat.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "add.ftz.sat.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("add.ftz.sat.f16x2", true);
   uint32_t d;
   asm("add.ftz.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -1064,8 +1091,8 @@ PTXGEN_DEVICE AType add_ftz_sat_f16x2(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_rn_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "add.rn.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "add.rn.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "add: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("add.rn.f16", true);
   uint16_t d;
   asm("add.rn.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -1081,8 +1108,8 @@ PTXGEN_DEVICE AType add_rn_f16(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_rn_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.rn.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "add.rn.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("add.rn.f16x2", true);
   uint32_t d;
   asm("add.rn.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -1098,9 +1125,8 @@ PTXGEN_DEVICE AType add_rn_f16x2(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_rn_bf16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "add.rn.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "add.rn.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "add: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("add.rn.bf16", true);
   uint16_t d;
   asm("add.rn.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -1116,9 +1142,8 @@ PTXGEN_DEVICE AType add_rn_bf16(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_rn_bf16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.rn.bf16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "add.rn.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("add.rn.bf16x2", true);
   uint32_t d;
   asm("add.rn.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -1134,9 +1159,8 @@ PTXGEN_DEVICE AType add_rn_bf16x2(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_rn_sat_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "add.rn.sat.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "add.rn.sat.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "add: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("add.rn.sat.f16", true);
   uint16_t d;
   asm("add.rn.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -1152,9 +1176,8 @@ PTXGEN_DEVICE AType add_rn_sat_f16(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_rn_sat_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.rn.sat.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "add.rn.sat.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("add.rn.sat.f16x2", true);
   uint32_t d;
   asm("add.rn.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -1170,9 +1193,8 @@ PTXGEN_DEVICE AType add_rn_sat_f16x2(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_rn_ftz_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "add.rn.ftz.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "add.rn.ftz.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "add: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.f16", true);
   uint16_t d;
   asm("add.rn.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -1188,9 +1210,8 @@ PTXGEN_DEVICE AType add_rn_ftz_f16(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_rn_ftz_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.rn.ftz.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "add.rn.ftz.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.f16x2", true);
   uint32_t d;
   asm("add.rn.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -1206,12 +1227,10 @@ PTXGEN_DEVICE AType add_rn_ftz_f16x2(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_rn_ftz_sat_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "add.rn.ftz.sat.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "add.rn.ftz.sat.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "add: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.sat.f16", true);
   uint16_t d;
-  asm(
-    "add.rn.ftz.sat.f16 %0, %1, %2;"
+  asm("add.rn.ftz.sat.f16 %0, %1, %2;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -1227,12 +1246,10 @@ PTXGEN_DEVICE AType add_rn_ftz_sat_f16(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_rn_ftz_sat_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.rn.ftz.sat.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "add.rn.ftz.sat.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.sat.f16x2", true);
   uint32_t d;
-  asm(
-    "add.rn.ftz.sat.f16x2 %0, %1, %2;"
+  asm("add.rn.ftz.sat.f16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -1248,9 +1265,8 @@ PTXGEN_DEVICE AType add_rn_ftz_sat_f16x2(AType a, BType b) {
 /// @return The sum.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float add_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add.f32.f16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "add.f32.f16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.f32.f16", true);
   float d;
   asm("add.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1266,9 +1282,8 @@ PTXGEN_DEVICE float add_f32_f16(AType a, float b) {
 /// @return The sum.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float add_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add.f32.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "add.f32.bf16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.f32.bf16", true);
   float d;
   asm("add.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1284,9 +1299,8 @@ PTXGEN_DEVICE float add_f32_bf16(AType a, float b) {
 /// @return The sum.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float add_sat_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add.sat.f32.f16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "add.sat.f32.f16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.sat.f32.f16", true);
   float d;
   asm("add.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1302,9 +1316,8 @@ PTXGEN_DEVICE float add_sat_f32_f16(AType a, float b) {
 /// @return The sum.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float add_sat_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add.sat.f32.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "add.sat.f32.bf16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.sat.f32.bf16", true);
   float d;
   asm("add.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1320,9 +1333,8 @@ PTXGEN_DEVICE float add_sat_f32_bf16(AType a, float b) {
 /// @return The sum.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float add_rn_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add.rn.f32.f16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "add.rn.f32.f16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rn.f32.f16", true);
   float d;
   asm("add.rn.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1338,9 +1350,8 @@ PTXGEN_DEVICE float add_rn_f32_f16(AType a, float b) {
 /// @return The sum.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float add_rn_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add.rn.f32.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "add.rn.f32.bf16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rn.f32.bf16", true);
   float d;
   asm("add.rn.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1356,9 +1367,8 @@ PTXGEN_DEVICE float add_rn_f32_bf16(AType a, float b) {
 /// @return The sum.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float add_rn_sat_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add.rn.sat.f32.f16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "add.rn.sat.f32.f16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rn.sat.f32.f16", true);
   float d;
   asm("add.rn.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1374,9 +1384,8 @@ PTXGEN_DEVICE float add_rn_sat_f32_f16(AType a, float b) {
 /// @return The sum.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float add_rn_sat_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add.rn.sat.f32.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "add.rn.sat.f32.bf16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rn.sat.f32.bf16", true);
   float d;
   asm("add.rn.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1392,9 +1401,8 @@ PTXGEN_DEVICE float add_rn_sat_f32_bf16(AType a, float b) {
 /// @return The sum.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float add_rz_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add.rz.f32.f16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "add.rz.f32.f16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rz.f32.f16", true);
   float d;
   asm("add.rz.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1410,9 +1418,8 @@ PTXGEN_DEVICE float add_rz_f32_f16(AType a, float b) {
 /// @return The sum.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float add_rz_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add.rz.f32.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "add.rz.f32.bf16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rz.f32.bf16", true);
   float d;
   asm("add.rz.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1428,9 +1435,8 @@ PTXGEN_DEVICE float add_rz_f32_bf16(AType a, float b) {
 /// @return The sum.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float add_rz_sat_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add.rz.sat.f32.f16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "add.rz.sat.f32.f16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rz.sat.f32.f16", true);
   float d;
   asm("add.rz.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1446,9 +1452,8 @@ PTXGEN_DEVICE float add_rz_sat_f32_f16(AType a, float b) {
 /// @return The sum.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float add_rz_sat_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add.rz.sat.f32.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "add.rz.sat.f32.bf16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rz.sat.f32.bf16", true);
   float d;
   asm("add.rz.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1464,9 +1469,8 @@ PTXGEN_DEVICE float add_rz_sat_f32_bf16(AType a, float b) {
 /// @return The sum.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float add_rm_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add.rm.f32.f16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "add.rm.f32.f16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rm.f32.f16", true);
   float d;
   asm("add.rm.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1482,9 +1486,8 @@ PTXGEN_DEVICE float add_rm_f32_f16(AType a, float b) {
 /// @return The sum.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float add_rm_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add.rm.f32.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "add.rm.f32.bf16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rm.f32.bf16", true);
   float d;
   asm("add.rm.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1500,9 +1503,8 @@ PTXGEN_DEVICE float add_rm_f32_bf16(AType a, float b) {
 /// @return The sum.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float add_rm_sat_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add.rm.sat.f32.f16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "add.rm.sat.f32.f16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rm.sat.f32.f16", true);
   float d;
   asm("add.rm.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1518,9 +1520,8 @@ PTXGEN_DEVICE float add_rm_sat_f32_f16(AType a, float b) {
 /// @return The sum.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float add_rm_sat_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add.rm.sat.f32.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "add.rm.sat.f32.bf16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rm.sat.f32.bf16", true);
   float d;
   asm("add.rm.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1536,9 +1537,8 @@ PTXGEN_DEVICE float add_rm_sat_f32_bf16(AType a, float b) {
 /// @return The sum.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float add_rp_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add.rp.f32.f16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "add.rp.f32.f16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rp.f32.f16", true);
   float d;
   asm("add.rp.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1554,9 +1554,8 @@ PTXGEN_DEVICE float add_rp_f32_f16(AType a, float b) {
 /// @return The sum.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float add_rp_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add.rp.f32.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "add.rp.f32.bf16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rp.f32.bf16", true);
   float d;
   asm("add.rp.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1572,9 +1571,8 @@ PTXGEN_DEVICE float add_rp_f32_bf16(AType a, float b) {
 /// @return The sum.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float add_rp_sat_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add.rp.sat.f32.f16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "add.rp.sat.f32.f16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rp.sat.f32.f16", true);
   float d;
   asm("add.rp.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1590,9 +1588,8 @@ PTXGEN_DEVICE float add_rp_sat_f32_f16(AType a, float b) {
 /// @return The sum.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float add_rp_sat_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add.rp.sat.f32.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "add.rp.sat.f32.bf16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rp.sat.f32.bf16", true);
   float d;
   asm("add.rp.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1608,13 +1605,11 @@ PTXGEN_DEVICE float add_rp_sat_f32_bf16(AType a, float b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_f32x2_f16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "add.f32x2.f16x2.f32x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "add.f32x2.f16x2.f32x2: b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "add.f32x2.f16x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "add: a must be any type of 4 bytes");
+  static_assert(detail::is_b64<BType>, "add: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("add.f32x2.f16x2.f32x2", true);
   uint64_t d;
-  asm(
-    "add.f32x2.f16x2.f32x2 %0, %1, %2;"
+  asm("add.f32x2.f16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<BType>(d);
@@ -1630,13 +1625,11 @@ PTXGEN_DEVICE BType add_f32x2_f16x2_f32x2(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_f32x2_bf16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "add.f32x2.bf16x2.f32x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "add.f32x2.bf16x2.f32x2: b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "add.f32x2.bf16x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "add: a must be any type of 4 bytes");
+  static_assert(detail::is_b64<BType>, "add: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("add.f32x2.bf16x2.f32x2", true);
   uint64_t d;
-  asm(
-    "add.f32x2.bf16x2.f32x2 %0, %1, %2;"
+  asm("add.f32x2.bf16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<BType>(d);
@@ -1652,13 +1645,11 @@ PTXGEN_DEVICE BType add_f32x2_bf16x2_f32x2(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_rn_f32x2_f16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "add.rn.f32x2.f16x2.f32x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "add.rn.f32x2.f16x2.f32x2: b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "add.rn.f32x2.f16x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "add: a must be any type of 4 bytes");
+  static_assert(detail::is_b64<BType>, "add: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("add.rn.f32x2.f16x2.f32x2", true);
   uint64_t d;
-  asm(
-    "add.rn.f32x2.f16x2.f32x2 %0, %1, %2;"
+  asm("add.rn.f32x2.f16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<BType>(d);
@@ -1674,13 +1665,11 @@ PTXGEN_DEVICE BType add_rn_f32x2_f16x2_f32x2(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_rn_f32x2_bf16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "add.rn.f32x2.bf16x2.f32x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "add.rn.f32x2.bf16x2.f32x2: b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "add.rn.f32x2.bf16x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "add: a must be any type of 4 bytes");
+  static_assert(detail::is_b64<BType>, "add: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("add.rn.f32x2.bf16x2.f32x2", true);
   uint64_t d;
-  asm(
-    "add.rn.f32x2.bf16x2.f32x2 %0, %1, %2;"
+  asm("add.rn.f32x2.bf16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<BType>(d);
@@ -1696,13 +1685,11 @@ PTXGEN_DEVICE BType add_rn_f32x2_bf16x2_f32x2(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_rz_f32x2_f16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "add.rz.f32x2.f16x2.f32x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "add.rz.f32x2.f16x2.f32x2: b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "add.rz.f32x2.f16x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "add: a must be any type of 4 bytes");
+  static_assert(detail::is_b64<BType>, "add: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("add.rz.f32x2.f16x2.f32x2", true);
   uint64_t d;
-  asm(
-    "add.rz.f32x2.f16x2.f32x2 %0, %1, %2;"
+  asm("add.rz.f32x2.f16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<BType>(d);
@@ -1718,13 +1705,11 @@ PTXGEN_DEVICE BType add_rz_f32x2_f16x2_f32x2(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_rz_f32x2_bf16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "add.rz.f32x2.bf16x2.f32x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "add.rz.f32x2.bf16x2.f32x2: b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "add.rz.f32x2.bf16x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "add: a must be any type of 4 bytes");
+  static_assert(detail::is_b64<BType>, "add: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("add.rz.f32x2.bf16x2.f32x2", true);
   uint64_t d;
-  asm(
-    "add.rz.f32x2.bf16x2.f32x2 %0, %1, %2;"
+  asm("add.rz.f32x2.bf16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<BType>(d);
@@ -1740,13 +1725,11 @@ PTXGEN_DEVICE BType add_rz_f32x2_bf16x2_f32x2(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_rm_f32x2_f16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "add.rm.f32x2.f16x2.f32x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "add.rm.f32x2.f16x2.f32x2: b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "add.rm.f32x2.f16x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "add: a must be any type of 4 bytes");
+  static_assert(detail::is_b64<BType>, "add: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("add.rm.f32x2.f16x2.f32x2", true);
   uint64_t d;
-  asm(
-    "add.rm.f32x2.f16x2.f32x2 %0, %1, %2;"
+  asm("add.rm.f32x2.f16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<BType>(d);
@@ -1762,13 +1745,11 @@ PTXGEN_DEVICE BType add_rm_f32x2_f16x2_f32x2(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_rm_f32x2_bf16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "add.rm.f32x2.bf16x2.f32x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "add.rm.f32x2.bf16x2.f32x2: b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "add.rm.f32x2.bf16x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "add: a must be any type of 4 bytes");
+  static_assert(detail::is_b64<BType>, "add: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("add.rm.f32x2.bf16x2.f32x2", true);
   uint64_t d;
-  asm(
-    "add.rm.f32x2.bf16x2.f32x2 %0, %1, %2;"
+  asm("add.rm.f32x2.bf16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<BType>(d);
@@ -1784,13 +1765,11 @@ PTXGEN_DEVICE BType add_rm_f32x2_bf16x2_f32x2(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_rp_f32x2_f16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "add.rp.f32x2.f16x2.f32x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "add.rp.f32x2.f16x2.f32x2: b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "add.rp.f32x2.f16x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "add: a must be any type of 4 bytes");
+  static_assert(detail::is_b64<BType>, "add: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("add.rp.f32x2.f16x2.f32x2", true);
   uint64_t d;
-  asm(
-    "add.rp.f32x2.f16x2.f32x2 %0, %1, %2;"
+  asm("add.rp.f32x2.f16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<BType>(d);
@@ -1806,13 +1785,11 @@ PTXGEN_DEVICE BType add_rp_f32x2_f16x2_f32x2(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "add.rp.f32x2.bf16x2.f32x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "add.rp.f32x2.bf16x2.f32x2: b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "add.rp.f32x2.bf16x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "add: a must be any type of 4 bytes");
+  static_assert(detail::is_b64<BType>, "add: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("add.rp.f32x2.bf16x2.f32x2", true);
   uint64_t d;
-  asm(
-    "add.rp.f32x2.bf16x2.f32x2 %0, %1, %2;"
+  asm("add.rp.f32x2.bf16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<BType>(d);
@@ -1828,15 +1805,11 @@ PTXGEN_DEVICE BType add_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
 /// @return The sum.
 template <class Result = uint32_t, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>,
-    "add.rz.ftz.f16x2.f32x2.f32x2: a and b must be any type of 8 bytes");
-  static_assert(detail::is_b32<Result>,
-    "add.rz.ftz.f16x2.f32x2.f32x2: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "add.rz.ftz.f16x2.f32x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "add: a and b must be any type of 8 bytes");
+  static_assert(sizeof(Result) == 4, "add: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("add.rz.ftz.f16x2.f32x2.f32x2", true);
   uint32_t d;
-  asm(
-    "add.rz.ftz.f16x2.f32x2.f32x2 %0, %1, %2;"
+  asm("add.rz.ftz.f16x2.f32x2.f32x2 %0, %1, %2;"
     : "=r"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<Result>(d);
@@ -1852,14 +1825,11 @@ PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b) {
 /// @return The sum.
 template <class Result = uint32_t, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>,
-    "add.rz.bf16x2.f32x2.f32x2: a and b must be any type of 8 bytes");
-  static_assert(detail::is_b32<Result>, "add.rz.bf16x2.f32x2.f32x2: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "add.rz.bf16x2.f32x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "add: a and b must be any type of 8 bytes");
+  static_assert(sizeof(Result) == 4, "add: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("add.rz.bf16x2.f32x2.f32x2", true);
   uint32_t d;
-  asm(
-    "add.rz.bf16x2.f32x2.f32x2 %0, %1, %2;"
+  asm("add.rz.bf16x2.f32x2.f32x2 %0, %1, %2;"
     : "=r"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<Result>(d);
@@ -1875,9 +1845,8 @@ PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_e5m2x4_e5m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.e5m2x4.e5m2x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.e5m2x4.e5m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e5m2x4.e5m2x4", true);
   uint32_t d;
   asm("add.e5m2x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -1893,9 +1862,8 @@ PTXGEN_DEVICE AType add_e5m2x4_e5m2x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_e5m2x4_e4m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.e5m2x4.e4m3x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.e5m2x4.e4m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e5m2x4.e4m3x4", true);
   uint32_t d;
   asm("add.e5m2x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -1911,9 +1879,8 @@ PTXGEN_DEVICE BType add_e5m2x4_e4m3x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_e5m2x4_e3m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.e5m2x4.e3m2x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.e5m2x4.e3m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e5m2x4.e3m2x4", true);
   uint32_t d;
   asm("add.e5m2x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -1929,9 +1896,8 @@ PTXGEN_DEVICE BType add_e5m2x4_e3m2x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_e5m2x4_e2m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.e5m2x4.e2m3x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.e5m2x4.e2m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e5m2x4.e2m3x4", true);
   uint32_t d;
   asm("add.e5m2x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -1947,10 +1913,9 @@ PTXGEN_DEVICE BType add_e5m2x4_e2m3x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_e5m2x4_e2m1x4(AType a, BType b) {
-  static_assert(detail::is_b16<AType>, "add.e5m2x4.e2m1x4: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<BType>, "add.e5m2x4.e2m1x4: b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.e5m2x4.e2m1x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
+  static_assert(detail::is_b32<BType>, "add: b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e5m2x4.e2m1x4", true);
   uint32_t d;
   asm("add.e5m2x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -1966,12 +1931,10 @@ PTXGEN_DEVICE BType add_e5m2x4_e2m1x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_e5m2x4_e2m1p4x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.e5m2x4.e2m1p4x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.e5m2x4.e2m1p4x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e5m2x4.e2m1p4x4", true);
   uint32_t d;
-  asm(
-    "add.e5m2x4.e2m1p4x4 %0, %1, %2;"
+  asm("add.e5m2x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -1987,12 +1950,10 @@ PTXGEN_DEVICE BType add_e5m2x4_e2m1p4x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_e5m2x4_ue8m0x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.e5m2x4.ue8m0x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.e5m2x4.ue8m0x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e5m2x4.ue8m0x4", true);
   uint32_t d;
-  asm(
-    "add.e5m2x4.ue8m0x4 %0, %1, %2;"
+  asm("add.e5m2x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2008,9 +1969,8 @@ PTXGEN_DEVICE BType add_e5m2x4_ue8m0x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_e4m3x4_e5m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.e4m3x4.e5m2x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.e4m3x4.e5m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e4m3x4.e5m2x4", true);
   uint32_t d;
   asm("add.e4m3x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2026,9 +1986,8 @@ PTXGEN_DEVICE BType add_e4m3x4_e5m2x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_e4m3x4_e4m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.e4m3x4.e4m3x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.e4m3x4.e4m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e4m3x4.e4m3x4", true);
   uint32_t d;
   asm("add.e4m3x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -2044,9 +2003,8 @@ PTXGEN_DEVICE AType add_e4m3x4_e4m3x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_e4m3x4_e3m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.e4m3x4.e3m2x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.e4m3x4.e3m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e4m3x4.e3m2x4", true);
   uint32_t d;
   asm("add.e4m3x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2062,9 +2020,8 @@ PTXGEN_DEVICE BType add_e4m3x4_e3m2x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_e4m3x4_e2m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.e4m3x4.e2m3x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.e4m3x4.e2m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e4m3x4.e2m3x4", true);
   uint32_t d;
   asm("add.e4m3x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2080,10 +2037,9 @@ PTXGEN_DEVICE BType add_e4m3x4_e2m3x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_e4m3x4_e2m1x4(AType a, BType b) {
-  static_assert(detail::is_b16<AType>, "add.e4m3x4.e2m1x4: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<BType>, "add.e4m3x4.e2m1x4: b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.e4m3x4.e2m1x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
+  static_assert(detail::is_b32<BType>, "add: b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e4m3x4.e2m1x4", true);
   uint32_t d;
   asm("add.e4m3x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2099,12 +2055,10 @@ PTXGEN_DEVICE BType add_e4m3x4_e2m1x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_e4m3x4_e2m1p4x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.e4m3x4.e2m1p4x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.e4m3x4.e2m1p4x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e4m3x4.e2m1p4x4", true);
   uint32_t d;
-  asm(
-    "add.e4m3x4.e2m1p4x4 %0, %1, %2;"
+  asm("add.e4m3x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2120,12 +2074,10 @@ PTXGEN_DEVICE BType add_e4m3x4_e2m1p4x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_e4m3x4_ue8m0x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.e4m3x4.ue8m0x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.e4m3x4.ue8m0x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e4m3x4.ue8m0x4", true);
   uint32_t d;
-  asm(
-    "add.e4m3x4.ue8m0x4 %0, %1, %2;"
+  asm("add.e4m3x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2141,13 +2093,10 @@ PTXGEN_DEVICE BType add_e4m3x4_ue8m0x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "add.satfinite.e5m2x4.e5m2x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.satfinite.e5m2x4.e5m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e5m2x4.e5m2x4", true);
   uint32_t d;
-  asm(
-    "add.satfinite.e5m2x4.e5m2x4 %0, %1, %2;"
+  asm("add.satfinite.e5m2x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -2163,13 +2112,10 @@ PTXGEN_DEVICE AType add_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "add.satfinite.e5m2x4.e4m3x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.satfinite.e5m2x4.e4m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e5m2x4.e4m3x4", true);
   uint32_t d;
-  asm(
-    "add.satfinite.e5m2x4.e4m3x4 %0, %1, %2;"
+  asm("add.satfinite.e5m2x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2185,13 +2131,10 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "add.satfinite.e5m2x4.e3m2x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.satfinite.e5m2x4.e3m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e5m2x4.e3m2x4", true);
   uint32_t d;
-  asm(
-    "add.satfinite.e5m2x4.e3m2x4 %0, %1, %2;"
+  asm("add.satfinite.e5m2x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2207,13 +2150,10 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "add.satfinite.e5m2x4.e2m3x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.satfinite.e5m2x4.e2m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e5m2x4.e2m3x4", true);
   uint32_t d;
-  asm(
-    "add.satfinite.e5m2x4.e2m3x4 %0, %1, %2;"
+  asm("add.satfinite.e5m2x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2229,13 +2169,11 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
-  static_assert(detail::is_b16<AType>, "add.satfinite.e5m2x4.e2m1x4: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<BType>, "add.satfinite.e5m2x4.e2m1x4: b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.satfinite.e5m2x4.e2m1x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
+  static_assert(detail::is_b32<BType>, "add: b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e5m2x4.e2m1x4", true);
   uint32_t d;
-  asm(
-    "add.satfinite.e5m2x4.e2m1x4 %0, %1, %2;"
+  asm("add.satfinite.e5m2x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2251,13 +2189,10 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "add.satfinite.e5m2x4.e2m1p4x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.satfinite.e5m2x4.e2m1p4x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e5m2x4.e2m1p4x4", true);
   uint32_t d;
-  asm(
-    "add.satfinite.e5m2x4.e2m1p4x4 %0, %1, %2;"
+  asm("add.satfinite.e5m2x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2273,13 +2208,10 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "add.satfinite.e5m2x4.ue8m0x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.satfinite.e5m2x4.ue8m0x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e5m2x4.ue8m0x4", true);
   uint32_t d;
-  asm(
-    "add.satfinite.e5m2x4.ue8m0x4 %0, %1, %2;"
+  asm("add.satfinite.e5m2x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2295,13 +2227,10 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "add.satfinite.e4m3x4.e5m2x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.satfinite.e4m3x4.e5m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e4m3x4.e5m2x4", true);
   uint32_t d;
-  asm(
-    "add.satfinite.e4m3x4.e5m2x4 %0, %1, %2;"
+  asm("add.satfinite.e4m3x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2317,13 +2246,10 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "add.satfinite.e4m3x4.e4m3x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.satfinite.e4m3x4.e4m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e4m3x4.e4m3x4", true);
   uint32_t d;
-  asm(
-    "add.satfinite.e4m3x4.e4m3x4 %0, %1, %2;"
+  asm("add.satfinite.e4m3x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -2339,13 +2265,10 @@ PTXGEN_DEVICE AType add_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "add.satfinite.e4m3x4.e3m2x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.satfinite.e4m3x4.e3m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e4m3x4.e3m2x4", true);
   uint32_t d;
-  asm(
-    "add.satfinite.e4m3x4.e3m2x4 %0, %1, %2;"
+  asm("add.satfinite.e4m3x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2361,13 +2284,10 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "add.satfinite.e4m3x4.e2m3x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.satfinite.e4m3x4.e2m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e4m3x4.e2m3x4", true);
   uint32_t d;
-  asm(
-    "add.satfinite.e4m3x4.e2m3x4 %0, %1, %2;"
+  asm("add.satfinite.e4m3x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2383,13 +2303,11 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
-  static_assert(detail::is_b16<AType>, "add.satfinite.e4m3x4.e2m1x4: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<BType>, "add.satfinite.e4m3x4.e2m1x4: b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.satfinite.e4m3x4.e2m1x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
+  static_assert(detail::is_b32<BType>, "add: b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e4m3x4.e2m1x4", true);
   uint32_t d;
-  asm(
-    "add.satfinite.e4m3x4.e2m1x4 %0, %1, %2;"
+  asm("add.satfinite.e4m3x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2405,13 +2323,10 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "add.satfinite.e4m3x4.e2m1p4x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.satfinite.e4m3x4.e2m1p4x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e4m3x4.e2m1p4x4", true);
   uint32_t d;
-  asm(
-    "add.satfinite.e4m3x4.e2m1p4x4 %0, %1, %2;"
+  asm("add.satfinite.e4m3x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2427,13 +2342,10 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "add.satfinite.e4m3x4.ue8m0x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.satfinite.e4m3x4.ue8m0x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e4m3x4.ue8m0x4", true);
   uint32_t d;
-  asm(
-    "add.satfinite.e4m3x4.ue8m0x4 %0, %1, %2;"
+  asm("add.satfinite.e4m3x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2449,12 +2361,10 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_rn_e5m2x4_e5m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.rn.e5m2x4.e5m2x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.rn.e5m2x4.e5m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e5m2x4.e5m2x4", true);
   uint32_t d;
-  asm(
-    "add.rn.e5m2x4.e5m2x4 %0, %1, %2;"
+  asm("add.rn.e5m2x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -2470,12 +2380,10 @@ PTXGEN_DEVICE AType add_rn_e5m2x4_e5m2x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_rn_e5m2x4_e4m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.rn.e5m2x4.e4m3x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.rn.e5m2x4.e4m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e5m2x4.e4m3x4", true);
   uint32_t d;
-  asm(
-    "add.rn.e5m2x4.e4m3x4 %0, %1, %2;"
+  asm("add.rn.e5m2x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2491,12 +2399,10 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e4m3x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_rn_e5m2x4_e3m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.rn.e5m2x4.e3m2x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.rn.e5m2x4.e3m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e5m2x4.e3m2x4", true);
   uint32_t d;
-  asm(
-    "add.rn.e5m2x4.e3m2x4 %0, %1, %2;"
+  asm("add.rn.e5m2x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2512,12 +2418,10 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e3m2x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_rn_e5m2x4_e2m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.rn.e5m2x4.e2m3x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.rn.e5m2x4.e2m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e5m2x4.e2m3x4", true);
   uint32_t d;
-  asm(
-    "add.rn.e5m2x4.e2m3x4 %0, %1, %2;"
+  asm("add.rn.e5m2x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2533,13 +2437,11 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e2m3x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1x4(AType a, BType b) {
-  static_assert(detail::is_b16<AType>, "add.rn.e5m2x4.e2m1x4: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<BType>, "add.rn.e5m2x4.e2m1x4: b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.rn.e5m2x4.e2m1x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
+  static_assert(detail::is_b32<BType>, "add: b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e5m2x4.e2m1x4", true);
   uint32_t d;
-  asm(
-    "add.rn.e5m2x4.e2m1x4 %0, %1, %2;"
+  asm("add.rn.e5m2x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2555,12 +2457,10 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.rn.e5m2x4.e2m1p4x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.rn.e5m2x4.e2m1p4x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e5m2x4.e2m1p4x4", true);
   uint32_t d;
-  asm(
-    "add.rn.e5m2x4.e2m1p4x4 %0, %1, %2;"
+  asm("add.rn.e5m2x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2576,12 +2476,10 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_rn_e5m2x4_ue8m0x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.rn.e5m2x4.ue8m0x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.rn.e5m2x4.ue8m0x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e5m2x4.ue8m0x4", true);
   uint32_t d;
-  asm(
-    "add.rn.e5m2x4.ue8m0x4 %0, %1, %2;"
+  asm("add.rn.e5m2x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2597,12 +2495,10 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_ue8m0x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_rn_e4m3x4_e5m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.rn.e4m3x4.e5m2x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.rn.e4m3x4.e5m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e4m3x4.e5m2x4", true);
   uint32_t d;
-  asm(
-    "add.rn.e4m3x4.e5m2x4 %0, %1, %2;"
+  asm("add.rn.e4m3x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2618,12 +2514,10 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e5m2x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_rn_e4m3x4_e4m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.rn.e4m3x4.e4m3x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.rn.e4m3x4.e4m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e4m3x4.e4m3x4", true);
   uint32_t d;
-  asm(
-    "add.rn.e4m3x4.e4m3x4 %0, %1, %2;"
+  asm("add.rn.e4m3x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -2639,12 +2533,10 @@ PTXGEN_DEVICE AType add_rn_e4m3x4_e4m3x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_rn_e4m3x4_e3m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.rn.e4m3x4.e3m2x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.rn.e4m3x4.e3m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e4m3x4.e3m2x4", true);
   uint32_t d;
-  asm(
-    "add.rn.e4m3x4.e3m2x4 %0, %1, %2;"
+  asm("add.rn.e4m3x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2660,12 +2552,10 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e3m2x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_rn_e4m3x4_e2m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.rn.e4m3x4.e2m3x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.rn.e4m3x4.e2m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e4m3x4.e2m3x4", true);
   uint32_t d;
-  asm(
-    "add.rn.e4m3x4.e2m3x4 %0, %1, %2;"
+  asm("add.rn.e4m3x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2681,13 +2571,11 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e2m3x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1x4(AType a, BType b) {
-  static_assert(detail::is_b16<AType>, "add.rn.e4m3x4.e2m1x4: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<BType>, "add.rn.e4m3x4.e2m1x4: b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.rn.e4m3x4.e2m1x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
+  static_assert(detail::is_b32<BType>, "add: b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e4m3x4.e2m1x4", true);
   uint32_t d;
-  asm(
-    "add.rn.e4m3x4.e2m1x4 %0, %1, %2;"
+  asm("add.rn.e4m3x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2703,12 +2591,10 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.rn.e4m3x4.e2m1p4x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.rn.e4m3x4.e2m1p4x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e4m3x4.e2m1p4x4", true);
   uint32_t d;
-  asm(
-    "add.rn.e4m3x4.e2m1p4x4 %0, %1, %2;"
+  asm("add.rn.e4m3x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2724,12 +2610,10 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_rn_e4m3x4_ue8m0x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add.rn.e4m3x4.ue8m0x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.rn.e4m3x4.ue8m0x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e4m3x4.ue8m0x4", true);
   uint32_t d;
-  asm(
-    "add.rn.e4m3x4.ue8m0x4 %0, %1, %2;"
+  asm("add.rn.e4m3x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2745,13 +2629,10 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_ue8m0x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_rn_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "add.rn.satfinite.e5m2x4.e5m2x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.rn.satfinite.e5m2x4.e5m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e5m2x4.e5m2x4", true);
   uint32_t d;
-  asm(
-    "add.rn.satfinite.e5m2x4.e5m2x4 %0, %1, %2;"
+  asm("add.rn.satfinite.e5m2x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -2767,13 +2648,10 @@ PTXGEN_DEVICE AType add_rn_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "add.rn.satfinite.e5m2x4.e4m3x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.rn.satfinite.e5m2x4.e4m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e5m2x4.e4m3x4", true);
   uint32_t d;
-  asm(
-    "add.rn.satfinite.e5m2x4.e4m3x4 %0, %1, %2;"
+  asm("add.rn.satfinite.e5m2x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2789,13 +2667,10 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "add.rn.satfinite.e5m2x4.e3m2x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.rn.satfinite.e5m2x4.e3m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e5m2x4.e3m2x4", true);
   uint32_t d;
-  asm(
-    "add.rn.satfinite.e5m2x4.e3m2x4 %0, %1, %2;"
+  asm("add.rn.satfinite.e5m2x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2811,13 +2686,10 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "add.rn.satfinite.e5m2x4.e2m3x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.rn.satfinite.e5m2x4.e2m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e5m2x4.e2m3x4", true);
   uint32_t d;
-  asm(
-    "add.rn.satfinite.e5m2x4.e2m3x4 %0, %1, %2;"
+  asm("add.rn.satfinite.e5m2x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2833,13 +2705,11 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
-  static_assert(detail::is_b16<AType>, "add.rn.satfinite.e5m2x4.e2m1x4: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<BType>, "add.rn.satfinite.e5m2x4.e2m1x4: b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.rn.satfinite.e5m2x4.e2m1x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
+  static_assert(detail::is_b32<BType>, "add: b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e5m2x4.e2m1x4", true);
   uint32_t d;
-  asm(
-    "add.rn.satfinite.e5m2x4.e2m1x4 %0, %1, %2;"
+  asm("add.rn.satfinite.e5m2x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2855,13 +2725,10 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "add.rn.satfinite.e5m2x4.e2m1p4x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.rn.satfinite.e5m2x4.e2m1p4x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e5m2x4.e2m1p4x4", true);
   uint32_t d;
-  asm(
-    "add.rn.satfinite.e5m2x4.e2m1p4x4 %0, %1, %2;"
+  asm("add.rn.satfinite.e5m2x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2877,13 +2744,10 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "add.rn.satfinite.e5m2x4.ue8m0x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.rn.satfinite.e5m2x4.ue8m0x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e5m2x4.ue8m0x4", true);
   uint32_t d;
-  asm(
-    "add.rn.satfinite.e5m2x4.ue8m0x4 %0, %1, %2;"
+  asm("add.rn.satfinite.e5m2x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2899,13 +2763,10 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "add.rn.satfinite.e4m3x4.e5m2x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.rn.satfinite.e4m3x4.e5m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e4m3x4.e5m2x4", true);
   uint32_t d;
-  asm(
-    "add.rn.satfinite.e4m3x4.e5m2x4 %0, %1, %2;"
+  asm("add.rn.satfinite.e4m3x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2921,13 +2782,10 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType add_rn_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "add.rn.satfinite.e4m3x4.e4m3x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.rn.satfinite.e4m3x4.e4m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e4m3x4.e4m3x4", true);
   uint32_t d;
-  asm(
-    "add.rn.satfinite.e4m3x4.e4m3x4 %0, %1, %2;"
+  asm("add.rn.satfinite.e4m3x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -2943,13 +2801,10 @@ PTXGEN_DEVICE AType add_rn_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "add.rn.satfinite.e4m3x4.e3m2x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.rn.satfinite.e4m3x4.e3m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e4m3x4.e3m2x4", true);
   uint32_t d;
-  asm(
-    "add.rn.satfinite.e4m3x4.e3m2x4 %0, %1, %2;"
+  asm("add.rn.satfinite.e4m3x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2965,13 +2820,10 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "add.rn.satfinite.e4m3x4.e2m3x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.rn.satfinite.e4m3x4.e2m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e4m3x4.e2m3x4", true);
   uint32_t d;
-  asm(
-    "add.rn.satfinite.e4m3x4.e2m3x4 %0, %1, %2;"
+  asm("add.rn.satfinite.e4m3x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2987,13 +2839,11 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
-  static_assert(detail::is_b16<AType>, "add.rn.satfinite.e4m3x4.e2m1x4: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<BType>, "add.rn.satfinite.e4m3x4.e2m1x4: b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.rn.satfinite.e4m3x4.e2m1x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
+  static_assert(detail::is_b32<BType>, "add: b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e4m3x4.e2m1x4", true);
   uint32_t d;
-  asm(
-    "add.rn.satfinite.e4m3x4.e2m1x4 %0, %1, %2;"
+  asm("add.rn.satfinite.e4m3x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -3009,13 +2859,10 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "add.rn.satfinite.e4m3x4.e2m1p4x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.rn.satfinite.e4m3x4.e2m1p4x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e4m3x4.e2m1p4x4", true);
   uint32_t d;
-  asm(
-    "add.rn.satfinite.e4m3x4.e2m1p4x4 %0, %1, %2;"
+  asm("add.rn.satfinite.e4m3x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -3031,13 +2878,10 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
 /// @return The sum.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "add.rn.satfinite.e4m3x4.ue8m0x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "add.rn.satfinite.e4m3x4.ue8m0x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e4m3x4.ue8m0x4", true);
   uint32_t d;
-  asm(
-    "add.rn.satfinite.e4m3x4.ue8m0x4 %0, %1, %2;"
+  asm("add.rn.satfinite.e4m3x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);

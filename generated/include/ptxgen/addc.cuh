@@ -13,6 +13,14 @@
 #define PTXGEN_HAS_ADDC_CC (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
+#define PTXGEN_NEEDS_SM35_PTX430(what, ...)
+#else
+#define PTXGEN_NEEDS_SM35_PTX430(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 4.3", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Adds two values and the carry flag; with `.cc`, writes the flag anew.
@@ -35,14 +43,12 @@ PTXGEN_DEVICE AType addc(AType a, BType b) {
     asm volatile("addc.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_u64<AType, BType>) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-      "addc with these arguments needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX430("addc with these arguments", true);
     uint64_t d;
     asm volatile("addc.u64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_s64<AType, BType>) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-      "addc with these arguments needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX430("addc with these arguments", true);
     uint64_t d;
     asm volatile("addc.s64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<AType>(d);
@@ -65,39 +71,33 @@ template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType addc_cc(AType a, BType b) {
   if constexpr (detail::is_u32<AType, BType>) {
     uint32_t d;
-    asm volatile(
-      "addc.cc.u32 %0, %1, %2;"
+    asm volatile("addc.cc.u32 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_s32<AType, BType>) {
     uint32_t d;
-    asm volatile(
-      "addc.cc.s32 %0, %1, %2;"
+    asm volatile("addc.cc.s32 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_u64<AType, BType>) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-      "addc.cc with these arguments needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX430("addc.cc with these arguments", true);
     uint64_t d;
-    asm volatile(
-      "addc.cc.u64 %0, %1, %2;"
+    asm volatile("addc.cc.u64 %0, %1, %2;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_s64<AType, BType>) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-      "addc.cc with these arguments needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX430("addc.cc with these arguments", true);
     uint64_t d;
-    asm volatile(
-      "addc.cc.s64 %0, %1, %2;"
+    asm volatile("addc.cc.s64 %0, %1, %2;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "addc.cc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64); see `ptxgen show addc`");
+      "addc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64); see `ptxgen show addc`");
   }
 }
 

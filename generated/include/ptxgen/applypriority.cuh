@@ -9,6 +9,14 @@
 #define PTXGEN_HAS_APPLYPRIORITY_L2_EVICT_NORMAL (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_NEEDS_SM80_PTX740(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX740(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Gives a line in L2 the normal eviction priority again.
@@ -20,9 +28,8 @@ namespace ptxgen {
 /// @param size Its size in bytes.
 template <int SizeImm = 128, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void applypriority_L2_evict_normal(const void* addr, n32_t<SizeImm> /*size*/ = {}) {
-  static_assert(SizeImm == 128, "applypriority.L2::evict_normal: size must be 128");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "applypriority.L2::evict_normal needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(SizeImm == 128, "applypriority: size must be 128");
+  PTXGEN_NEEDS_SM80_PTX740("applypriority.L2::evict_normal", true);
   asm volatile("applypriority.L2::evict_normal [%0], %1;" : : "l"(addr), "n"(SizeImm) : "memory");
 }
 
@@ -35,10 +42,9 @@ PTXGEN_DEVICE void applypriority_L2_evict_normal(const void* addr, n32_t<SizeImm
 /// @param size Its size in bytes.
 template <int SizeImm = 128, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void applypriority_L2_evict_normal(space_t<Space>, const void* addr, n32_t<SizeImm> /*size*/ = {}) {
-  static_assert(Space == dot_space::global, "applypriority.global.L2::evict_normal takes space_global here");
-  static_assert(SizeImm == 128, "applypriority.global.L2::evict_normal: size must be 128");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "applypriority.global.L2::evict_normal needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "applypriority takes space_global here");
+  static_assert(SizeImm == 128, "applypriority: size must be 128");
+  PTXGEN_NEEDS_SM80_PTX740("applypriority.global.L2::evict_normal", true);
   asm volatile("applypriority.global.L2::evict_normal [%0], %1;" : : "l"(addr), "n"(SizeImm) : "memory");
 }
 

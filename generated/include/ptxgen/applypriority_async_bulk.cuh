@@ -9,6 +9,14 @@
 #define PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_L2_EVICT_NORMAL (PTXGEN_SM_107F)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Begins to return a run of global memory in L2 to the normal eviction priority.
@@ -20,10 +28,8 @@ namespace ptxgen {
 /// @param size How many bytes, a multiple of 16.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(const void* addr, uint32_t size) {
-  static_assert(Host || (PTXGEN_SM_107F),
-    "applypriority.async.bulk.global.bulk_group.L2::evict_normal needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  asm volatile(
-    "applypriority.async.bulk.global.bulk_group.L2::evict_normal [%0], %1;"
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.global.bulk_group.L2::evict_normal", true);
+  asm volatile("applypriority.async.bulk.global.bulk_group.L2::evict_normal [%0], %1;"
     :
     : "l"(addr), "r"(size)
     : "memory");
@@ -39,24 +45,21 @@ PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(const void* addr, ui
 template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(space_t<Space>, const void* addr, uint32_t size) {
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
-    "applypriority.async.bulk.bulk_group.L2::evict_normal takes space_global or space_generic here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "applypriority.async.bulk.bulk_group.L2::evict_normal needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "applypriority.async.bulk takes space_global or space_generic here");
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.bulk_group.L2::evict_normal", true);
   if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "applypriority.async.bulk.global.bulk_group.L2::evict_normal [%0], %1;"
+    asm volatile("applypriority.async.bulk.global.bulk_group.L2::evict_normal [%0], %1;"
       :
       : "l"(addr), "r"(size)
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "applypriority.async.bulk.bulk_group.L2::evict_normal [%0], %1;"
+    asm volatile("applypriority.async.bulk.bulk_group.L2::evict_normal [%0], %1;"
       :
       : "l"(addr), "r"(size)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "applypriority.async.bulk.bulk_group.L2::evict_normal has no form with these modifiers; see `ptxgen show applypriority.async.bulk`");
+      "applypriority.async.bulk has no form with these modifiers; see `ptxgen show applypriority.async.bulk`");
   }
 }
 

@@ -18,6 +18,14 @@
 #define PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL_OVERRIDE (PTXGEN_SM_107F)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Begins to return a box of a tensor in L2 to the normal eviction priority.
@@ -31,43 +39,36 @@ namespace ptxgen {
 template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount]) {
-  static_assert(Space == dot_space::global,
-    "applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal takes space_global here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal", true);
   if constexpr (CoordsCount == 1) {
-    asm volatile(
-      "applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal [%0, {%1}];"
+    asm volatile("applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal [%0, {%1}];"
       :
       : "l"(map), "r"(coords[0])
       : "memory");
   } else if constexpr (CoordsCount == 2) {
-    asm volatile(
-      "applypriority.async.bulk.tensor.2d.global.bulk_group.tile.L2::evict_normal [%0, {%1, %2}];"
+    asm volatile("applypriority.async.bulk.tensor.2d.global.bulk_group.tile.L2::evict_normal [%0, {%1, %2}];"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1])
       : "memory");
   } else if constexpr (CoordsCount == 3) {
-    asm volatile(
-      "applypriority.async.bulk.tensor.3d.global.bulk_group.tile.L2::evict_normal [%0, {%1, %2, %3}];"
+    asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.tile.L2::evict_normal [%0, {%1, %2, %3}];"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2])
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile(
-      "applypriority.async.bulk.tensor.4d.global.bulk_group.tile.L2::evict_normal [%0, {%1, %2, %3, %4}];"
+    asm volatile("applypriority.async.bulk.tensor.4d.global.bulk_group.tile.L2::evict_normal [%0, {%1, %2, %3, %4}];"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3])
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile(
-      "applypriority.async.bulk.tensor.5d.global.bulk_group.tile.L2::evict_normal [%0, {%1, %2, %3, %4, %5}];"
+    asm volatile("applypriority.async.bulk.tensor.5d.global.bulk_group.tile.L2::evict_normal [%0, {%1, %2, %3, %4, %5}];"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
+      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
   }
 }
 
@@ -83,48 +84,36 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(
 template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount]) {
-  static_assert(Space == dot_space::global,
-    "applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal.override::global_address takes space_global here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal.override::global_address needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal.override::global_address", true);
   if constexpr (CoordsCount == 1) {
-    asm volatile(
-      "applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address [%0, %1,"
-      " {%2}];"
+    asm volatile("applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address [%0, %1, {%2}];"
       :
       : "l"(map), "l"(base), "r"(coords[0])
       : "memory");
   } else if constexpr (CoordsCount == 2) {
-    asm volatile(
-      "applypriority.async.bulk.tensor.2d.global.bulk_group.tile.L2::evict_normal.override::global_address [%0, %1,"
-      " {%2, %3}];"
+    asm volatile("applypriority.async.bulk.tensor.2d.global.bulk_group.tile.L2::evict_normal.override::global_address [%0, %1, {%2, %3}];"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1])
       : "memory");
   } else if constexpr (CoordsCount == 3) {
-    asm volatile(
-      "applypriority.async.bulk.tensor.3d.global.bulk_group.tile.L2::evict_normal.override::global_address [%0, %1,"
-      " {%2, %3, %4}];"
+    asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.tile.L2::evict_normal.override::global_address [%0, %1, {%2, %3, %4}];"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2])
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile(
-      "applypriority.async.bulk.tensor.4d.global.bulk_group.tile.L2::evict_normal.override::global_address [%0, %1,"
-      " {%2, %3, %4, %5}];"
+    asm volatile("applypriority.async.bulk.tensor.4d.global.bulk_group.tile.L2::evict_normal.override::global_address [%0, %1, {%2, %3, %4, %5}];"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3])
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile(
-      "applypriority.async.bulk.tensor.5d.global.bulk_group.tile.L2::evict_normal.override::global_address [%0, %1,"
-      " {%2, %3, %4, %5, %6}];"
+    asm volatile("applypriority.async.bulk.tensor.5d.global.bulk_group.tile.L2::evict_normal.override::global_address [%0, %1, {%2, %3, %4, %5, %6}];"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal.override::global_address has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
+      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
   }
 }
 
@@ -140,16 +129,12 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
 template <dot_space Space, class SizesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
   space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
-  static_assert(Space == dot_space::global,
-    "applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim takes space_global here");
+  static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   static_assert(detail::is_b16<SizesType>,
-    "applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim: sizes must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "applypriority.async.bulk.tensor: sizes must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile(
-    "applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim"
-    " [%0, %1, {%2}, {%3}];"
+  asm volatile("applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim [%0, %1, {%2}, {%3}];"
     :
     : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0])
     : "memory");
@@ -173,75 +158,51 @@ template <
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
   space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
   const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount]) {
-  static_assert(Space == dot_space::global,
-    "applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride takes space_global here");
+  static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   static_assert(detail::is_b16<SizesType, StridesHighType>,
-    "applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride: sizes and strides_high must be any type of 2 bytes");
+    "applypriority.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(detail::is_b32<StridesType>,
-    "applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride: strides must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "applypriority.async.bulk.tensor: strides must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "applypriority.async.bulk.tensor.2d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride"
-      " [%0, %1, {%2, %3}, {%4}, %5, {%6, %7}];"
+    asm volatile("applypriority.async.bulk.tensor.2d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [%0, %1, {%2, %3}, {%4}, %5, {%6, %7}];"
       :
-      : "l"(map), "l"(base),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coords[0]), "r"(coords[1])
+      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1])
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "applypriority.async.bulk.tensor.3d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride"
-      " [%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}];"
+    asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}];"
       :
-      : "l"(map), "l"(base),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coords[0]), "r"(coords[1]),
+      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
+        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
         "r"(coords[2])
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "applypriority.async.bulk.tensor.4d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride"
-      " [%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}];"
+    asm volatile("applypriority.async.bulk.tensor.4d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}];"
       :
-      : "l"(map), "l"(base),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3])
+      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
+        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3])
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "applypriority.async.bulk.tensor.5d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride"
-      " [%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}];"
+    asm volatile("applypriority.async.bulk.tensor.5d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}];"
       :
-      : "l"(map), "l"(base),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4])
+      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
+        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
+        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+        "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
+      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
   }
 }
 
@@ -255,13 +216,9 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
 template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(
   space_t<Space>, const void* map, const int32_t (&coords)[5]) {
-  static_assert(Space == dot_space::global,
-    "applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal takes space_global here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  asm volatile(
-    "applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal [%0, {%1, %2, %3, %4, "
-    "%5}];"
+  static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal", true);
+  asm volatile("applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal [%0, {%1, %2, %3, %4, %5}];"
     :
     : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
     : "memory");
@@ -278,13 +235,9 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(
 template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5]) {
-  static_assert(Space == dot_space::global,
-    "applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal.override::global_address takes space_global here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal.override::global_address needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  asm volatile(
-    "applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal.override::global_address"
-    " [%0, %1, {%2, %3, %4, %5, %6}];"
+  static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal.override::global_address", true);
+  asm volatile("applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal.override::global_address [%0, %1, {%2, %3, %4, %5, %6}];"
     :
     : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
     : "memory");
@@ -302,34 +255,28 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_
 template <dot_space Space, int CoordsCount, int OffsetsCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
-  static_assert(Space == dot_space::global,
-    "applypriority.async.bulk.tensor.global.bulk_group.im2col.L2::evict_normal takes space_global here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "applypriority.async.bulk.tensor.global.bulk_group.im2col.L2::evict_normal needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col.L2::evict_normal", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
-    asm volatile(
-      "applypriority.async.bulk.tensor.3d.global.bulk_group.im2col.L2::evict_normal [%0, {%1, %2, %3}], {%4};"
+    asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col.L2::evict_normal [%0, {%1, %2, %3}], {%4};"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0])
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    asm volatile(
-      "applypriority.async.bulk.tensor.4d.global.bulk_group.im2col.L2::evict_normal [%0, {%1, %2, %3, %4}], {%5, "
-      "%6};"
+    asm volatile("applypriority.async.bulk.tensor.4d.global.bulk_group.im2col.L2::evict_normal [%0, {%1, %2, %3, %4}], {%5, %6};"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
+        "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    asm volatile(
-      "applypriority.async.bulk.tensor.5d.global.bulk_group.im2col.L2::evict_normal [%0, {%1, %2, %3, %4, %5}], "
-      "{%6, %7, %8};"
+    asm volatile("applypriority.async.bulk.tensor.5d.global.bulk_group.im2col.L2::evict_normal [%0, {%1, %2, %3, %4, %5}], {%6, %7, %8};"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2])
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
+        "h"(offsets[1]), "h"(offsets[2])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "applypriority.async.bulk.tensor.global.bulk_group.im2col.L2::evict_normal has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show applypriority.async.bulk.tensor`");
+      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show applypriority.async.bulk.tensor`");
   }
 }
 
@@ -347,35 +294,28 @@ template <dot_space Space, int CoordsCount, int OffsetsCount, bool Host = PTXGEN
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[OffsetsCount]) {
-  static_assert(Space == dot_space::global,
-    "applypriority.async.bulk.tensor.global.bulk_group.im2col.L2::evict_normal.override::global_address takes space_global here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "applypriority.async.bulk.tensor.global.bulk_group.im2col.L2::evict_normal.override::global_address needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col.L2::evict_normal.override::global_address", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
-    asm volatile(
-      "applypriority.async.bulk.tensor.3d.global.bulk_group.im2col.L2::evict_normal.override::global_address [%0, "
-      "%1, {%2, %3, %4}], {%5};"
+    asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col.L2::evict_normal.override::global_address [%0, %1, {%2, %3, %4}], {%5};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0])
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    asm volatile(
-      "applypriority.async.bulk.tensor.4d.global.bulk_group.im2col.L2::evict_normal.override::global_address [%0, "
-      "%1, {%2, %3, %4, %5}], {%6, %7};"
+    asm volatile("applypriority.async.bulk.tensor.4d.global.bulk_group.im2col.L2::evict_normal.override::global_address [%0, %1, {%2, %3, %4, %5}], {%6, %7};"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
+        "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    asm volatile(
-      "applypriority.async.bulk.tensor.5d.global.bulk_group.im2col.L2::evict_normal.override::global_address [%0, "
-      "%1, {%2, %3, %4, %5, %6}], {%7, %8, %9};"
+    asm volatile("applypriority.async.bulk.tensor.5d.global.bulk_group.im2col.L2::evict_normal.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], {%7, %8, %9};"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2])
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+        "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "applypriority.async.bulk.tensor.global.bulk_group.im2col.L2::evict_normal.override::global_address has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show applypriority.async.bulk.tensor`");
+      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show applypriority.async.bulk.tensor`");
   }
 }
 
@@ -391,34 +331,28 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_overri
 template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
-  static_assert(Space == dot_space::global,
-    "applypriority.async.bulk.tensor.global.bulk_group.im2col::w.L2::evict_normal takes space_global here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "applypriority.async.bulk.tensor.global.bulk_group.im2col::w.L2::evict_normal needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w.L2::evict_normal", true);
   if constexpr (CoordsCount == 3) {
-    asm volatile(
-      "applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w.L2::evict_normal [%0, {%1, %2, %3}], {%4, "
-      "%5};"
+    asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w.L2::evict_normal [%0, {%1, %2, %3}], {%4, %5};"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile(
-      "applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w.L2::evict_normal [%0, {%1, %2, %3, %4}], {%5,"
-      " %6};"
+    asm volatile("applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w.L2::evict_normal [%0, {%1, %2, %3, %4}], {%5, %6};"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
+        "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile(
-      "applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w.L2::evict_normal [%0, {%1, %2, %3, %4, %5}], "
-      "{%6, %7};"
+    asm volatile("applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w.L2::evict_normal [%0, {%1, %2, %3, %4, %5}], {%6, %7};"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]), "h"(offsets[1])
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
+        "h"(offsets[1])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "applypriority.async.bulk.tensor.global.bulk_group.im2col::w.L2::evict_normal has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
+      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
   }
 }
 
@@ -436,35 +370,28 @@ template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2]) {
-  static_assert(Space == dot_space::global,
-    "applypriority.async.bulk.tensor.global.bulk_group.im2col::w.L2::evict_normal.override::global_address takes space_global here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "applypriority.async.bulk.tensor.global.bulk_group.im2col::w.L2::evict_normal.override::global_address needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w.L2::evict_normal.override::global_address", true);
   if constexpr (CoordsCount == 3) {
-    asm volatile(
-      "applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w.L2::evict_normal.override::global_address "
-      "[%0, %1, {%2, %3, %4}], {%5, %6};"
+    asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w.L2::evict_normal.override::global_address [%0, %1, {%2, %3, %4}], {%5, %6};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile(
-      "applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w.L2::evict_normal.override::global_address "
-      "[%0, %1, {%2, %3, %4, %5}], {%6, %7};"
+    asm volatile("applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w.L2::evict_normal.override::global_address [%0, %1, {%2, %3, %4, %5}], {%6, %7};"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
+        "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile(
-      "applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w.L2::evict_normal.override::global_address "
-      "[%0, %1, {%2, %3, %4, %5, %6}], {%7, %8};"
+    asm volatile("applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w.L2::evict_normal.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], {%7, %8};"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "h"(offsets[0]), "h"(offsets[1])
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+        "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "applypriority.async.bulk.tensor.global.bulk_group.im2col::w.L2::evict_normal.override::global_address has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
+      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
   }
 }
 
@@ -480,34 +407,28 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_over
 template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
-  static_assert(Space == dot_space::global,
-    "applypriority.async.bulk.tensor.global.bulk_group.im2col::w::128.L2::evict_normal takes space_global here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "applypriority.async.bulk.tensor.global.bulk_group.im2col::w::128.L2::evict_normal needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w::128.L2::evict_normal", true);
   if constexpr (CoordsCount == 3) {
-    asm volatile(
-      "applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w::128.L2::evict_normal [%0, {%1, %2, %3}], "
-      "{%4, %5};"
+    asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w::128.L2::evict_normal [%0, {%1, %2, %3}], {%4, %5};"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile(
-      "applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w::128.L2::evict_normal [%0, {%1, %2, %3, %4}],"
-      " {%5, %6};"
+    asm volatile("applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w::128.L2::evict_normal [%0, {%1, %2, %3, %4}], {%5, %6};"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
+        "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile(
-      "applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w::128.L2::evict_normal [%0, {%1, %2, %3, %4, "
-      "%5}], {%6, %7};"
+    asm volatile("applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w::128.L2::evict_normal [%0, {%1, %2, %3, %4, %5}], {%6, %7};"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]), "h"(offsets[1])
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
+        "h"(offsets[1])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "applypriority.async.bulk.tensor.global.bulk_group.im2col::w::128.L2::evict_normal has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
+      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
   }
 }
 
@@ -525,35 +446,28 @@ template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2]) {
-  static_assert(Space == dot_space::global,
-    "applypriority.async.bulk.tensor.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address takes space_global here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "applypriority.async.bulk.tensor.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address", true);
   if constexpr (CoordsCount == 3) {
-    asm volatile(
-      "applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address"
-      " [%0, %1, {%2, %3, %4}], {%5, %6};"
+    asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address [%0, %1, {%2, %3, %4}], {%5, %6};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile(
-      "applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address"
-      " [%0, %1, {%2, %3, %4, %5}], {%6, %7};"
+    asm volatile("applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address [%0, %1, {%2, %3, %4, %5}], {%6, %7};"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
+        "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile(
-      "applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address"
-      " [%0, %1, {%2, %3, %4, %5, %6}], {%7, %8};"
+    asm volatile("applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], {%7, %8};"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "h"(offsets[0]), "h"(offsets[1])
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+        "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "applypriority.async.bulk.tensor.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
+      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
   }
 }
 

@@ -20,6 +20,7 @@
 #define PTXGEN_HAS_BAR_RED (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Waits at one of the block's 16 barriers, with whole warps making the same call.
@@ -217,8 +218,7 @@ PTXGEN_DEVICE bool bar_red_or(uint32_t id, uint32_t threads, bool vote) {
 /// @return The outcome, the same in every thread.
 template <dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool bar_red(op_t<Op>, uint32_t id, bool vote) {
-  static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>,
-    "bar.red.pred takes op_and_op or op_or_op here");
+  static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "bar takes op_and_op or op_or_op here");
   uint32_t d;
   if constexpr (Op == dot_op::and_op)
     asm volatile(
@@ -259,8 +259,7 @@ PTXGEN_DEVICE bool bar_red(op_t<Op>, uint32_t id, bool vote) {
 /// @return The outcome, the same in every thread.
 template <dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool bar_red(op_t<Op>, uint32_t id, uint32_t threads, bool vote) {
-  static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>,
-    "bar.red.pred takes op_and_op or op_or_op here");
+  static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "bar takes op_and_op or op_or_op here");
   uint32_t d;
   if constexpr (Op == dot_op::and_op)
     asm volatile(

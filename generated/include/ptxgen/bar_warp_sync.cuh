@@ -12,6 +12,14 @@
 #define PTXGEN_HAS_BAR_WARP_SYNC (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
+#define PTXGEN_NEEDS_SM35_PTX600(what, ...)
+#else
+#define PTXGEN_NEEDS_SM35_PTX600(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 6.0", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Waits for the given lanes of the warp, and orders memory among them.
@@ -22,8 +30,7 @@ namespace ptxgen {
 /// @param members The lanes that take part, the caller among them.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void bar_warp_sync(uint32_t members) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "bar.warp.sync needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX600("bar.warp.sync", true);
   asm volatile("bar.warp.sync %0;" : : "r"(members) : "memory");
 }
 

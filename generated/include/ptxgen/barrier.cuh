@@ -25,6 +25,14 @@
 #define PTXGEN_HAS_BARRIER_RED_ALIGNED (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
+#define PTXGEN_NEEDS_SM35_PTX600(what, ...)
+#else
+#define PTXGEN_NEEDS_SM35_PTX600(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 6.0", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Waits at one of the block's 16 barriers.
@@ -35,8 +43,7 @@ namespace ptxgen {
 /// @param id The barrier, from 0 to 15.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void barrier_sync(uint32_t id) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "barrier.sync needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.sync", true);
   asm volatile("barrier.sync %0;" : : "r"(id) : "memory");
 }
 
@@ -49,8 +56,7 @@ PTXGEN_DEVICE void barrier_sync(uint32_t id) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void barrier_sync(uint32_t id, uint32_t threads) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "barrier.sync needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.sync", true);
   asm volatile("barrier.sync %0, %1;" : : "r"(id), "r"(threads) : "memory");
 }
 
@@ -62,8 +68,7 @@ PTXGEN_DEVICE void barrier_sync(uint32_t id, uint32_t threads) {
 /// @param id The barrier, from 0 to 15.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void barrier_sync_aligned(uint32_t id) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "barrier.sync.aligned needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.sync.aligned", true);
   asm volatile("barrier.sync.aligned %0;" : : "r"(id) : "memory");
 }
 
@@ -76,8 +81,7 @@ PTXGEN_DEVICE void barrier_sync_aligned(uint32_t id) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void barrier_sync_aligned(uint32_t id, uint32_t threads) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "barrier.sync.aligned needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.sync.aligned", true);
   asm volatile("barrier.sync.aligned %0, %1;" : : "r"(id), "r"(threads) : "memory");
 }
 
@@ -90,8 +94,7 @@ PTXGEN_DEVICE void barrier_sync_aligned(uint32_t id, uint32_t threads) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void barrier_arrive(uint32_t id, uint32_t threads) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "barrier.arrive needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.arrive", true);
   asm volatile("barrier.arrive %0, %1;" : : "r"(id), "r"(threads) : "memory");
 }
 
@@ -104,8 +107,7 @@ PTXGEN_DEVICE void barrier_arrive(uint32_t id, uint32_t threads) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void barrier_arrive_aligned(uint32_t id, uint32_t threads) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "barrier.arrive.aligned needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.arrive.aligned", true);
   asm volatile("barrier.arrive.aligned %0, %1;" : : "r"(id), "r"(threads) : "memory");
 }
 
@@ -119,8 +121,7 @@ PTXGEN_DEVICE void barrier_arrive_aligned(uint32_t id, uint32_t threads) {
 /// @return The count, the same in every thread.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t barrier_red_popc(uint32_t id, bool vote) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "barrier.red.popc.u32 needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.u32", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -145,8 +146,7 @@ PTXGEN_DEVICE uint32_t barrier_red_popc(uint32_t id, bool vote) {
 /// @return The count, the same in every thread.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t barrier_red_popc(uint32_t id, uint32_t threads, bool vote) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "barrier.red.popc.u32 needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.u32", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -170,8 +170,7 @@ PTXGEN_DEVICE uint32_t barrier_red_popc(uint32_t id, uint32_t threads, bool vote
 /// @return The count, the same in every thread.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(uint32_t id, bool vote) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "barrier.red.popc.aligned.u32 needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.aligned.u32", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -196,8 +195,7 @@ PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(uint32_t id, bool vote) {
 /// @return The count, the same in every thread.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(uint32_t id, uint32_t threads, bool vote) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "barrier.red.popc.aligned.u32 needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.aligned.u32", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -221,8 +219,7 @@ PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(uint32_t id, uint32_t threads, b
 /// @return The outcome, the same in every thread.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool barrier_red_and(uint32_t id, bool vote) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "barrier.red.and.pred needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.pred", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -249,8 +246,7 @@ PTXGEN_DEVICE bool barrier_red_and(uint32_t id, bool vote) {
 /// @return The outcome, the same in every thread.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool barrier_red_and(uint32_t id, uint32_t threads, bool vote) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "barrier.red.and.pred needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.pred", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -276,8 +272,7 @@ PTXGEN_DEVICE bool barrier_red_and(uint32_t id, uint32_t threads, bool vote) {
 /// @return The outcome, the same in every thread.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool barrier_red_and_aligned(uint32_t id, bool vote) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "barrier.red.and.aligned.pred needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.aligned.pred", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -304,8 +299,7 @@ PTXGEN_DEVICE bool barrier_red_and_aligned(uint32_t id, bool vote) {
 /// @return The outcome, the same in every thread.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool barrier_red_and_aligned(uint32_t id, uint32_t threads, bool vote) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "barrier.red.and.aligned.pred needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.aligned.pred", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -331,8 +325,7 @@ PTXGEN_DEVICE bool barrier_red_and_aligned(uint32_t id, uint32_t threads, bool v
 /// @return The outcome, the same in every thread.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool barrier_red_or(uint32_t id, bool vote) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "barrier.red.or.pred needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.pred", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -359,8 +352,7 @@ PTXGEN_DEVICE bool barrier_red_or(uint32_t id, bool vote) {
 /// @return The outcome, the same in every thread.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool barrier_red_or(uint32_t id, uint32_t threads, bool vote) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "barrier.red.or.pred needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.pred", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -386,8 +378,7 @@ PTXGEN_DEVICE bool barrier_red_or(uint32_t id, uint32_t threads, bool vote) {
 /// @return The outcome, the same in every thread.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool barrier_red_or_aligned(uint32_t id, bool vote) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "barrier.red.or.aligned.pred needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.aligned.pred", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -414,8 +405,7 @@ PTXGEN_DEVICE bool barrier_red_or_aligned(uint32_t id, bool vote) {
 /// @return The outcome, the same in every thread.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool barrier_red_or_aligned(uint32_t id, uint32_t threads, bool vote) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "barrier.red.or.aligned.pred needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.aligned.pred", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -442,10 +432,8 @@ PTXGEN_DEVICE bool barrier_red_or_aligned(uint32_t id, uint32_t threads, bool vo
 /// @return The outcome, the same in every thread.
 template <dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool barrier_red(op_t<Op>, uint32_t id, bool vote) {
-  static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>,
-    "barrier.red.pred takes op_and_op or op_or_op here");
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "barrier.red.pred needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "barrier takes op_and_op or op_or_op here");
+  PTXGEN_NEEDS_SM35_PTX600("barrier.red.pred", true);
   uint32_t d;
   if constexpr (Op == dot_op::and_op)
     asm volatile(
@@ -486,10 +474,8 @@ PTXGEN_DEVICE bool barrier_red(op_t<Op>, uint32_t id, bool vote) {
 /// @return The outcome, the same in every thread.
 template <dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool barrier_red(op_t<Op>, uint32_t id, uint32_t threads, bool vote) {
-  static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>,
-    "barrier.red.pred takes op_and_op or op_or_op here");
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "barrier.red.pred needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "barrier takes op_and_op or op_or_op here");
+  PTXGEN_NEEDS_SM35_PTX600("barrier.red.pred", true);
   uint32_t d;
   if constexpr (Op == dot_op::and_op)
     asm volatile(
@@ -529,10 +515,8 @@ PTXGEN_DEVICE bool barrier_red(op_t<Op>, uint32_t id, uint32_t threads, bool vot
 /// @return The outcome, the same in every thread.
 template <dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool barrier_red_aligned(op_t<Op>, uint32_t id, bool vote) {
-  static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>,
-    "barrier.red.aligned.pred takes op_and_op or op_or_op here");
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "barrier.red.aligned.pred needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "barrier takes op_and_op or op_or_op here");
+  PTXGEN_NEEDS_SM35_PTX600("barrier.red.aligned.pred", true);
   uint32_t d;
   if constexpr (Op == dot_op::and_op)
     asm volatile(
@@ -573,10 +557,8 @@ PTXGEN_DEVICE bool barrier_red_aligned(op_t<Op>, uint32_t id, bool vote) {
 /// @return The outcome, the same in every thread.
 template <dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool barrier_red_aligned(op_t<Op>, uint32_t id, uint32_t threads, bool vote) {
-  static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>,
-    "barrier.red.aligned.pred takes op_and_op or op_or_op here");
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "barrier.red.aligned.pred needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "barrier takes op_and_op or op_or_op here");
+  PTXGEN_NEEDS_SM35_PTX600("barrier.red.aligned.pred", true);
   uint32_t d;
   if constexpr (Op == dot_op::and_op)
     asm volatile(

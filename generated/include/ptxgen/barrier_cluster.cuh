@@ -14,6 +14,21 @@
 #define PTXGEN_HAS_BARRIER_CLUSTER_WAIT_ALIGNED (PTXGEN_SM >= 90)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Marks the calling thread's arrival at the cluster's barrier, and goes on.
@@ -23,8 +38,7 @@ namespace ptxgen {
 /// Needs sm_90 or later with PTX 7.8.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void barrier_cluster_arrive() {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "barrier.cluster.arrive needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX780("barrier.cluster.arrive", true);
   asm volatile("barrier.cluster.arrive;" : : : "memory");
 }
 
@@ -37,9 +51,8 @@ PTXGEN_DEVICE void barrier_cluster_arrive() {
 template <dot_sem Sem, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void barrier_cluster_arrive(sem_t<Sem>) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "barrier.cluster.arrive takes sem_relaxed or sem_release here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "barrier.cluster.arrive needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+    "barrier.cluster takes sem_relaxed or sem_release here");
+  PTXGEN_NEEDS_SM90_PTX800("barrier.cluster.arrive", true);
   if constexpr (Sem == dot_sem::release)
     asm volatile("barrier.cluster.arrive.release;" : : : "memory");
   else
@@ -53,8 +66,7 @@ PTXGEN_DEVICE void barrier_cluster_arrive(sem_t<Sem>) {
 /// Needs sm_90 or later with PTX 7.8.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void barrier_cluster_arrive_aligned() {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "barrier.cluster.arrive.aligned needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX780("barrier.cluster.arrive.aligned", true);
   asm volatile("barrier.cluster.arrive.aligned;" : : : "memory");
 }
 
@@ -67,9 +79,8 @@ PTXGEN_DEVICE void barrier_cluster_arrive_aligned() {
 template <dot_sem Sem, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void barrier_cluster_arrive_aligned(sem_t<Sem>) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "barrier.cluster.arrive.aligned takes sem_relaxed or sem_release here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "barrier.cluster.arrive.aligned needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+    "barrier.cluster takes sem_relaxed or sem_release here");
+  PTXGEN_NEEDS_SM90_PTX800("barrier.cluster.arrive.aligned", true);
   if constexpr (Sem == dot_sem::release)
     asm volatile("barrier.cluster.arrive.release.aligned;" : : : "memory");
   else
@@ -83,8 +94,7 @@ PTXGEN_DEVICE void barrier_cluster_arrive_aligned(sem_t<Sem>) {
 /// Needs sm_90 or later with PTX 7.8.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void barrier_cluster_wait() {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "barrier.cluster.wait needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX780("barrier.cluster.wait", true);
   asm volatile("barrier.cluster.wait;" : : : "memory");
 }
 
@@ -95,9 +105,8 @@ PTXGEN_DEVICE void barrier_cluster_wait() {
 /// Needs sm_90 or later with PTX 8.0.
 template <dot_sem Sem, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void barrier_cluster_wait(sem_t<Sem>) {
-  static_assert(Sem == dot_sem::acquire, "barrier.cluster.wait.acquire takes sem_acquire here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "barrier.cluster.wait.acquire needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+  static_assert(Sem == dot_sem::acquire, "barrier.cluster takes sem_acquire here");
+  PTXGEN_NEEDS_SM90_PTX800("barrier.cluster.wait.acquire", true);
   asm volatile("barrier.cluster.wait.acquire;" : : : "memory");
 }
 
@@ -108,8 +117,7 @@ PTXGEN_DEVICE void barrier_cluster_wait(sem_t<Sem>) {
 /// Needs sm_90 or later with PTX 7.8.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void barrier_cluster_wait_aligned() {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "barrier.cluster.wait.aligned needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX780("barrier.cluster.wait.aligned", true);
   asm volatile("barrier.cluster.wait.aligned;" : : : "memory");
 }
 
@@ -120,9 +128,8 @@ PTXGEN_DEVICE void barrier_cluster_wait_aligned() {
 /// Needs sm_90 or later with PTX 8.0.
 template <dot_sem Sem, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void barrier_cluster_wait_aligned(sem_t<Sem>) {
-  static_assert(Sem == dot_sem::acquire, "barrier.cluster.wait.acquire.aligned takes sem_acquire here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "barrier.cluster.wait.acquire.aligned needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+  static_assert(Sem == dot_sem::acquire, "barrier.cluster takes sem_acquire here");
+  PTXGEN_NEEDS_SM90_PTX800("barrier.cluster.wait.acquire.aligned", true);
   asm volatile("barrier.cluster.wait.acquire.aligned;" : : : "memory");
 }
 

@@ -12,6 +12,7 @@
 #define PTXGEN_HAS_BFE (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Extracts a bit field, with sign extension for signed types.

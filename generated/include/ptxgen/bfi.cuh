@@ -11,6 +11,7 @@
 #define PTXGEN_HAS_BFI (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Inserts the low bits of one value into another.
@@ -28,15 +29,13 @@ template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType bfi(AType a, BType b, uint32_t pos, uint32_t len) {
   if constexpr (detail::is_b32<AType, BType>) {
     uint32_t d;
-    asm(
-      "bfi.b32 %0, %1, %2, %3, %4;"
+    asm("bfi.b32 %0, %1, %2, %3, %4;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(pos), "r"(len));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_b64<AType, BType>) {
     uint64_t d;
-    asm(
-      "bfi.b64 %0, %1, %2, %3, %4;"
+    asm("bfi.b64 %0, %1, %2, %3, %4;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(pos), "r"(len));
     return detail::to<AType>(d);

@@ -13,6 +13,7 @@
 #define PTXGEN_HAS_BFIND_SHIFTAMT (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Finds the highest bit that is set, or for a negative value the highest that is clear.
@@ -75,7 +76,7 @@ PTXGEN_DEVICE uint32_t bfind_shiftamt(AType a) {
     return d;
   } else {
     static_assert(detail::never<Host>,
-      "bfind.shiftamt has no form with these operand types (a is u32, s32, u64 or s64); see `ptxgen show bfind`");
+      "bfind has no form with these operand types (a is u32, s32, u64 or s64); see `ptxgen show bfind`");
   }
 }
 

@@ -12,6 +12,14 @@
 #define PTXGEN_HAS_BMSK_WRAP (PTXGEN_SM >= 70 && PTXGEN_PTX >= 760)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 760)
+#define PTXGEN_NEEDS_SM70_PTX760(what, ...)
+#else
+#define PTXGEN_NEEDS_SM70_PTX760(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 7.6 (CUDA 11.6 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Makes a mask of consecutive bits.
@@ -24,8 +32,7 @@ namespace ptxgen {
 /// @return The mask.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t bmsk_clamp(uint32_t pos, uint32_t len) {
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 760),
-    "bmsk.clamp.b32 needs sm_70 or later with PTX 7.6 (CUDA 11.6 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM70_PTX760("bmsk.clamp.b32", true);
   uint32_t d;
   asm("bmsk.clamp.b32 %0, %1, %2;" : "=r"(d) : "r"(pos), "r"(len));
   return d;
@@ -41,8 +48,7 @@ PTXGEN_DEVICE uint32_t bmsk_clamp(uint32_t pos, uint32_t len) {
 /// @return The mask.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t bmsk_wrap(uint32_t pos, uint32_t len) {
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 760),
-    "bmsk.wrap.b32 needs sm_70 or later with PTX 7.6 (CUDA 11.6 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM70_PTX760("bmsk.wrap.b32", true);
   uint32_t d;
   asm("bmsk.wrap.b32 %0, %1, %2;" : "=r"(d) : "r"(pos), "r"(len));
   return d;

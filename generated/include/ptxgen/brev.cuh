@@ -9,6 +9,7 @@
 #define PTXGEN_HAS_BREV (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Reverses the order of the bits.

@@ -11,6 +11,7 @@
 #define PTXGEN_HAS_BRKPT (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Stops at a breakpoint.

@@ -10,6 +10,14 @@
 #define PTXGEN_HAS_CLMAD_HI (PTXGEN_SM >= 80 && PTXGEN_PTX >= 930)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 930)
+#define PTXGEN_NEEDS_SM80_PTX930(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX930(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Multiplies without carries, and xors a third value into one half of the product.
@@ -23,8 +31,7 @@ namespace ptxgen {
 /// @return The half of the product, xor `c`.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t clmad_lo(uint64_t a, uint64_t b, uint64_t c) {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 930),
-    "clmad.lo.u64 needs sm_80 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX930("clmad.lo.u64", true);
   uint64_t d;
   asm("clmad.lo.u64 %0, %1, %2, %3;" : "=l"(d) : "l"(a), "l"(b), "l"(c));
   return d;
@@ -41,8 +48,7 @@ PTXGEN_DEVICE uint64_t clmad_lo(uint64_t a, uint64_t b, uint64_t c) {
 /// @return The half of the product, xor `c`.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t clmad_hi(uint64_t a, uint64_t b, uint64_t c) {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 930),
-    "clmad.hi.u64 needs sm_80 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX930("clmad.hi.u64", true);
   uint64_t d;
   asm("clmad.hi.u64 %0, %1, %2, %3;" : "=l"(d) : "l"(a), "l"(b), "l"(c));
   return d;

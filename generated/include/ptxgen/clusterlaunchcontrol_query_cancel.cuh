@@ -15,6 +15,14 @@
 #define PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID_Z (PTXGEN_SM >= 100)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
+#define PTXGEN_NEEDS_SM100_PTX860(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX860(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Tells whether a request of `clusterlaunchcontrol.try_cancel` succeeded.
@@ -27,9 +35,8 @@ namespace ptxgen {
 template <class AnswerType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool clusterlaunchcontrol_query_cancel_is_canceled(AnswerType answer) {
   static_assert(detail::is_b128<AnswerType>,
-    "clusterlaunchcontrol.query_cancel.is_canceled.pred.b128: answer must be any type of 16 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "clusterlaunchcontrol.query_cancel.is_canceled.pred.b128 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+    "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.is_canceled.pred.b128", true);
   uint32_t canceled;
   auto answer_reg = detail::to<detail::registers<uint64_t, 2>>(answer);
   asm(
@@ -55,11 +62,10 @@ PTXGEN_DEVICE bool clusterlaunchcontrol_query_cancel_is_canceled(AnswerType answ
 template <class IndexesType, class AnswerType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void clusterlaunchcontrol_query_cancel_get_first_ctaid(IndexesType (&indexes)[4], AnswerType answer) {
   static_assert(detail::is_b32<IndexesType>,
-    "clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128: indexes must be any type of 4 bytes");
+    "clusterlaunchcontrol.query_cancel: indexes must be any type of 4 bytes");
   static_assert(detail::is_b128<AnswerType>,
-    "clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128: answer must be any type of 16 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+    "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128", true);
   detail::registers<uint32_t, 4> indexes_reg;
   auto answer_reg = detail::to<detail::registers<uint64_t, 2>>(answer);
   asm(
@@ -83,11 +89,9 @@ PTXGEN_DEVICE void clusterlaunchcontrol_query_cancel_get_first_ctaid(IndexesType
 template <class Result = uint32_t, class AnswerType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_x(AnswerType answer) {
   static_assert(detail::is_b128<AnswerType>,
-    "clusterlaunchcontrol.query_cancel.get_first_ctaid::x.b32.b128: answer must be any type of 16 bytes");
-  static_assert(detail::is_b32<Result>,
-    "clusterlaunchcontrol.query_cancel.get_first_ctaid::x.b32.b128: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "clusterlaunchcontrol.query_cancel.get_first_ctaid::x.b32.b128 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+    "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
+  static_assert(sizeof(Result) == 4, "clusterlaunchcontrol.query_cancel: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.get_first_ctaid::x.b32.b128", true);
   uint32_t index;
   auto answer_reg = detail::to<detail::registers<uint64_t, 2>>(answer);
   asm(
@@ -111,11 +115,9 @@ PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_x(AnswerT
 template <class Result = uint32_t, class AnswerType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_y(AnswerType answer) {
   static_assert(detail::is_b128<AnswerType>,
-    "clusterlaunchcontrol.query_cancel.get_first_ctaid::y.b32.b128: answer must be any type of 16 bytes");
-  static_assert(detail::is_b32<Result>,
-    "clusterlaunchcontrol.query_cancel.get_first_ctaid::y.b32.b128: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "clusterlaunchcontrol.query_cancel.get_first_ctaid::y.b32.b128 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+    "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
+  static_assert(sizeof(Result) == 4, "clusterlaunchcontrol.query_cancel: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.get_first_ctaid::y.b32.b128", true);
   uint32_t index;
   auto answer_reg = detail::to<detail::registers<uint64_t, 2>>(answer);
   asm(
@@ -139,11 +141,9 @@ PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_y(AnswerT
 template <class Result = uint32_t, class AnswerType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_z(AnswerType answer) {
   static_assert(detail::is_b128<AnswerType>,
-    "clusterlaunchcontrol.query_cancel.get_first_ctaid::z.b32.b128: answer must be any type of 16 bytes");
-  static_assert(detail::is_b32<Result>,
-    "clusterlaunchcontrol.query_cancel.get_first_ctaid::z.b32.b128: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "clusterlaunchcontrol.query_cancel.get_first_ctaid::z.b32.b128 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+    "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
+  static_assert(sizeof(Result) == 4, "clusterlaunchcontrol.query_cancel: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.get_first_ctaid::z.b32.b128", true);
   uint32_t index;
   auto answer_reg = detail::to<detail::registers<uint64_t, 2>>(answer);
   asm(

@@ -18,6 +18,21 @@
 #define PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL_MULTICAST (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
+#define PTXGEN_NEEDS_SM100_PTX860(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX860(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
+#define PTXGEN_NEEDS_SM100F_ETC_812EF3(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_812EF3(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Asks to cancel a cluster of the grid that has not started, so that the caller can do its work.
@@ -32,15 +47,13 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(AnswerPtr answer, BarrierPtr barrier) {
   static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.b128: what barrier points to must be any type of 8 bytes");
+    "clusterlaunchcontrol.try_cancel: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AnswerPtr>,
-    "clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.b128 writes through answer, which points to const");
+    "clusterlaunchcontrol.try_cancel writes through answer, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.b128 writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.b128 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.b128 [%0], [%1];"
+    "clusterlaunchcontrol.try_cancel writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.b128", true);
+  asm volatile("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.b128 [%0], [%1];"
     :
     : "r"(detail::as_shared(answer)), "r"(detail::as_shared(barrier))
     : "memory");
@@ -58,30 +71,27 @@ template <
   dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(space_t<Space>, AnswerPtr answer, BarrierPtr barrier) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.b128 takes space_shared or space_generic here");
+    "clusterlaunchcontrol.try_cancel takes space_shared or space_generic here");
   static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.b128: what barrier points to must be any type of 8 bytes");
+    "clusterlaunchcontrol.try_cancel: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AnswerPtr>,
-    "clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.b128 writes through answer, which points to const");
+    "clusterlaunchcontrol.try_cancel writes through answer, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.b128 writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.b128 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+    "clusterlaunchcontrol.try_cancel writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.b128", true);
   if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.b128 [%0], [%1];"
+    asm volatile("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.b128 [%0], [%1];"
       :
       : "r"(detail::as_shared(answer)), "r"(detail::as_shared(barrier))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.b128 [%0], [%1];"
+    asm volatile("clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.b128 [%0], [%1];"
       :
       : "l"(detail::as_generic(answer)), "l"(detail::as_generic(barrier))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.b128 has no form with these modifiers and operand types; see `ptxgen show clusterlaunchcontrol.try_cancel`");
+      "clusterlaunchcontrol.try_cancel has no form with these modifiers and operand types; see `ptxgen show clusterlaunchcontrol.try_cancel`");
   }
 }
 
@@ -97,16 +107,13 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(AnswerPtr answer, BarrierPtr barrier) {
   static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128: what barrier points to must be any type of 8 bytes");
+    "clusterlaunchcontrol.try_cancel: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AnswerPtr>,
-    "clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 writes through answer, which points to const");
+    "clusterlaunchcontrol.try_cancel writes through answer, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  asm volatile(
-    "clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 "
-    "[%0], [%1];"
+    "clusterlaunchcontrol.try_cancel writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128", true);
+  asm volatile("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 [%0], [%1];"
     :
     : "r"(detail::as_shared(answer)), "r"(detail::as_shared(barrier))
     : "memory");
@@ -124,31 +131,27 @@ template <
   dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(space_t<Space>, AnswerPtr answer, BarrierPtr barrier) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 takes space_shared or space_generic here");
+    "clusterlaunchcontrol.try_cancel takes space_shared or space_generic here");
   static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.multicast::cluster::all.b128: what barrier points to must be any type of 8 bytes");
+    "clusterlaunchcontrol.try_cancel: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AnswerPtr>,
-    "clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 writes through answer, which points to const");
+    "clusterlaunchcontrol.try_cancel writes through answer, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+    "clusterlaunchcontrol.try_cancel writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.multicast::cluster::all.b128", true);
   if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 "
-      "[%0], [%1];"
+    asm volatile("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 [%0], [%1];"
       :
       : "r"(detail::as_shared(answer)), "r"(detail::as_shared(barrier))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 [%0], [%1];"
+    asm volatile("clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 [%0], [%1];"
       :
       : "l"(detail::as_generic(answer)), "l"(detail::as_generic(barrier))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 has no form with these modifiers and operand types; see `ptxgen show clusterlaunchcontrol.try_cancel`");
+      "clusterlaunchcontrol.try_cancel has no form with these modifiers and operand types; see `ptxgen show clusterlaunchcontrol.try_cancel`");
   }
 }
 

@@ -9,6 +9,7 @@
 #define PTXGEN_HAS_CLZ (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Counts the zeros above the highest set bit.

@@ -9,6 +9,7 @@
 #define PTXGEN_HAS_CNOT (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Gives 1 for a value with no bit set, and 0 for any other.

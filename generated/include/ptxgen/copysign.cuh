@@ -11,6 +11,7 @@
 #define PTXGEN_HAS_COPYSIGN (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Joins the sign of one float to the magnitude of another.
@@ -30,8 +31,7 @@ PTXGEN_DEVICE SignType copysign(SignType sign, MagnitudeType magnitude) {
     return detail::to<SignType>(d);
   } else if constexpr (detail::is_f64<SignType, MagnitudeType>) {
     double d;
-    asm(
-      "copysign.f64 %0, %1, %2;"
+    asm("copysign.f64 %0, %1, %2;"
       : "=d"(d)
       : "d"(detail::to<double>(sign)), "d"(detail::to<double>(magnitude)));
     return detail::to<SignType>(d);

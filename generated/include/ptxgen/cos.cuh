@@ -13,6 +13,7 @@
 #define PTXGEN_HAS_COS_APPROX_FTZ (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Approximates the cosine.

@@ -21,6 +21,31 @@
 #define PTXGEN_HAS_CP_ASYNC_CG_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
 
 #ifdef PTXGEN_DEVICE
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/cp_async.cuh"
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_NEEDS_SM80_PTX740(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX740(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 750)
+#define PTXGEN_NEEDS_SM80_PTX750(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX750(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.5 (CUDA 11.5 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Begins to copy 4, 8 or 16 bytes from global to shared memory, without passing through registers.
@@ -37,40 +62,22 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/ = {}, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (PrefetchSizeHint != dot_prefetch_size::none),
-    "cp.async.ca.shared.global takes at most one hint of each of these kinds: prefetch_size");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.ca.shared.global writes through dst, which points to const");
-  static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16,
-    "cp.async.ca.shared.global: size must be 4, 8 or 16");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cp.async.ca.shared.global needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "cp.async.ca.shared.global with L2_64B, L2_128B or L2_256B needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-    asm volatile(
-      "cp.async.ca.shared.global [%0], [%1], %2;"
-      :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm)
-      : "memory");
-  else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-    asm volatile(
-      "cp.async.ca.shared.global.L2::64B [%0], [%1], %2;"
-      :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm)
-      : "memory");
-  else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-    asm volatile(
-      "cp.async.ca.shared.global.L2::128B [%0], [%1], %2;"
-      :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm)
-      : "memory");
-  else
-    asm volatile(
-      "cp.async.ca.shared.global.L2::256B [%0], [%1], %2;"
-      :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm)
-      : "memory");
+  static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
+    "cp.async takes at most one hint of each kind: prefetch_size");
+  static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
+  static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
+  PTXGEN_NEEDS_SM80_PTX700("cp.async.ca.shared.global", true);
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global%3 [%0], [%1], %2;", 3, PrefetchSizeHint)
+    :
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("cp.async.ca.shared.global" M0 " [%0], [%1], %2;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm) : "memory");
+  PTXGEN_FORMS_B07B7D3B("cp.async")
+#undef PTXGEN_FORM
+#endif
 }
 
 /// Begins to copy 4, 8 or 16 bytes from global to shared memory, without passing through registers.
@@ -86,91 +93,49 @@ PTXGEN_DEVICE void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
 /// @param size How many bytes are written.
 /// @param valid How many bytes are read, at most `size`; or, as a `bool`, whether to read none.
 template <
-  int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class ValidType, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class ValidType, detail::if_no_tag<ValidType> = 0,
+  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, ValidType valid, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (PrefetchSizeHint != dot_prefetch_size::none),
-    "cp.async.ca.shared.global takes at most one hint of each of these kinds: prefetch_size");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.ca.shared.global writes through dst, which points to const");
-  static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16,
-    "cp.async.ca.shared.global: size must be 4, 8 or 16");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cp.async.ca.shared.global needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "cp.async.ca.shared.global with L2_64B, L2_128B or L2_256B needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
+    "cp.async takes at most one hint of each kind: prefetch_size");
+  static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
+  static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
+  PTXGEN_NEEDS_SM80_PTX700("cp.async.ca.shared.global", true);
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
   if constexpr (detail::is_i32<ValidType>) {
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "cp.async.ca.shared.global [%0], [%1], %2, %3;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "cp.async.ca.shared.global.L2::64B [%0], [%1], %2, %3;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "cp.async.ca.shared.global.L2::128B [%0], [%1], %2, %3;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid))
-        : "memory");
-    else
-      asm volatile(
-        "cp.async.ca.shared.global.L2::256B [%0], [%1], %2, %3;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)),
+        PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("cp.async.ca.shared.global" M0 " [%0], [%1], %2, %3;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)) : "memory");
+    PTXGEN_FORMS_B07B7D3B("cp.async")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_pred<ValidType>) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 750),
-      "cp.async.ca.shared.global with these arguments needs sm_80 or later with PTX 7.5 (CUDA 11.5 or later)" PTXGEN_BUILDING);
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred ignore_;\n\t"
-        "setp.ne.b32 ignore_, %3, 0;\n\t"
-        "cp.async.ca.shared.global [%0], [%1], %2, ignore_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred ignore_;\n\t"
-        "setp.ne.b32 ignore_, %3, 0;\n\t"
-        "cp.async.ca.shared.global.L2::64B [%0], [%1], %2, ignore_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred ignore_;\n\t"
-        "setp.ne.b32 ignore_, %3, 0;\n\t"
-        "cp.async.ca.shared.global.L2::128B [%0], [%1], %2, ignore_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred ignore_;\n\t"
-        "setp.ne.b32 ignore_, %3, 0;\n\t"
-        "cp.async.ca.shared.global.L2::256B [%0], [%1], %2, ignore_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid))
-        : "memory");
+    PTXGEN_NEEDS_SM80_PTX750("cp.async.ca.shared.global with these arguments", true);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred ignore_;\n\t"
+      "setp.ne.b32 ignore_, %3, 0;\n\t"
+      "cp.async.ca.shared.global%4 [%0], [%1], %2, ignore_;\n\t"
+      "}", 4, PrefetchSizeHint)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)),
+        PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred ignore_;\n\t" "setp.ne.b32 ignore_, %3, 0;\n\t" "cp.async.ca.shared.global" M0 " [%0], [%1], %2, ignore_;\n\t" "}" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)) : "memory");
+    PTXGEN_FORMS_B07B7D3B("cp.async")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.ca.shared.global has no form with these modifiers and operand types (valid is i32 or bool); see `ptxgen show cp.async`");
+      "cp.async has no form with these modifiers and operand types (valid is i32 or bool); see `ptxgen show cp.async`");
   }
 }
 
@@ -190,38 +155,21 @@ template <
 PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
   DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, uint64_t policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (PrefetchSizeHint != dot_prefetch_size::none),
-    "cp.async.ca.shared.global.L2::cache_hint takes at most one hint of each of these kinds: prefetch_size");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.ca.shared.global.L2::cache_hint writes through dst, which points to const");
-  static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16,
-    "cp.async.ca.shared.global.L2::cache_hint: size must be 4, 8 or 16");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "cp.async.ca.shared.global.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-    asm volatile(
-      "cp.async.ca.shared.global.L2::cache_hint [%0], [%1], %2, %3;"
-      :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy)
-      : "memory");
-  else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-    asm volatile(
-      "cp.async.ca.shared.global.L2::cache_hint.L2::64B [%0], [%1], %2, %3;"
-      :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy)
-      : "memory");
-  else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-    asm volatile(
-      "cp.async.ca.shared.global.L2::cache_hint.L2::128B [%0], [%1], %2, %3;"
-      :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy)
-      : "memory");
-  else
-    asm volatile(
-      "cp.async.ca.shared.global.L2::cache_hint.L2::256B [%0], [%1], %2, %3;"
-      :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy)
-      : "memory");
+  static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
+    "cp.async takes at most one hint of each kind: prefetch_size");
+  static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
+  static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global.L2::cache_hint", true);
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global.L2::cache_hint%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
+    :
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy), PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("cp.async.ca.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, %3;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy) : "memory");
+  PTXGEN_FORMS_B07B7D3B("cp.async")
+#undef PTXGEN_FORM
+#endif
 }
 
 /// Begins to copy 4, 8 or 16 bytes from global to shared memory, without passing through registers.
@@ -243,85 +191,44 @@ template <
 PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
   DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, ValidType valid, uint64_t policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (PrefetchSizeHint != dot_prefetch_size::none),
-    "cp.async.ca.shared.global.L2::cache_hint takes at most one hint of each of these kinds: prefetch_size");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.ca.shared.global.L2::cache_hint writes through dst, which points to const");
-  static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16,
-    "cp.async.ca.shared.global.L2::cache_hint: size must be 4, 8 or 16");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "cp.async.ca.shared.global.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
+    "cp.async takes at most one hint of each kind: prefetch_size");
+  static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
+  static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global.L2::cache_hint", true);
   if constexpr (detail::is_i32<ValidType>) {
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "cp.async.ca.shared.global.L2::cache_hint [%0], [%1], %2, %3, %4;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy)
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "cp.async.ca.shared.global.L2::cache_hint.L2::64B [%0], [%1], %2, %3, %4;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy)
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "cp.async.ca.shared.global.L2::cache_hint.L2::128B [%0], [%1], %2, %3, %4;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "cp.async.ca.shared.global.L2::cache_hint.L2::256B [%0], [%1], %2, %3, %4;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5, PrefetchSizeHint)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy),
+        PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("cp.async.ca.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, %3, %4;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy) : "memory");
+    PTXGEN_FORMS_B07B7D3B("cp.async")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_pred<ValidType>) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 750),
-      "cp.async.ca.shared.global.L2::cache_hint with these arguments needs sm_80 or later with PTX 7.5 (CUDA 11.5 or later)" PTXGEN_BUILDING);
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred ignore_;\n\t"
-        "setp.ne.b32 ignore_, %3, 0;\n\t"
-        "cp.async.ca.shared.global.L2::cache_hint [%0], [%1], %2, ignore_, %4;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy)
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred ignore_;\n\t"
-        "setp.ne.b32 ignore_, %3, 0;\n\t"
-        "cp.async.ca.shared.global.L2::cache_hint.L2::64B [%0], [%1], %2, ignore_, %4;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy)
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred ignore_;\n\t"
-        "setp.ne.b32 ignore_, %3, 0;\n\t"
-        "cp.async.ca.shared.global.L2::cache_hint.L2::128B [%0], [%1], %2, ignore_, %4;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred ignore_;\n\t"
-        "setp.ne.b32 ignore_, %3, 0;\n\t"
-        "cp.async.ca.shared.global.L2::cache_hint.L2::256B [%0], [%1], %2, ignore_, %4;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy)
-        : "memory");
+    PTXGEN_NEEDS_SM80_PTX750("cp.async.ca.shared.global.L2::cache_hint with these arguments", true);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred ignore_;\n\t"
+      "setp.ne.b32 ignore_, %3, 0;\n\t"
+      "cp.async.ca.shared.global.L2::cache_hint%5 [%0], [%1], %2, ignore_, %4;\n\t"
+      "}", 5, PrefetchSizeHint)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy),
+        PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred ignore_;\n\t" "setp.ne.b32 ignore_, %3, 0;\n\t" "cp.async.ca.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, ignore_, %4;\n\t" "}" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy) : "memory");
+    PTXGEN_FORMS_B07B7D3B("cp.async")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.ca.shared.global.L2::cache_hint has no form with these modifiers and operand types (valid is i32 or bool); see `ptxgen show cp.async`");
+      "cp.async has no form with these modifiers and operand types (valid is i32 or bool); see `ptxgen show cp.async`");
   }
 }
 
@@ -337,80 +244,36 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
 /// @param src The bytes, aligned to `size`.
 /// @param size How many bytes are written.
 template <
-  int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
+  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
   detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/ = {}, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "cp.async.shared.global takes at most one hint of each of these kinds: cop and prefetch_size");
-  static_assert(To == dot_space::shared, "cp.async.shared.global takes space_shared here");
-  static_assert(From == dot_space::global, "cp.async.shared.global takes space_global here");
-  static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>,
-    "cp.async.shared.global takes cop_ca or cop_cg here");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.shared.global writes through dst, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cp.async.shared.global needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "cp.async.shared.global with L2_64B, L2_128B or L2_256B needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof...(Hints) == detail::given<CopHint, PrefetchSizeHint>,
+    "cp.async takes at most one hint of each kind: cop and prefetch_size");
+  static_assert(To == dot_space::shared, "cp.async takes space_shared here");
+  static_assert(From == dot_space::global, "cp.async takes space_global here");
+  static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
+  static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
+  PTXGEN_NEEDS_SM80_PTX700("cp.async.shared.global", true);
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
   if constexpr (CopHint == dot_cop::ca) {
-    static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16,
-      "cp.async.shared.global: size must be 4, 8 or 16");
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "cp.async.ca.shared.global [%0], [%1], %2;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm)
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "cp.async.ca.shared.global.L2::64B [%0], [%1], %2;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm)
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "cp.async.ca.shared.global.L2::128B [%0], [%1], %2;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm)
-        : "memory");
-    else
-      asm volatile(
-        "cp.async.ca.shared.global.L2::256B [%0], [%1], %2;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm)
-        : "memory");
+    static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
+    PTXGEN_NEEDS_SPLICING("cp.async");
+    asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global%3 [%0], [%1], %2;", 3, PrefetchSizeHint)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
   } else if constexpr (CopHint == dot_cop::cg) {
-    static_assert(SizeImm == 16, "cp.async.shared.global: size must be 16");
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "cp.async.cg.shared.global [%0], [%1], %2;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm)
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "cp.async.cg.shared.global.L2::64B [%0], [%1], %2;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm)
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "cp.async.cg.shared.global.L2::128B [%0], [%1], %2;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm)
-        : "memory");
-    else
-      asm volatile(
-        "cp.async.cg.shared.global.L2::256B [%0], [%1], %2;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm)
-        : "memory");
+    static_assert(SizeImm == 16, "cp.async: size must be 16");
+    PTXGEN_NEEDS_SPLICING("cp.async");
+    asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global%3 [%0], [%1], %2;", 3, PrefetchSizeHint)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
   } else {
-    static_assert(detail::never<Host>,
-      "cp.async.shared.global has no form with these modifiers; see `ptxgen show cp.async`");
+    static_assert(detail::never<Host>, "cp.async has no form with these modifiers; see `ptxgen show cp.async`");
   }
 }
 
@@ -431,169 +294,67 @@ PTXGEN_DEVICE void cp_async(
 /// @param size How many bytes are written.
 /// @param valid How many bytes are read, at most `size`; or, as a `bool`, whether to read none.
 template <
-  int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class ValidType,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class ValidType,
+  detail::if_no_tag<ValidType> = 0, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, ValidType valid, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "cp.async.shared.global takes at most one hint of each of these kinds: cop and prefetch_size");
-  static_assert(To == dot_space::shared, "cp.async.shared.global takes space_shared here");
-  static_assert(From == dot_space::global, "cp.async.shared.global takes space_global here");
-  static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>,
-    "cp.async.shared.global takes cop_ca or cop_cg here");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.shared.global writes through dst, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cp.async.shared.global needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "cp.async.shared.global with L2_64B, L2_128B or L2_256B needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof...(Hints) == detail::given<CopHint, PrefetchSizeHint>,
+    "cp.async takes at most one hint of each kind: cop and prefetch_size");
+  static_assert(To == dot_space::shared, "cp.async takes space_shared here");
+  static_assert(From == dot_space::global, "cp.async takes space_global here");
+  static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
+  static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
+  PTXGEN_NEEDS_SM80_PTX700("cp.async.shared.global", true);
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
   if constexpr (detail::is_i32<ValidType> && CopHint == dot_cop::ca) {
-    static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16,
-      "cp.async.shared.global: size must be 4, 8 or 16");
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "cp.async.ca.shared.global [%0], [%1], %2, %3;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "cp.async.ca.shared.global.L2::64B [%0], [%1], %2, %3;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "cp.async.ca.shared.global.L2::128B [%0], [%1], %2, %3;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid))
-        : "memory");
-    else
-      asm volatile(
-        "cp.async.ca.shared.global.L2::256B [%0], [%1], %2, %3;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid))
-        : "memory");
+    static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
+    PTXGEN_NEEDS_SPLICING("cp.async");
+    asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)),
+        PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
   } else if constexpr (detail::is_i32<ValidType> && CopHint == dot_cop::cg) {
-    static_assert(SizeImm == 16, "cp.async.shared.global: size must be 16");
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "cp.async.cg.shared.global [%0], [%1], %2, %3;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "cp.async.cg.shared.global.L2::64B [%0], [%1], %2, %3;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "cp.async.cg.shared.global.L2::128B [%0], [%1], %2, %3;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid))
-        : "memory");
-    else
-      asm volatile(
-        "cp.async.cg.shared.global.L2::256B [%0], [%1], %2, %3;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid))
-        : "memory");
+    static_assert(SizeImm == 16, "cp.async: size must be 16");
+    PTXGEN_NEEDS_SPLICING("cp.async");
+    asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)),
+        PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
   } else if constexpr (detail::is_pred<ValidType> && CopHint == dot_cop::ca) {
-    static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16,
-      "cp.async.shared.global: size must be 4, 8 or 16");
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 750),
-      "cp.async.shared.global with these arguments needs sm_80 or later with PTX 7.5 (CUDA 11.5 or later)" PTXGEN_BUILDING);
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred ignore_;\n\t"
-        "setp.ne.b32 ignore_, %3, 0;\n\t"
-        "cp.async.ca.shared.global [%0], [%1], %2, ignore_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred ignore_;\n\t"
-        "setp.ne.b32 ignore_, %3, 0;\n\t"
-        "cp.async.ca.shared.global.L2::64B [%0], [%1], %2, ignore_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred ignore_;\n\t"
-        "setp.ne.b32 ignore_, %3, 0;\n\t"
-        "cp.async.ca.shared.global.L2::128B [%0], [%1], %2, ignore_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred ignore_;\n\t"
-        "setp.ne.b32 ignore_, %3, 0;\n\t"
-        "cp.async.ca.shared.global.L2::256B [%0], [%1], %2, ignore_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid))
-        : "memory");
+    static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
+    PTXGEN_NEEDS_SM80_PTX750("cp.async.shared.global with these arguments", true);
+    PTXGEN_NEEDS_SPLICING("cp.async");
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred ignore_;\n\t"
+      "setp.ne.b32 ignore_, %3, 0;\n\t"
+      "cp.async.ca.shared.global%4 [%0], [%1], %2, ignore_;\n\t"
+      "}", 4, PrefetchSizeHint)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)),
+        PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
   } else if constexpr (detail::is_pred<ValidType> && CopHint == dot_cop::cg) {
-    static_assert(SizeImm == 16, "cp.async.shared.global: size must be 16");
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 750),
-      "cp.async.shared.global with these arguments needs sm_80 or later with PTX 7.5 (CUDA 11.5 or later)" PTXGEN_BUILDING);
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred ignore_;\n\t"
-        "setp.ne.b32 ignore_, %3, 0;\n\t"
-        "cp.async.cg.shared.global [%0], [%1], %2, ignore_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred ignore_;\n\t"
-        "setp.ne.b32 ignore_, %3, 0;\n\t"
-        "cp.async.cg.shared.global.L2::64B [%0], [%1], %2, ignore_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred ignore_;\n\t"
-        "setp.ne.b32 ignore_, %3, 0;\n\t"
-        "cp.async.cg.shared.global.L2::128B [%0], [%1], %2, ignore_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred ignore_;\n\t"
-        "setp.ne.b32 ignore_, %3, 0;\n\t"
-        "cp.async.cg.shared.global.L2::256B [%0], [%1], %2, ignore_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid))
-        : "memory");
+    static_assert(SizeImm == 16, "cp.async: size must be 16");
+    PTXGEN_NEEDS_SM80_PTX750("cp.async.shared.global with these arguments", true);
+    PTXGEN_NEEDS_SPLICING("cp.async");
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred ignore_;\n\t"
+      "setp.ne.b32 ignore_, %3, 0;\n\t"
+      "cp.async.cg.shared.global%4 [%0], [%1], %2, ignore_;\n\t"
+      "}", 4, PrefetchSizeHint)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)),
+        PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.shared.global has no form with these modifiers and operand types (valid is i32 or bool); see `ptxgen show cp.async`");
+      "cp.async has no form with these modifiers and operand types (valid is i32 or bool); see `ptxgen show cp.async`");
   }
 }
 
@@ -610,78 +371,35 @@ PTXGEN_DEVICE void cp_async(
 /// @param size How many bytes are written.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
+  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
   detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "cp.async.shared.global.L2::cache_hint takes at most one hint of each of these kinds: cop and prefetch_size");
-  static_assert(To == dot_space::shared, "cp.async.shared.global.L2::cache_hint takes space_shared here");
-  static_assert(From == dot_space::global, "cp.async.shared.global.L2::cache_hint takes space_global here");
-  static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>,
-    "cp.async.shared.global.L2::cache_hint takes cop_ca or cop_cg here");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.shared.global.L2::cache_hint writes through dst, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "cp.async.shared.global.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof...(Hints) == detail::given<CopHint, PrefetchSizeHint>,
+    "cp.async takes at most one hint of each kind: cop and prefetch_size");
+  static_assert(To == dot_space::shared, "cp.async takes space_shared here");
+  static_assert(From == dot_space::global, "cp.async takes space_global here");
+  static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
+  static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global.L2::cache_hint", true);
   if constexpr (CopHint == dot_cop::ca) {
-    static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16,
-      "cp.async.shared.global.L2::cache_hint: size must be 4, 8 or 16");
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "cp.async.ca.shared.global.L2::cache_hint [%0], [%1], %2, %3;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy)
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "cp.async.ca.shared.global.L2::cache_hint.L2::64B [%0], [%1], %2, %3;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy)
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "cp.async.ca.shared.global.L2::cache_hint.L2::128B [%0], [%1], %2, %3;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "cp.async.ca.shared.global.L2::cache_hint.L2::256B [%0], [%1], %2, %3;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy)
-        : "memory");
+    static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
+    PTXGEN_NEEDS_SPLICING("cp.async");
+    asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global.L2::cache_hint%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
   } else if constexpr (CopHint == dot_cop::cg) {
-    static_assert(SizeImm == 16, "cp.async.shared.global.L2::cache_hint: size must be 16");
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "cp.async.cg.shared.global.L2::cache_hint [%0], [%1], %2, %3;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy)
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "cp.async.cg.shared.global.L2::cache_hint.L2::64B [%0], [%1], %2, %3;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy)
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "cp.async.cg.shared.global.L2::cache_hint.L2::128B [%0], [%1], %2, %3;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "cp.async.cg.shared.global.L2::cache_hint.L2::256B [%0], [%1], %2, %3;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy)
-        : "memory");
+    static_assert(SizeImm == 16, "cp.async: size must be 16");
+    PTXGEN_NEEDS_SPLICING("cp.async");
+    asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global.L2::cache_hint%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
   } else {
-    static_assert(detail::never<Host>,
-      "cp.async.shared.global.L2::cache_hint has no form with these modifiers; see `ptxgen show cp.async`");
+    static_assert(detail::never<Host>, "cp.async has no form with these modifiers; see `ptxgen show cp.async`");
   }
 }
 
@@ -703,168 +421,67 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
 /// @param valid How many bytes are read, at most `size`; or, as a `bool`, whether to read none.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class ValidType,
+  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class ValidType,
   class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, ValidType valid,
   uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "cp.async.shared.global.L2::cache_hint takes at most one hint of each of these kinds: cop and prefetch_size");
-  static_assert(To == dot_space::shared, "cp.async.shared.global.L2::cache_hint takes space_shared here");
-  static_assert(From == dot_space::global, "cp.async.shared.global.L2::cache_hint takes space_global here");
-  static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>,
-    "cp.async.shared.global.L2::cache_hint takes cop_ca or cop_cg here");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.shared.global.L2::cache_hint writes through dst, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "cp.async.shared.global.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof...(Hints) == detail::given<CopHint, PrefetchSizeHint>,
+    "cp.async takes at most one hint of each kind: cop and prefetch_size");
+  static_assert(To == dot_space::shared, "cp.async takes space_shared here");
+  static_assert(From == dot_space::global, "cp.async takes space_global here");
+  static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
+  static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global.L2::cache_hint", true);
   if constexpr (detail::is_i32<ValidType> && CopHint == dot_cop::ca) {
-    static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16,
-      "cp.async.shared.global.L2::cache_hint: size must be 4, 8 or 16");
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "cp.async.ca.shared.global.L2::cache_hint [%0], [%1], %2, %3, %4;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy)
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "cp.async.ca.shared.global.L2::cache_hint.L2::64B [%0], [%1], %2, %3, %4;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy)
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "cp.async.ca.shared.global.L2::cache_hint.L2::128B [%0], [%1], %2, %3, %4;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "cp.async.ca.shared.global.L2::cache_hint.L2::256B [%0], [%1], %2, %3, %4;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy)
-        : "memory");
+    static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
+    PTXGEN_NEEDS_SPLICING("cp.async");
+    asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5, PrefetchSizeHint)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy),
+        PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
   } else if constexpr (detail::is_i32<ValidType> && CopHint == dot_cop::cg) {
-    static_assert(SizeImm == 16, "cp.async.shared.global.L2::cache_hint: size must be 16");
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "cp.async.cg.shared.global.L2::cache_hint [%0], [%1], %2, %3, %4;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy)
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "cp.async.cg.shared.global.L2::cache_hint.L2::64B [%0], [%1], %2, %3, %4;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy)
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "cp.async.cg.shared.global.L2::cache_hint.L2::128B [%0], [%1], %2, %3, %4;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "cp.async.cg.shared.global.L2::cache_hint.L2::256B [%0], [%1], %2, %3, %4;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy)
-        : "memory");
+    static_assert(SizeImm == 16, "cp.async: size must be 16");
+    PTXGEN_NEEDS_SPLICING("cp.async");
+    asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5, PrefetchSizeHint)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy),
+        PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
   } else if constexpr (detail::is_pred<ValidType> && CopHint == dot_cop::ca) {
-    static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16,
-      "cp.async.shared.global.L2::cache_hint: size must be 4, 8 or 16");
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 750),
-      "cp.async.shared.global.L2::cache_hint with these arguments needs sm_80 or later with PTX 7.5 (CUDA 11.5 or later)" PTXGEN_BUILDING);
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred ignore_;\n\t"
-        "setp.ne.b32 ignore_, %3, 0;\n\t"
-        "cp.async.ca.shared.global.L2::cache_hint [%0], [%1], %2, ignore_, %4;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy)
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred ignore_;\n\t"
-        "setp.ne.b32 ignore_, %3, 0;\n\t"
-        "cp.async.ca.shared.global.L2::cache_hint.L2::64B [%0], [%1], %2, ignore_, %4;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy)
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred ignore_;\n\t"
-        "setp.ne.b32 ignore_, %3, 0;\n\t"
-        "cp.async.ca.shared.global.L2::cache_hint.L2::128B [%0], [%1], %2, ignore_, %4;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred ignore_;\n\t"
-        "setp.ne.b32 ignore_, %3, 0;\n\t"
-        "cp.async.ca.shared.global.L2::cache_hint.L2::256B [%0], [%1], %2, ignore_, %4;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy)
-        : "memory");
+    static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
+    PTXGEN_NEEDS_SM80_PTX750("cp.async.shared.global.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SPLICING("cp.async");
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred ignore_;\n\t"
+      "setp.ne.b32 ignore_, %3, 0;\n\t"
+      "cp.async.ca.shared.global.L2::cache_hint%5 [%0], [%1], %2, ignore_, %4;\n\t"
+      "}", 5, PrefetchSizeHint)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy),
+        PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
   } else if constexpr (detail::is_pred<ValidType> && CopHint == dot_cop::cg) {
-    static_assert(SizeImm == 16, "cp.async.shared.global.L2::cache_hint: size must be 16");
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 750),
-      "cp.async.shared.global.L2::cache_hint with these arguments needs sm_80 or later with PTX 7.5 (CUDA 11.5 or later)" PTXGEN_BUILDING);
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred ignore_;\n\t"
-        "setp.ne.b32 ignore_, %3, 0;\n\t"
-        "cp.async.cg.shared.global.L2::cache_hint [%0], [%1], %2, ignore_, %4;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy)
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred ignore_;\n\t"
-        "setp.ne.b32 ignore_, %3, 0;\n\t"
-        "cp.async.cg.shared.global.L2::cache_hint.L2::64B [%0], [%1], %2, ignore_, %4;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy)
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred ignore_;\n\t"
-        "setp.ne.b32 ignore_, %3, 0;\n\t"
-        "cp.async.cg.shared.global.L2::cache_hint.L2::128B [%0], [%1], %2, ignore_, %4;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred ignore_;\n\t"
-        "setp.ne.b32 ignore_, %3, 0;\n\t"
-        "cp.async.cg.shared.global.L2::cache_hint.L2::256B [%0], [%1], %2, ignore_, %4;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy)
-        : "memory");
+    static_assert(SizeImm == 16, "cp.async: size must be 16");
+    PTXGEN_NEEDS_SM80_PTX750("cp.async.shared.global.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SPLICING("cp.async");
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred ignore_;\n\t"
+      "setp.ne.b32 ignore_, %3, 0;\n\t"
+      "cp.async.cg.shared.global.L2::cache_hint%5 [%0], [%1], %2, ignore_, %4;\n\t"
+      "}", 5, PrefetchSizeHint)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy),
+        PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.shared.global.L2::cache_hint has no form with these modifiers and operand types (valid is i32 or bool); see `ptxgen show cp.async`");
+      "cp.async has no form with these modifiers and operand types (valid is i32 or bool); see `ptxgen show cp.async`");
   }
 }
 
@@ -882,39 +499,22 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/ = {}, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (PrefetchSizeHint != dot_prefetch_size::none),
-    "cp.async.cg.shared.global takes at most one hint of each of these kinds: prefetch_size");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.cg.shared.global writes through dst, which points to const");
-  static_assert(SizeImm == 16, "cp.async.cg.shared.global: size must be 16");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cp.async.cg.shared.global needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "cp.async.cg.shared.global with L2_64B, L2_128B or L2_256B needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-    asm volatile(
-      "cp.async.cg.shared.global [%0], [%1], %2;"
-      :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm)
-      : "memory");
-  else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-    asm volatile(
-      "cp.async.cg.shared.global.L2::64B [%0], [%1], %2;"
-      :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm)
-      : "memory");
-  else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-    asm volatile(
-      "cp.async.cg.shared.global.L2::128B [%0], [%1], %2;"
-      :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm)
-      : "memory");
-  else
-    asm volatile(
-      "cp.async.cg.shared.global.L2::256B [%0], [%1], %2;"
-      :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm)
-      : "memory");
+  static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
+    "cp.async takes at most one hint of each kind: prefetch_size");
+  static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
+  static_assert(SizeImm == 16, "cp.async: size must be 16");
+  PTXGEN_NEEDS_SM80_PTX700("cp.async.cg.shared.global", true);
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global%3 [%0], [%1], %2;", 3, PrefetchSizeHint)
+    :
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("cp.async.cg.shared.global" M0 " [%0], [%1], %2;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm) : "memory");
+  PTXGEN_FORMS_B07B7D3B("cp.async")
+#undef PTXGEN_FORM
+#endif
 }
 
 /// Begins to copy 4, 8 or 16 bytes from global to shared memory, without passing through registers.
@@ -930,90 +530,49 @@ PTXGEN_DEVICE void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
 /// @param size How many bytes are written.
 /// @param valid How many bytes are read, at most `size`; or, as a `bool`, whether to read none.
 template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class ValidType, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class ValidType, detail::if_no_tag<ValidType> = 0,
+  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, ValidType valid, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (PrefetchSizeHint != dot_prefetch_size::none),
-    "cp.async.cg.shared.global takes at most one hint of each of these kinds: prefetch_size");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.cg.shared.global writes through dst, which points to const");
-  static_assert(SizeImm == 16, "cp.async.cg.shared.global: size must be 16");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cp.async.cg.shared.global needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "cp.async.cg.shared.global with L2_64B, L2_128B or L2_256B needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
+    "cp.async takes at most one hint of each kind: prefetch_size");
+  static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
+  static_assert(SizeImm == 16, "cp.async: size must be 16");
+  PTXGEN_NEEDS_SM80_PTX700("cp.async.cg.shared.global", true);
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
   if constexpr (detail::is_i32<ValidType>) {
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "cp.async.cg.shared.global [%0], [%1], %2, %3;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "cp.async.cg.shared.global.L2::64B [%0], [%1], %2, %3;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "cp.async.cg.shared.global.L2::128B [%0], [%1], %2, %3;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid))
-        : "memory");
-    else
-      asm volatile(
-        "cp.async.cg.shared.global.L2::256B [%0], [%1], %2, %3;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)),
+        PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("cp.async.cg.shared.global" M0 " [%0], [%1], %2, %3;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)) : "memory");
+    PTXGEN_FORMS_B07B7D3B("cp.async")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_pred<ValidType>) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 750),
-      "cp.async.cg.shared.global with these arguments needs sm_80 or later with PTX 7.5 (CUDA 11.5 or later)" PTXGEN_BUILDING);
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred ignore_;\n\t"
-        "setp.ne.b32 ignore_, %3, 0;\n\t"
-        "cp.async.cg.shared.global [%0], [%1], %2, ignore_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred ignore_;\n\t"
-        "setp.ne.b32 ignore_, %3, 0;\n\t"
-        "cp.async.cg.shared.global.L2::64B [%0], [%1], %2, ignore_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred ignore_;\n\t"
-        "setp.ne.b32 ignore_, %3, 0;\n\t"
-        "cp.async.cg.shared.global.L2::128B [%0], [%1], %2, ignore_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred ignore_;\n\t"
-        "setp.ne.b32 ignore_, %3, 0;\n\t"
-        "cp.async.cg.shared.global.L2::256B [%0], [%1], %2, ignore_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid))
-        : "memory");
+    PTXGEN_NEEDS_SM80_PTX750("cp.async.cg.shared.global with these arguments", true);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred ignore_;\n\t"
+      "setp.ne.b32 ignore_, %3, 0;\n\t"
+      "cp.async.cg.shared.global%4 [%0], [%1], %2, ignore_;\n\t"
+      "}", 4, PrefetchSizeHint)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)),
+        PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred ignore_;\n\t" "setp.ne.b32 ignore_, %3, 0;\n\t" "cp.async.cg.shared.global" M0 " [%0], [%1], %2, ignore_;\n\t" "}" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)) : "memory");
+    PTXGEN_FORMS_B07B7D3B("cp.async")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.cg.shared.global has no form with these modifiers and operand types (valid is i32 or bool); see `ptxgen show cp.async`");
+      "cp.async has no form with these modifiers and operand types (valid is i32 or bool); see `ptxgen show cp.async`");
   }
 }
 
@@ -1033,37 +592,21 @@ template <
 PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
   DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, uint64_t policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (PrefetchSizeHint != dot_prefetch_size::none),
-    "cp.async.cg.shared.global.L2::cache_hint takes at most one hint of each of these kinds: prefetch_size");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.cg.shared.global.L2::cache_hint writes through dst, which points to const");
-  static_assert(SizeImm == 16, "cp.async.cg.shared.global.L2::cache_hint: size must be 16");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "cp.async.cg.shared.global.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-    asm volatile(
-      "cp.async.cg.shared.global.L2::cache_hint [%0], [%1], %2, %3;"
-      :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy)
-      : "memory");
-  else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-    asm volatile(
-      "cp.async.cg.shared.global.L2::cache_hint.L2::64B [%0], [%1], %2, %3;"
-      :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy)
-      : "memory");
-  else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-    asm volatile(
-      "cp.async.cg.shared.global.L2::cache_hint.L2::128B [%0], [%1], %2, %3;"
-      :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy)
-      : "memory");
-  else
-    asm volatile(
-      "cp.async.cg.shared.global.L2::cache_hint.L2::256B [%0], [%1], %2, %3;"
-      :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy)
-      : "memory");
+  static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
+    "cp.async takes at most one hint of each kind: prefetch_size");
+  static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
+  static_assert(SizeImm == 16, "cp.async: size must be 16");
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global.L2::cache_hint", true);
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global.L2::cache_hint%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
+    :
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy), PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("cp.async.cg.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, %3;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy) : "memory");
+  PTXGEN_FORMS_B07B7D3B("cp.async")
+#undef PTXGEN_FORM
+#endif
 }
 
 /// Begins to copy 4, 8 or 16 bytes from global to shared memory, without passing through registers.
@@ -1085,84 +628,44 @@ template <
 PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
   DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, ValidType valid, uint64_t policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (PrefetchSizeHint != dot_prefetch_size::none),
-    "cp.async.cg.shared.global.L2::cache_hint takes at most one hint of each of these kinds: prefetch_size");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.cg.shared.global.L2::cache_hint writes through dst, which points to const");
-  static_assert(SizeImm == 16, "cp.async.cg.shared.global.L2::cache_hint: size must be 16");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "cp.async.cg.shared.global.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
+    "cp.async takes at most one hint of each kind: prefetch_size");
+  static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
+  static_assert(SizeImm == 16, "cp.async: size must be 16");
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global.L2::cache_hint", true);
   if constexpr (detail::is_i32<ValidType>) {
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "cp.async.cg.shared.global.L2::cache_hint [%0], [%1], %2, %3, %4;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy)
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "cp.async.cg.shared.global.L2::cache_hint.L2::64B [%0], [%1], %2, %3, %4;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy)
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "cp.async.cg.shared.global.L2::cache_hint.L2::128B [%0], [%1], %2, %3, %4;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "cp.async.cg.shared.global.L2::cache_hint.L2::256B [%0], [%1], %2, %3, %4;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5, PrefetchSizeHint)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy),
+        PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("cp.async.cg.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, %3, %4;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy) : "memory");
+    PTXGEN_FORMS_B07B7D3B("cp.async")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_pred<ValidType>) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 750),
-      "cp.async.cg.shared.global.L2::cache_hint with these arguments needs sm_80 or later with PTX 7.5 (CUDA 11.5 or later)" PTXGEN_BUILDING);
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred ignore_;\n\t"
-        "setp.ne.b32 ignore_, %3, 0;\n\t"
-        "cp.async.cg.shared.global.L2::cache_hint [%0], [%1], %2, ignore_, %4;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy)
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred ignore_;\n\t"
-        "setp.ne.b32 ignore_, %3, 0;\n\t"
-        "cp.async.cg.shared.global.L2::cache_hint.L2::64B [%0], [%1], %2, ignore_, %4;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy)
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred ignore_;\n\t"
-        "setp.ne.b32 ignore_, %3, 0;\n\t"
-        "cp.async.cg.shared.global.L2::cache_hint.L2::128B [%0], [%1], %2, ignore_, %4;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred ignore_;\n\t"
-        "setp.ne.b32 ignore_, %3, 0;\n\t"
-        "cp.async.cg.shared.global.L2::cache_hint.L2::256B [%0], [%1], %2, ignore_, %4;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy)
-        : "memory");
+    PTXGEN_NEEDS_SM80_PTX750("cp.async.cg.shared.global.L2::cache_hint with these arguments", true);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred ignore_;\n\t"
+      "setp.ne.b32 ignore_, %3, 0;\n\t"
+      "cp.async.cg.shared.global.L2::cache_hint%5 [%0], [%1], %2, ignore_, %4;\n\t"
+      "}", 5, PrefetchSizeHint)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy),
+        PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred ignore_;\n\t" "setp.ne.b32 ignore_, %3, 0;\n\t" "cp.async.cg.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, ignore_, %4;\n\t" "}" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy) : "memory");
+    PTXGEN_FORMS_B07B7D3B("cp.async")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.cg.shared.global.L2::cache_hint has no form with these modifiers and operand types (valid is i32 or bool); see `ptxgen show cp.async`");
+      "cp.async has no form with these modifiers and operand types (valid is i32 or bool); see `ptxgen show cp.async`");
   }
 }
 

@@ -29,62 +29,60 @@
 #define PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_CP_MASK (PTXGEN_SM >= 100)
 
 #ifdef PTXGEN_DEVICE
-namespace ptxgen {
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/cp_async_bulk.cuh"
+#endif
 
-/// Begins to copy a run of bytes from global to shared memory.
-/// Begins to copy a run of bytes from this block's shared memory to another block's.
-///
-///     cp.async.bulk.<to>.global.mbarrier::complete_tx::bytes [dst], [src], size, [barrier];
-///       to: .shared::cta .shared::cluster
-///     cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [dst], [src], size, [barrier];
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param dst Where the bytes go, aligned to 16.
-/// @param src The bytes, aligned to 16.
-/// @param size How many bytes, a multiple of 16.
-/// @param barrier The barrier that is told of the bytes, in the destination's block.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, class BarrierPtr,
-  detail::if_address<BarrierPtr> = 0, dot_space To, dot_space From, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_async_bulk(
-  space_t<To>, space_t<From>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier) {
-  static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.mbarrier::complete_tx::bytes takes space_cluster or space_shared here");
-  static_assert(detail::in<From, dot_space::global, dot_space::shared>,
-    "cp.async.bulk.mbarrier::complete_tx::bytes takes space_global or space_shared here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.mbarrier::complete_tx::bytes: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.mbarrier::complete_tx::bytes writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.mbarrier::complete_tx::bytes writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "cp.async.bulk.mbarrier::complete_tx::bytes needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(To == dot_space::shared) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860),
-    "cp.async.bulk.mbarrier::complete_tx::bytes with space_shared needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
-  if constexpr (To == dot_space::shared && From == dot_space::global) {
-    asm volatile(
-      "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
-      :
-      : "r"(detail::as_shared(dst)), "l"(detail::as_global(src)), "r"(size), "r"(detail::as_shared(barrier))
-      : "memory");
-  } else if constexpr (To == dot_space::cluster && From == dot_space::global) {
-    asm volatile(
-      "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
-      :
-      : "r"(detail::as_cluster(dst)), "l"(detail::as_global(src)), "r"(size), "r"(detail::as_cluster(barrier))
-      : "memory");
-  } else if constexpr (To == dot_space::cluster && From == dot_space::shared) {
-    asm volatile(
-      "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
-      :
-      : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier))
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "cp.async.bulk.mbarrier::complete_tx::bytes has no form with these modifiers and operand types (the tags are space_cluster; or space_shared and space_global); see `ptxgen show cp.async.bulk`");
-  }
-}
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
+#define PTXGEN_NEEDS_SM90_PTX860(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX860(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_NEEDS_SM90A_ETC_BF0E90(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90A_ETC_BF0E90(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90a or sm_100f or sm_101f/sm_110f with PTX 9.3 (CUDA 13.3 or later); build with -gencode arch=compute_90a,code=sm_90a", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 920)
+#define PTXGEN_NEEDS_SM90_PTX920(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX920(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.2 (CUDA 13.2 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
+#define PTXGEN_NEEDS_SM100_PTX860(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX860(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_NEEDS_SM100F_ETC_CBC925(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_CBC925(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100f or sm_101f/sm_110f with PTX 9.3 (CUDA 13.3 or later); build with -gencode arch=compute_100f,code=sm_100f", __VA_ARGS__)
+#endif
+
+namespace ptxgen {
 
 /// Begins to copy a run of bytes from global to shared memory.
 ///
@@ -104,36 +102,31 @@ PTXGEN_DEVICE void cp_async_bulk(
   space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
   BarrierPtr barrier) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.global.mbarrier::complete_tx::bytes takes space_cluster or space_shared here");
-  static_assert(From == dot_space::global,
-    "cp.async.bulk.global.mbarrier::complete_tx::bytes takes space_global here");
+    "cp.async.bulk takes space_cluster or space_shared here");
+  static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.global.mbarrier::complete_tx::bytes: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.global.mbarrier::complete_tx::bytes writes through dst, which points to const");
+    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.global.mbarrier::complete_tx::bytes writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.global.mbarrier::complete_tx::bytes needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.global.mbarrier::complete_tx::bytes", true);
   if constexpr (To == dot_space::shared) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.async.bulk.global.mbarrier::complete_tx::bytes with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes%4 [%0], [%1], %2, [%3];", 4, ReportMechanism)
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes%4 [%0], [%1], %2, [%3];", 4, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(detail::as_shared(barrier)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.async.bulk.global.mbarrier::complete_tx::bytes with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes%4 [%0], [%1], %2, [%3];", 4, ReportMechanism)
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes%4 [%0], [%1], %2, [%3];", 4, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.bulk.global.mbarrier::complete_tx::bytes has no form with these modifiers and operand types; see `ptxgen show cp.async.bulk`");
+      "cp.async.bulk has no form with these modifiers and operand types; see `ptxgen show cp.async.bulk`");
   }
 }
 
@@ -152,21 +145,15 @@ template <
   dot_space From, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks) {
-  static_assert(To == dot_space::cluster,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster takes space_cluster here");
-  static_assert(From == dot_space::global,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster takes space_global here");
+  static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
+  static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster writes through dst, which points to const");
+    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [%0], [%1], %2, [%3], "
-    "%4;"
+    "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster", true);
+  asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [%0], [%1], %2, [%3], %4;"
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks)
     : "memory");
@@ -189,26 +176,19 @@ template <
 PTXGEN_DEVICE void cp_async_bulk(
   space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
   BarrierPtr barrier, uint16_t blocks) {
-  static_assert(To == dot_space::cluster,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster takes space_cluster here");
-  static_assert(From == dot_space::global,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster takes space_global here");
+  static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
+  static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster writes through dst, which points to const");
+    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%5 [%0], [%1], %2, [%3],"
-    " %4;", 5, ReportMechanism)
+    "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%5 [%0], [%1], %2, [%3], %4;", 5, ReportMechanism)
     :
-    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size),
-      "r"(detail::as_cluster(barrier)), "h"(blocks), PTXGEN_TEXT(ReportMechanism)
+    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks),
+      PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
 
@@ -232,56 +212,62 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier) {
-  static_assert(Sem == dot_sem::relaxed,
-    "cp.async.bulk.relaxed.mbarrier::complete_tx::bytes.b128 takes sem_relaxed here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>, "cp.async.bulk takes sem_relaxed here");
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.relaxed.mbarrier::complete_tx::bytes.b128 takes space_cluster or space_shared here");
+    "cp.async.bulk takes space_cluster or space_shared here");
   static_assert(detail::in<From, dot_space::global, dot_space::shared>,
-    "cp.async.bulk.relaxed.mbarrier::complete_tx::bytes.b128 takes space_global or space_shared here");
+    "cp.async.bulk takes space_global or space_shared here");
   static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.relaxed.mbarrier::complete_tx::bytes.b128: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.relaxed.mbarrier::complete_tx::bytes.b128 writes through dst, which points to const");
+    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.relaxed.mbarrier::complete_tx::bytes.b128 writes through barrier, which points to const");
-  static_assert(Host || ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930)),
-    "cp.async.bulk.relaxed.mbarrier::complete_tx::bytes.b128 needs sm_90a or sm_100f or sm_101f/sm_110f with PTX 9.3 (CUDA 13.3 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
-  if constexpr (To == dot_space::shared && From == dot_space::global) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.async.bulk.relaxed.mbarrier::complete_tx::bytes.b128 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.relaxed%4.shared::cta.global.mbarrier::complete_tx::bytes.b128 [%0], [%1], %2, [%3];", 4, Scope)
+    "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.mbarrier::complete_tx::bytes", true);
+  PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.mbarrier::complete_tx::bytes with space_shared", To == dot_space::shared);
+  PTXGEN_NEEDS_SM90A_ETC_BF0E90("cp.async.bulk.mbarrier::complete_tx::bytes with sem_relaxed", Sem == dot_sem::relaxed);
+  if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::shared && From == dot_space::global) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.shared::cta.global.mbarrier::complete_tx::bytes.b128 [%0], [%1], %2, [%3];", 4, Scope)
       :
-      : "r"(detail::as_shared(dst)), "l"(detail::as_global(src)), "r"(size),
-        "r"(detail::as_shared(barrier)), PTXGEN_TEXT(Scope)
+      : "r"(detail::as_shared(dst)), "l"(detail::as_generic(src)), "r"(size), "r"(detail::as_shared(barrier)),
+        PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (To == dot_space::cluster && From == dot_space::global) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.async.bulk.relaxed.mbarrier::complete_tx::bytes.b128 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.relaxed%4.shared::cluster.global.mbarrier::complete_tx::bytes.b128 [%0], [%1], %2, [%3];", 4, Scope)
+  } else if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::cluster && From == dot_space::global) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.shared::cluster.global.mbarrier::complete_tx::bytes.b128 [%0], [%1], %2, [%3];", 4, Scope)
       :
-      : "r"(detail::as_cluster(dst)), "l"(detail::as_global(src)), "r"(size),
-        "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(Scope)
+      : "r"(detail::as_cluster(dst)), "l"(detail::as_generic(src)), "r"(size), "r"(detail::as_cluster(barrier)),
+        PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (detail::in<Scope, dot_scope::cta, dot_scope::cluster> && To == dot_space::cluster && From == dot_space::shared) {
+  } else if constexpr (Sem == dot_sem::relaxed && detail::in<Scope, dot_scope::cta, dot_scope::cluster> && To == dot_space::cluster && From == dot_space::shared) {
     if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128 [%0], [%1], %2, "
-        "[%3];"
+      asm volatile("cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128 [%0], [%1], %2, [%3];"
         :
         : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier))
         : "memory");
     else
-      asm volatile(
-        "cp.async.bulk.relaxed.cluster.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128 [%0], [%1], %2, "
-        "[%3];"
+      asm volatile("cp.async.bulk.relaxed.cluster.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128 [%0], [%1], %2, [%3];"
         :
         : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier))
         : "memory");
+  } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::shared && From == dot_space::global) {
+    asm volatile("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
+      :
+      : "r"(detail::as_shared(dst)), "l"(detail::as_generic(src)), "r"(size), "r"(detail::as_shared(barrier))
+      : "memory");
+  } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::cluster && From == dot_space::global) {
+    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
+      :
+      : "r"(detail::as_cluster(dst)), "l"(detail::as_generic(src)), "r"(size), "r"(detail::as_cluster(barrier))
+      : "memory");
+  } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::cluster && From == dot_space::shared) {
+    asm volatile("cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
+      :
+      : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier))
+      : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.bulk.relaxed.mbarrier::complete_tx::bytes.b128 has no form with these modifiers and operand types (the tags are scope_cta or scope_cluster and space_cluster; or scope_cta or scope_cluster and space_shared and space_global; or scope_gpu or scope_sys and space_global); see `ptxgen show cp.async.bulk`");
+      "cp.async.bulk has no form with these modifiers and operand types; see `ptxgen show cp.async.bulk`");
   }
 }
 
@@ -303,41 +289,33 @@ template <
 PTXGEN_DEVICE void cp_async_bulk(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* src, uint32_t size, BarrierPtr barrier) {
-  static_assert(Sem == dot_sem::relaxed,
-    "cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.b128 takes sem_relaxed here");
+  static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.b128 takes space_cluster or space_shared here");
-  static_assert(From == dot_space::global,
-    "cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.b128 takes space_global here");
+    "cp.async.bulk takes space_cluster or space_shared here");
+  static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.b128: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.b128 writes through dst, which points to const");
+    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.b128 writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.b128", true);
   if constexpr (To == dot_space::shared) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.b128 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.relaxed%4.shared::cta.global.mbarrier::complete_tx::bytes%5.b128 [%0], [%1], %2, [%3];", 4, Scope, ReportMechanism)
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.shared::cta.global.mbarrier::complete_tx::bytes%5.b128 [%0], [%1], %2, [%3];", 4, Scope, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(src), "r"(size),
-        "r"(detail::as_shared(barrier)), PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.b128 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.relaxed%4.shared::cluster.global.mbarrier::complete_tx::bytes%5.b128 [%0], [%1], %2, [%3];", 4, Scope, ReportMechanism)
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.shared::cluster.global.mbarrier::complete_tx::bytes%5.b128 [%0], [%1], %2, [%3];", 4, Scope, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(src), "r"(size),
-        "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.b128 has no form with these modifiers and operand types; see `ptxgen show cp.async.bulk`");
+      "cp.async.bulk has no form with these modifiers and operand types; see `ptxgen show cp.async.bulk`");
   }
 }
 
@@ -358,27 +336,20 @@ template <
 PTXGEN_DEVICE void cp_async_bulk(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
   BarrierPtr barrier, uint16_t blocks) {
-  static_assert(Sem == dot_sem::relaxed,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128 takes sem_relaxed here");
-  static_assert(To == dot_space::cluster,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128 takes space_cluster here");
-  static_assert(From == dot_space::global,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128 takes space_global here");
+  static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
+  static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
+  static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128 writes through dst, which points to const");
+    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128 writes through barrier, which points to const");
-  static_assert(Host || ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930)),
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128 needs sm_90a or sm_100f or sm_101f/sm_110f with PTX 9.3 (CUDA 13.3 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128 [%0], "
-    "[%1], %2, [%3], %4;", 5, Scope)
+    "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM90A_ETC_BF0E90("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128 [%0], [%1], %2, [%3], %4;", 5, Scope)
     :
-    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks), PTXGEN_TEXT(Scope)
+    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks),
+      PTXGEN_TEXT(Scope)
     : "memory");
 }
 
@@ -400,29 +371,20 @@ template <
 PTXGEN_DEVICE void cp_async_bulk(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks) {
-  static_assert(Sem == dot_sem::relaxed,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128 takes sem_relaxed here");
-  static_assert(To == dot_space::cluster,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128 takes space_cluster here");
-  static_assert(From == dot_space::global,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128 takes space_global here");
+  static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
+  static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
+  static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128 writes through dst, which points to const");
+    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128 writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%6.b128 [%0], "
-    "[%1], %2, [%3], %4;", 5, Scope, ReportMechanism)
+    "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%6.b128 [%0], [%1], %2, [%3], %4;", 5, Scope, ReportMechanism)
     :
-    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size),
-      "r"(detail::as_cluster(barrier)), "h"(blocks), PTXGEN_TEXT(Scope),
-      PTXGEN_TEXT(ReportMechanism)
+    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks),
+      PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
 
@@ -436,14 +398,10 @@ PTXGEN_DEVICE void cp_async_bulk(
 /// @param size How many bytes, a multiple of 16.
 template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk(space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size) {
-  static_assert(To == dot_space::global,
-    "cp.async.bulk.global.shared::cta.bulk_group takes space_global here");
-  static_assert(From == dot_space::shared,
-    "cp.async.bulk.global.shared::cta.bulk_group takes space_shared here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "cp.async.bulk.global.shared::cta.bulk_group needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;"
+  static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
+  static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.global.shared::cta.bulk_group", true);
+  asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;"
     :
     : "l"(dst), "r"(detail::as_shared(src)), "r"(size)
     : "memory");
@@ -463,123 +421,36 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size) {
-  static_assert(Sem == dot_sem::relaxed,
-    "cp.async.bulk.relaxed.global.shared::cta.bulk_group.b128 takes sem_relaxed here");
-  static_assert(To == dot_space::global,
-    "cp.async.bulk.relaxed.global.shared::cta.bulk_group.b128 takes space_global here");
-  static_assert(From == dot_space::shared,
-    "cp.async.bulk.relaxed.global.shared::cta.bulk_group.b128 takes space_shared here");
-  static_assert(Host || ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930)),
-    "cp.async.bulk.relaxed.global.shared::cta.bulk_group.b128 needs sm_90a or sm_100f or sm_101f/sm_110f with PTX 9.3 (CUDA 13.3 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "cp.async.bulk.relaxed.global.shared::cta.bulk_group.b128 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("cp.async.bulk.relaxed%3.global.shared::cta.bulk_group.b128 [%0], [%1], %2;", 3, Scope)
+  static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
+  static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
+  static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
+  PTXGEN_NEEDS_SM90A_ETC_BF0E90("cp.async.bulk.relaxed.global.shared::cta.bulk_group.b128", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%3.global.shared::cta.bulk_group.b128 [%0], [%1], %2;", 3, Scope)
     :
     : "l"(dst), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope)
     : "memory");
 }
 
 /// Begins to copy a run of bytes from global to shared memory.
+/// Begins to copy a run of bytes from this block's shared memory to another block's.
 ///
-///     cp.async.bulk.<to>.global.mbarrier::complete_tx::bytes.L2::cache_hint [dst], [src], size, [barrier], policy;
+///     cp.async.bulk.<to>.global.mbarrier::complete_tx::bytes [dst], [src], size, [barrier];
 ///       to: .shared::cta .shared::cluster
+///     cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [dst], [src], size, [barrier];
 ///
 /// Needs sm_90 or later with PTX 8.0.
 /// @param dst Where the bytes go, aligned to 16.
 /// @param src The bytes, aligned to 16.
 /// @param size How many bytes, a multiple of 16.
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
-/// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint64_t policy) {
-  static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint takes space_cluster or space_shared here");
-  static_assert(From == dot_space::global,
-    "cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(To == dot_space::shared) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860),
-    "cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with space_shared needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
-  if constexpr (To == dot_space::shared) {
-    asm volatile(
-      "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1], %2, [%3], %4;"
-      :
-      : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(detail::as_shared(barrier)), "l"(policy)
-      : "memory");
-  } else if constexpr (To == dot_space::cluster) {
-    asm volatile(
-      "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1], %2, [%3], %4;"
-      :
-      : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "l"(policy)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint has no form with these modifiers and operand types; see `ptxgen show cp.async.bulk`");
-  }
-}
-
-/// Begins to copy a run of bytes from global to shared memory.
-///
-///     cp.async.bulk.<to>.global.mbarrier::complete_tx::bytes.<report_mechanism>.L2::cache_hint [dst], [src], size, [barrier], policy;
-///       to: .shared::cta .shared::cluster
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the bytes go, aligned to 16.
-/// @param src The bytes, aligned to 16.
-/// @param size How many bytes, a multiple of 16.
-/// @param barrier The barrier that is told of the bytes, in the destination's block.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_report_mechanism ReportMechanism, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
-  space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, uint64_t policy) {
-  static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint takes space_cluster or space_shared here");
-  static_assert(From == dot_space::global,
-    "cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  if constexpr (To == dot_space::shared) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes%5.L2::cache_hint [%0], [%1], %2, [%3], %4;", 5, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(src), "r"(size),
-        "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (To == dot_space::cluster) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes%5.L2::cache_hint [%0], [%1], %2, [%3], %4;", 5, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(src), "r"(size),
-        "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint has no form with these modifiers and operand types; see `ptxgen show cp.async.bulk`");
-  }
+  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, class BarrierPtr,
+  detail::if_address<BarrierPtr> = 0, dot_space To, dot_space From, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void cp_async_bulk(
+  space_t<To>, space_t<From>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier) {
+  return ::ptxgen::cp_async_bulk(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{}, dst, src, size, barrier);
 }
 
 /// Begins to copy a run of bytes from global to shared memory.
@@ -599,23 +470,18 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks,
   uint64_t policy) {
-  static_assert(To == dot_space::cluster,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint takes space_cluster here");
-  static_assert(From == dot_space::global,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint takes space_global here");
+  static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
+  static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint writes through dst, which points to const");
+    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint [%0], "
-    "[%1], %2, [%3], %4, %5;"
+    "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", true);
+  asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint [%0], [%1], %2, [%3], %4, %5;"
     :
-    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks), "l"(policy)
+    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks),
+      "l"(policy)
     : "memory");
 }
 
@@ -637,84 +503,20 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
   BarrierPtr barrier, uint16_t blocks, uint64_t policy) {
-  static_assert(To == dot_space::cluster,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint takes space_cluster here");
-  static_assert(From == dot_space::global,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint takes space_global here");
+  static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
+  static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint writes through dst, which points to const");
+    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%6.L2::cache_hint [%0], "
-    "[%1], %2, [%3], %4, %5;", 6, ReportMechanism)
+    "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%6.L2::cache_hint [%0], [%1], %2, [%3], %4, %5;", 6, ReportMechanism)
     :
-    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size),
-      "r"(detail::as_cluster(barrier)), "h"(blocks), "l"(policy),
-      PTXGEN_TEXT(ReportMechanism)
+    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks),
+      "l"(policy), PTXGEN_TEXT(ReportMechanism)
     : "memory");
-}
-
-/// Begins to copy a run of bytes from global to shared memory.
-///
-///     cp.async.bulk.relaxed.<scope>.<to>.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128 [dst], [src], size, [barrier], policy;
-///       scope: .cta .cluster .gpu .sys
-///       to: .shared::cta .shared::cluster
-///
-/// Needs sm_90a or sm_100f or sm_101f/sm_110f with PTX 9.3.
-/// @param dst Where the bytes go, aligned to 16.
-/// @param src The bytes, aligned to 16.
-/// @param size How many bytes, a multiple of 16.
-/// @param barrier The barrier that is told of the bytes, in the destination's block.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, uint64_t policy) {
-  static_assert(Sem == dot_sem::relaxed,
-    "cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128 takes sem_relaxed here");
-  static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128 takes space_cluster or space_shared here");
-  static_assert(From == dot_space::global,
-    "cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128 takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128 writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128 writes through barrier, which points to const");
-  static_assert(Host || ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930)),
-    "cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128 needs sm_90a or sm_100f or sm_101f/sm_110f with PTX 9.3 (CUDA 13.3 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
-  if constexpr (To == dot_space::shared) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128 [%0], [%1], %2, "
-      "[%3], %4;", 5, Scope)
-      :
-      : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else if constexpr (To == dot_space::cluster) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128 [%0], [%1], "
-      "%2, [%3], %4;", 5, Scope)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128 has no form with these modifiers and operand types; see `ptxgen show cp.async.bulk`");
-  }
 }
 
 /// Begins to copy a run of bytes from global to shared memory.
@@ -736,45 +538,55 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* src, uint32_t size, BarrierPtr barrier, uint64_t policy) {
-  static_assert(Sem == dot_sem::relaxed,
-    "cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128 takes sem_relaxed here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>, "cp.async.bulk takes sem_relaxed here");
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128 takes space_cluster or space_shared here");
-  static_assert(From == dot_space::global,
-    "cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128 takes space_global here");
+    "cp.async.bulk takes space_cluster or space_shared here");
+  static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128 writes through dst, which points to const");
+    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128 writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  if constexpr (To == dot_space::shared) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cta.global.mbarrier::complete_tx::bytes%6.L2::cache_hint.b128 [%0], [%1], "
-      "%2, [%3], %4;", 5, Scope, ReportMechanism)
+    "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with space_shared", To == dot_space::shared);
+  PTXGEN_NEEDS_SM90A_ETC_BF0E90("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with sem_relaxed", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", ReportMechanism != dot_report_mechanism::none);
+  if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::shared) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cta.global.mbarrier::complete_tx::bytes%6.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4;", 5, Scope, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(src), "r"(size),
-        "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(Scope),
+      : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(detail::as_shared(barrier)), "l"(policy),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::cluster) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes%6.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4;", 5, Scope, ReportMechanism)
+      :
+      : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "l"(policy),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::shared) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes%5.L2::cache_hint [%0], [%1], %2, [%3], %4;", 5, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(detail::as_shared(barrier)), "l"(policy),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (To == dot_space::cluster) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes%6.L2::cache_hint.b128 [%0], "
-      "[%1], %2, [%3], %4;", 5, Scope, ReportMechanism)
+  } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::cluster) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes%5.L2::cache_hint [%0], [%1], %2, [%3], %4;", 5, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(src), "r"(size),
-        "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(Scope),
+      : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "l"(policy),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes" M0 ".L2::cache_hint [%0], [%1], %2, [%3], %4;" : : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "l"(policy) : "memory");
+    PTXGEN_FORMS_7258D17A("cp.async.bulk")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128 has no form with these modifiers and operand types; see `ptxgen show cp.async.bulk`");
+      "cp.async.bulk has no form with these modifiers and operand types (the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show cp.async.bulk`");
   }
 }
 
@@ -796,29 +608,20 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
   BarrierPtr barrier, uint16_t blocks, uint64_t policy) {
-  static_assert(Sem == dot_sem::relaxed,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128 takes sem_relaxed here");
-  static_assert(To == dot_space::cluster,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128 takes space_cluster here");
-  static_assert(From == dot_space::global,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128 takes space_global here");
+  static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
+  static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
+  static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128 writes through dst, which points to const");
+    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128 writes through barrier, which points to const");
-  static_assert(Host || ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930)),
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128 needs sm_90a or sm_100f or sm_101f/sm_110f with PTX 9.3 (CUDA 13.3 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128"
-    " [%0], [%1], %2, [%3], %4, %5;", 6, Scope)
+    "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM90A_ETC_BF0E90("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4, %5;", 6, Scope)
     :
-    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size),
-      "r"(detail::as_cluster(barrier)), "h"(blocks), "l"(policy),
-      PTXGEN_TEXT(Scope)
+    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks),
+      "l"(policy), PTXGEN_TEXT(Scope)
     : "memory");
 }
 
@@ -841,29 +644,20 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks, uint64_t policy) {
-  static_assert(Sem == dot_sem::relaxed,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128 takes sem_relaxed here");
-  static_assert(To == dot_space::cluster,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128 takes space_cluster here");
-  static_assert(From == dot_space::global,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128 takes space_global here");
+  static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
+  static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
+  static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128 writes through dst, which points to const");
+    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128 writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%7.L2::cache_hint.b128"
-    " [%0], [%1], %2, [%3], %4, %5;", 6, Scope, ReportMechanism)
+    "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%7.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4, %5;", 6, Scope, ReportMechanism)
     :
-    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size),
-      "r"(detail::as_cluster(barrier)), "h"(blocks), "l"(policy),
-      PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
+    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks),
+      "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
 
@@ -879,14 +673,10 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
 template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint64_t policy) {
-  static_assert(To == dot_space::global,
-    "cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint takes space_global here");
-  static_assert(From == dot_space::shared,
-    "cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint takes space_shared here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint [%0], [%1], %2, %3;"
+  static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
+  static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint", true);
+  asm volatile("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint [%0], [%1], %2, %3;"
     :
     : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
     : "memory");
@@ -907,21 +697,82 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint64_t policy) {
-  static_assert(Sem == dot_sem::relaxed,
-    "cp.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.b128 takes sem_relaxed here");
-  static_assert(To == dot_space::global,
-    "cp.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.b128 takes space_global here");
-  static_assert(From == dot_space::shared,
-    "cp.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.b128 takes space_shared here");
-  static_assert(Host || ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930)),
-    "cp.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.b128 needs sm_90a or sm_100f or sm_101f/sm_110f with PTX 9.3 (CUDA 13.3 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "cp.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.b128 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("cp.async.bulk.relaxed%4.global.shared::cta.bulk_group.L2::cache_hint.b128 [%0], [%1], %2, %3;", 4, Scope)
+  static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
+  static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
+  static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
+  PTXGEN_NEEDS_SM90A_ETC_BF0E90("cp.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.b128", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.global.shared::cta.bulk_group.L2::cache_hint.b128 [%0], [%1], %2, %3;", 4, Scope)
     :
     : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Scope)
     : "memory");
+}
+
+/// Begins to copy a run of bytes from global to shared memory.
+///
+///     cp.async.bulk.<to>.global.mbarrier::complete_tx::bytes.L2::cache_hint [dst], [src], size, [barrier], policy;
+///       to: .shared::cta .shared::cluster
+///
+/// Needs sm_90 or later with PTX 8.0.
+/// @param dst Where the bytes go, aligned to 16.
+/// @param src The bytes, aligned to 16.
+/// @param size How many bytes, a multiple of 16.
+/// @param barrier The barrier that is told of the bytes, in the destination's block.
+/// @param policy The eviction policy, from `createpolicy`.
+template <
+  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
+  dot_space From, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
+  space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint64_t policy) {
+  return ::ptxgen::cp_async_bulk_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{},
+    report_mechanism_t<dot_report_mechanism::none>{}, dst, src, size, barrier, policy);
+}
+
+/// Begins to copy a run of bytes from global to shared memory.
+///
+///     cp.async.bulk.<to>.global.mbarrier::complete_tx::bytes.<report_mechanism>.L2::cache_hint [dst], [src], size, [barrier], policy;
+///       to: .shared::cta .shared::cluster
+///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param dst Where the bytes go, aligned to 16.
+/// @param src The bytes, aligned to 16.
+/// @param size How many bytes, a multiple of 16.
+/// @param barrier The barrier that is told of the bytes, in the destination's block.
+/// @param policy The eviction policy, from `createpolicy`.
+template <
+  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
+  dot_space From, dot_report_mechanism ReportMechanism, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
+  space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
+  BarrierPtr barrier, uint64_t policy) {
+  return ::ptxgen::cp_async_bulk_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{},
+    report_mechanism_t<ReportMechanism>{}, dst, src, size, barrier, policy);
+}
+
+/// Begins to copy a run of bytes from global to shared memory.
+///
+///     cp.async.bulk.relaxed.<scope>.<to>.global.mbarrier::complete_tx::bytes.L2::cache_hint.b128 [dst], [src], size, [barrier], policy;
+///       scope: .cta .cluster .gpu .sys
+///       to: .shared::cta .shared::cluster
+///
+/// Needs sm_90a or sm_100f or sm_101f/sm_110f with PTX 9.3.
+/// @param dst Where the bytes go, aligned to 16.
+/// @param src The bytes, aligned to 16.
+/// @param size How many bytes, a multiple of 16.
+/// @param barrier The barrier that is told of the bytes, in the destination's block.
+/// @param policy The eviction policy, from `createpolicy`.
+template <
+  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_sem Sem,
+  dot_scope Scope, dot_space To, dot_space From, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
+  sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
+  BarrierPtr barrier, uint64_t policy) {
+  return ::ptxgen::cp_async_bulk_L2_cache_hint(
+    sem_t<Sem>{}, scope_t<Scope>{}, space_t<To>{}, space_t<From>{}, report_mechanism_t<dot_report_mechanism::none>{},
+    dst, src, size, barrier, policy);
 }
 
 /// Begins to copy a run of bytes from global to shared memory.
@@ -939,21 +790,15 @@ template <
   dot_space From, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks) {
-  static_assert(To == dot_space::cluster,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b takes space_cluster here");
-  static_assert(From == dot_space::global,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b takes space_global here");
+  static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
+  static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b writes through dst, which points to const");
+    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  asm volatile(
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b [%0], [%1], %2, "
-    "[%3], %4;"
+    "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b", true);
+  asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b [%0], [%1], %2, [%3], %4;"
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "r"(blocks)
     : "memory");
@@ -976,26 +821,19 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
   space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
   BarrierPtr barrier, uint32_t blocks) {
-  static_assert(To == dot_space::cluster,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b takes space_cluster here");
-  static_assert(From == dot_space::global,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b takes space_global here");
+  static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
+  static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b writes through dst, which points to const");
+    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%5 [%0], [%1], %2, "
-    "[%3], %4;", 5, ReportMechanism)
+    "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%5 [%0], [%1], %2, [%3], %4;", 5, ReportMechanism)
     :
-    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size),
-      "r"(detail::as_cluster(barrier)), "r"(blocks), PTXGEN_TEXT(ReportMechanism)
+    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "r"(blocks),
+      PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
 
@@ -1016,27 +854,20 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
   BarrierPtr barrier, uint32_t blocks) {
-  static_assert(Sem == dot_sem::relaxed,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128 takes sem_relaxed here");
-  static_assert(To == dot_space::cluster,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128 takes space_cluster here");
-  static_assert(From == dot_space::global,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128 takes space_global here");
+  static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
+  static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
+  static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128 writes through dst, which points to const");
+    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128 writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128 "
-    "[%0], [%1], %2, [%3], %4;", 5, Scope)
+    "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128 [%0], [%1], %2, [%3], %4;", 5, Scope)
     :
-    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "r"(blocks), PTXGEN_TEXT(Scope)
+    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "r"(blocks),
+      PTXGEN_TEXT(Scope)
     : "memory");
 }
 
@@ -1058,29 +889,20 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks) {
-  static_assert(Sem == dot_sem::relaxed,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128 takes sem_relaxed here");
-  static_assert(To == dot_space::cluster,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128 takes space_cluster here");
-  static_assert(From == dot_space::global,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128 takes space_global here");
+  static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
+  static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
+  static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128 writes through dst, which points to const");
+    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128 writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%6.b128 "
-    "[%0], [%1], %2, [%3], %4;", 5, Scope, ReportMechanism)
+    "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%6.b128 [%0], [%1], %2, [%3], %4;", 5, Scope, ReportMechanism)
     :
-    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size),
-      "r"(detail::as_cluster(barrier)), "r"(blocks), PTXGEN_TEXT(Scope),
-      PTXGEN_TEXT(ReportMechanism)
+    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "r"(blocks),
+      PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
 
@@ -1101,23 +923,18 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks,
   uint64_t policy) {
-  static_assert(To == dot_space::cluster,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint takes space_cluster here");
-  static_assert(From == dot_space::global,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint takes space_global here");
+  static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
+  static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint writes through dst, which points to const");
+    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  asm volatile(
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint "
-    "[%0], [%1], %2, [%3], %4, %5;"
+    "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", true);
+  asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint [%0], [%1], %2, [%3], %4, %5;"
     :
-    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy)
+    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "r"(blocks),
+      "l"(policy)
     : "memory");
 }
 
@@ -1139,27 +956,19 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
   space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
   BarrierPtr barrier, uint32_t blocks, uint64_t policy) {
-  static_assert(To == dot_space::cluster,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint takes space_cluster here");
-  static_assert(From == dot_space::global,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint takes space_global here");
+  static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
+  static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint writes through dst, which points to const");
+    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%6.L2::cache_hint "
-    "[%0], [%1], %2, [%3], %4, %5;", 6, ReportMechanism)
+    "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%6.L2::cache_hint [%0], [%1], %2, [%3], %4, %5;", 6, ReportMechanism)
     :
-    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size),
-      "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy),
-      PTXGEN_TEXT(ReportMechanism)
+    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "r"(blocks),
+      "l"(policy), PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
 
@@ -1181,29 +990,20 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
   BarrierPtr barrier, uint32_t blocks, uint64_t policy) {
-  static_assert(Sem == dot_sem::relaxed,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128 takes sem_relaxed here");
-  static_assert(To == dot_space::cluster,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128 takes space_cluster here");
-  static_assert(From == dot_space::global,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128 takes space_global here");
+  static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
+  static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
+  static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128 writes through dst, which points to const");
+    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128 writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128"
-    " [%0], [%1], %2, [%3], %4, %5;", 6, Scope)
+    "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4, %5;", 6, Scope)
     :
-    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size),
-      "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy),
-      PTXGEN_TEXT(Scope)
+    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "r"(blocks),
+      "l"(policy), PTXGEN_TEXT(Scope)
     : "memory");
 }
 
@@ -1226,29 +1026,20 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks, uint64_t policy) {
-  static_assert(Sem == dot_sem::relaxed,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128 takes sem_relaxed here");
-  static_assert(To == dot_space::cluster,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128 takes space_cluster here");
-  static_assert(From == dot_space::global,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128 takes space_global here");
+  static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
+  static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
+  static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128 writes through dst, which points to const");
+    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128 writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%7.L2::cache_hint.b128"
-    " [%0], [%1], %2, [%3], %4, %5;", 6, Scope, ReportMechanism)
+    "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%7.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4, %5;", 6, Scope, ReportMechanism)
     :
-    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size),
-      "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy),
-      PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
+    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "r"(blocks),
+      "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
 
@@ -1269,22 +1060,18 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_ignore_oob(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, uint32_t skip_first, uint32_t skip_last,
   BarrierPtr barrier) {
-  static_assert(To == dot_space::shared,
-    "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob takes space_shared here");
-  static_assert(From == dot_space::global,
-    "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob takes space_global here");
+  static_assert(To == dot_space::shared, "cp.async.bulk takes space_shared here");
+  static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob writes through dst, which points to const");
+    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 920),
-    "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob needs sm_90 or later with PTX 9.2 (CUDA 13.2 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob [%0], [%1], %2, %3, %4, [%5];"
+    "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM90_PTX920("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob", true);
+  asm volatile("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob [%0], [%1], %2, %3, %4, [%5];"
     :
-    : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(skip_first), "r"(skip_last), "r"(detail::as_shared(barrier))
+    : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(skip_first), "r"(skip_last),
+      "r"(detail::as_shared(barrier))
     : "memory");
 }
 
@@ -1306,29 +1093,20 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_ignore_oob(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
   uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier) {
-  static_assert(Sem == dot_sem::relaxed,
-    "cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob.b128 takes sem_relaxed here");
-  static_assert(To == dot_space::shared,
-    "cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob.b128 takes space_shared here");
-  static_assert(From == dot_space::global,
-    "cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob.b128 takes space_global here");
+  static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
+  static_assert(To == dot_space::shared, "cp.async.bulk takes space_shared here");
+  static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob.b128: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob.b128 writes through dst, which points to const");
+    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob.b128 writes through barrier, which points to const");
-  static_assert(Host || ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930)),
-    "cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob.b128 needs sm_90a or sm_100f or sm_101f/sm_110f with PTX 9.3 (CUDA 13.3 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob.b128 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob.b128 [%0], [%1], %2, %3, "
-    "%4, [%5];", 6, Scope)
+    "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM90A_ETC_BF0E90("cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob.b128", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob.b128 [%0], [%1], %2, %3, %4, [%5];", 6, Scope)
     :
-    : "r"(detail::as_shared(dst)), "l"(src), "r"(size),
-      "r"(skip_first), "r"(skip_last), "r"(detail::as_shared(barrier)),
-      PTXGEN_TEXT(Scope)
+    : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(skip_first), "r"(skip_last),
+      "r"(detail::as_shared(barrier)), PTXGEN_TEXT(Scope)
     : "memory");
 }
 
@@ -1350,25 +1128,18 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, uint32_t skip_first, uint32_t skip_last,
   BarrierPtr barrier, uint64_t policy) {
-  static_assert(To == dot_space::shared,
-    "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob takes space_shared here");
-  static_assert(From == dot_space::global,
-    "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob takes space_global here");
+  static_assert(To == dot_space::shared, "cp.async.bulk takes space_shared here");
+  static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob writes through dst, which points to const");
+    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 920),
-    "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob needs sm_90 or later with PTX 9.2 (CUDA 13.2 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob [%0], [%1], %2, %3, "
-    "%4, [%5], %6;"
+    "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM90_PTX920("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob", true);
+  asm volatile("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob [%0], [%1], %2, %3, %4, [%5], %6;"
     :
-    : "r"(detail::as_shared(dst)), "l"(src), "r"(size),
-      "r"(skip_first), "r"(skip_last), "r"(detail::as_shared(barrier)),
-      "l"(policy)
+    : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(skip_first), "r"(skip_last),
+      "r"(detail::as_shared(barrier)), "l"(policy)
     : "memory");
 }
 
@@ -1391,29 +1162,20 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
   uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier, uint64_t policy) {
-  static_assert(Sem == dot_sem::relaxed,
-    "cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob.b128 takes sem_relaxed here");
-  static_assert(To == dot_space::shared,
-    "cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob.b128 takes space_shared here");
-  static_assert(From == dot_space::global,
-    "cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob.b128 takes space_global here");
+  static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
+  static_assert(To == dot_space::shared, "cp.async.bulk takes space_shared here");
+  static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob.b128: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob.b128 writes through dst, which points to const");
+    "cp.async.bulk: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob.b128 writes through barrier, which points to const");
-  static_assert(Host || ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930)),
-    "cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob.b128 needs sm_90a or sm_100f or sm_101f/sm_110f with PTX 9.3 (CUDA 13.3 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob.b128 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("cp.async.bulk.relaxed%7.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob.b128 [%0],"
-    " [%1], %2, %3, %4, [%5], %6;", 7, Scope)
+    "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM90A_ETC_BF0E90("cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob.b128", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%7.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob.b128 [%0], [%1], %2, %3, %4, [%5], %6;", 7, Scope)
     :
-    : "r"(detail::as_shared(dst)), "l"(src), "r"(size),
-      "r"(skip_first), "r"(skip_last), "r"(detail::as_shared(barrier)),
-      "l"(policy), PTXGEN_TEXT(Scope)
+    : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(skip_first), "r"(skip_last),
+      "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(Scope)
     : "memory");
 }
 
@@ -1429,14 +1191,10 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(
 template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_cp_mask(
   space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask) {
-  static_assert(To == dot_space::global,
-    "cp.async.bulk.global.shared::cta.bulk_group.cp_mask takes space_global here");
-  static_assert(From == dot_space::shared,
-    "cp.async.bulk.global.shared::cta.bulk_group.cp_mask takes space_shared here");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "cp.async.bulk.global.shared::cta.bulk_group.cp_mask needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "cp.async.bulk.global.shared::cta.bulk_group.cp_mask [%0], [%1], %2, %3;"
+  static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
+  static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
+  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.global.shared::cta.bulk_group.cp_mask", true);
+  asm volatile("cp.async.bulk.global.shared::cta.bulk_group.cp_mask [%0], [%1], %2, %3;"
     :
     : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "h"(byte_mask)
     : "memory");
@@ -1457,18 +1215,12 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_cp_mask(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask) {
-  static_assert(Sem == dot_sem::relaxed,
-    "cp.async.bulk.relaxed.global.shared::cta.bulk_group.cp_mask.b128 takes sem_relaxed here");
-  static_assert(To == dot_space::global,
-    "cp.async.bulk.relaxed.global.shared::cta.bulk_group.cp_mask.b128 takes space_global here");
-  static_assert(From == dot_space::shared,
-    "cp.async.bulk.relaxed.global.shared::cta.bulk_group.cp_mask.b128 takes space_shared here");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930)),
-    "cp.async.bulk.relaxed.global.shared::cta.bulk_group.cp_mask.b128 needs sm_100f or sm_101f/sm_110f with PTX 9.3 (CUDA 13.3 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "cp.async.bulk.relaxed.global.shared::cta.bulk_group.cp_mask.b128 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("cp.async.bulk.relaxed%4.global.shared::cta.bulk_group.cp_mask.b128 [%0], [%1], %2, %3;", 4, Scope)
+  static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
+  static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
+  static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
+  PTXGEN_NEEDS_SM100F_ETC_CBC925("cp.async.bulk.relaxed.global.shared::cta.bulk_group.cp_mask.b128", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.global.shared::cta.bulk_group.cp_mask.b128 [%0], [%1], %2, %3;", 4, Scope)
     :
     : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "h"(byte_mask), PTXGEN_TEXT(Scope)
     : "memory");
@@ -1487,14 +1239,10 @@ PTXGEN_DEVICE void cp_async_bulk_cp_mask(
 template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(
   space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint64_t policy, uint16_t byte_mask) {
-  static_assert(To == dot_space::global,
-    "cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.cp_mask takes space_global here");
-  static_assert(From == dot_space::shared,
-    "cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.cp_mask takes space_shared here");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.cp_mask needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.cp_mask [%0], [%1], %2, %3, %4;"
+  static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
+  static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
+  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.cp_mask", true);
+  asm volatile("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.cp_mask [%0], [%1], %2, %3, %4;"
     :
     : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "l"(policy), "h"(byte_mask)
     : "memory");
@@ -1517,18 +1265,12 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint64_t policy,
   uint16_t byte_mask) {
-  static_assert(Sem == dot_sem::relaxed,
-    "cp.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.cp_mask.b128 takes sem_relaxed here");
-  static_assert(To == dot_space::global,
-    "cp.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.cp_mask.b128 takes space_global here");
-  static_assert(From == dot_space::shared,
-    "cp.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.cp_mask.b128 takes space_shared here");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930)),
-    "cp.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.cp_mask.b128 needs sm_100f or sm_101f/sm_110f with PTX 9.3 (CUDA 13.3 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "cp.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.cp_mask.b128 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("cp.async.bulk.relaxed%5.global.shared::cta.bulk_group.L2::cache_hint.cp_mask.b128 [%0], [%1], %2, %3, %4;", 5, Scope)
+  static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
+  static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
+  static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
+  PTXGEN_NEEDS_SM100F_ETC_CBC925("cp.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.cp_mask.b128", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk");
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.global.shared::cta.bulk_group.L2::cache_hint.cp_mask.b128 [%0], [%1], %2, %3, %4;", 5, Scope)
     :
     : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "l"(policy), "h"(byte_mask), PTXGEN_TEXT(Scope)
     : "memory");

@@ -13,6 +13,14 @@
 #define PTXGEN_HAS_CP_ASYNC_BULK_COMMIT_GROUP (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Closes a group of the calling thread's bulk operations, for `cp_async_bulk_wait_group`.
@@ -22,8 +30,7 @@ namespace ptxgen {
 /// Needs sm_90 or later with PTX 8.0.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_commit_group() {
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "cp.async.bulk.commit_group needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.commit_group", true);
   asm volatile("cp.async.bulk.commit_group;" : : : "memory");
 }
 

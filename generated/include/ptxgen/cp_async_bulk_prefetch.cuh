@@ -11,6 +11,21 @@
 #define PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_L2_EVICT_LAST (PTXGEN_SM_107F)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Asks for a run of global memory to be brought into L2.
@@ -22,9 +37,8 @@ namespace ptxgen {
 /// @param size How many bytes, a multiple of 16.
 template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_L2(space_t<Space>, const void* src, uint32_t size) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.L2.global takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "cp.async.bulk.prefetch.L2.global needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch takes space_global here");
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.L2.global", true);
   asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" : : "l"(src), "r"(size) : "memory");
 }
 
@@ -38,10 +52,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_L2(space_t<Space>, const void* src, ui
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_prefetch(const void* src, uint32_t size, uint64_t policy = 0x10f0000000000000) {
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "cp.async.bulk.prefetch.L2.global.L2::cache_hint needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "cp.async.bulk.prefetch.L2.global.L2::cache_hint [%0], %1, %2;"
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.L2.global.L2::cache_hint", true);
+  asm volatile("cp.async.bulk.prefetch.L2.global.L2::cache_hint [%0], %1, %2;"
     :
     : "l"(src), "r"(size), "l"(policy)
     : "memory");
@@ -56,10 +68,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch(const void* src, uint32_t size, uint64
 /// @param size How many bytes, a multiple of 16.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_L2_evict_last(const void* src, uint32_t size) {
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.prefetch.L2.global.L2::evict_last needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  asm volatile(
-    "cp.async.bulk.prefetch.L2.global.L2::evict_last [%0], %1;"
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.L2.global.L2::evict_last", true);
+  asm volatile("cp.async.bulk.prefetch.L2.global.L2::evict_last [%0], %1;"
     :
     : "l"(src), "r"(size)
     : "memory");

@@ -40,6 +40,28 @@
 #define PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_OVERRIDE (PTXGEN_SM_107F)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Asks for a box of a tensor to be brought into L2.
@@ -53,43 +75,36 @@ namespace ptxgen {
 template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount]) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last takes space_global here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last", true);
   if constexpr (CoordsCount == 1) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::evict_last [%0, {%1}];"
+    asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::evict_last [%0, {%1}];"
       :
       : "l"(map), "r"(coords[0])
       : "memory");
   } else if constexpr (CoordsCount == 2) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.2d.L2.global.tile.L2::evict_last [%0, {%1, %2}];"
+    asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile.L2::evict_last [%0, {%1, %2}];"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1])
       : "memory");
   } else if constexpr (CoordsCount == 3) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.3d.L2.global.tile.L2::evict_last [%0, {%1, %2, %3}];"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile.L2::evict_last [%0, {%1, %2, %3}];"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2])
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::evict_last [%0, {%1, %2, %3, %4}];"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::evict_last [%0, {%1, %2, %3, %4}];"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3])
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::evict_last [%0, {%1, %2, %3, %4, %5}];"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::evict_last [%0, {%1, %2, %3, %4, %5}];"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -105,46 +120,36 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(
 template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount]) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address takes space_global here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address", true);
   if constexpr (CoordsCount == 1) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::evict_last.override::global_address [%0, %1, {%2}];"
+    asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::evict_last.override::global_address [%0, %1, {%2}];"
       :
       : "l"(map), "l"(base), "r"(coords[0])
       : "memory");
   } else if constexpr (CoordsCount == 2) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.2d.L2.global.tile.L2::evict_last.override::global_address [%0, %1, {%2, %3}];"
+    asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile.L2::evict_last.override::global_address [%0, %1, {%2, %3}];"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1])
       : "memory");
   } else if constexpr (CoordsCount == 3) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.3d.L2.global.tile.L2::evict_last.override::global_address [%0, %1, {%2, %3, "
-      "%4}];"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4}];"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2])
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::evict_last.override::global_address [%0, %1, {%2, %3, "
-      "%4, %5}];"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4, %5}];"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3])
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::evict_last.override::global_address [%0, %1, {%2, %3, "
-      "%4, %5, %6}];"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4, %5, %6}];"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -160,16 +165,12 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
 template <dot_space Space, class SizesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
   space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim takes space_global here");
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(detail::is_b16<SizesType>,
-    "cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim: sizes must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile(
-    "cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim"
-    " [%0, %1, {%2}, {%3}];"
+  asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim [%0, %1, {%2}, {%3}];"
     :
     : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0])
     : "memory");
@@ -193,75 +194,51 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
   space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
   const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount]) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride takes space_global here");
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(detail::is_b16<SizesType, StridesHighType>,
-    "cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride: sizes and strides_high must be any type of 2 bytes");
+    "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(detail::is_b32<StridesType>,
-    "cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride: strides must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.2d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride"
-      " [%0, %1, {%2, %3}, {%4}, %5, {%6, %7}];"
+    asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride [%0, %1, {%2, %3}, {%4}, %5, {%6, %7}];"
       :
-      : "l"(map), "l"(base),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coords[0]), "r"(coords[1])
+      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1])
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.3d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride"
-      " [%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}];"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}];"
       :
-      : "l"(map), "l"(base),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coords[0]), "r"(coords[1]),
+      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
+        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
         "r"(coords[2])
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride"
-      " [%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}];"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}];"
       :
-      : "l"(map), "l"(base),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3])
+      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
+        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3])
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride"
-      " [%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}];"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}];"
       :
-      : "l"(map), "l"(base),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4])
+      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
+        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
+        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+        "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -275,12 +252,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
 template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(
   space_t<Space>, const void* map, const int32_t (&coords)[5]) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last takes space_global here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  asm volatile(
-    "cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last [%0, {%1, %2, %3, %4, %5}];"
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last", true);
+  asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last [%0, {%1, %2, %3, %4, %5}];"
     :
     : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
     : "memory");
@@ -297,13 +271,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(
 template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5]) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last.override::global_address takes space_global here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last.override::global_address needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  asm volatile(
-    "cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last.override::global_address [%0, %1, "
-    "{%2, %3, %4, %5, %6}];"
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last.override::global_address", true);
+  asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4, %5, %6}];"
     :
     : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
     : "memory");
@@ -321,32 +291,28 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_over
 template <dot_space Space, int CoordsCount, int OffsetsCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::evict_last takes space_global here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::evict_last needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::evict_last", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.3d.L2.global.im2col.L2::evict_last [%0, {%1, %2, %3}], {%4};"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col.L2::evict_last [%0, {%1, %2, %3}], {%4};"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0])
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::evict_last [%0, {%1, %2, %3, %4}], {%5, %6};"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::evict_last [%0, {%1, %2, %3, %4}], {%5, %6};"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
+        "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::evict_last [%0, {%1, %2, %3, %4, %5}], {%6, %7, %8};"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::evict_last [%0, {%1, %2, %3, %4, %5}], {%6, %7, %8};"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2])
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
+        "h"(offsets[1]), "h"(offsets[2])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::evict_last has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -364,35 +330,28 @@ template <dot_space Space, int CoordsCount, int OffsetsCount, bool Host = PTXGEN
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[OffsetsCount]) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::evict_last.override::global_address takes space_global here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::evict_last.override::global_address needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::evict_last.override::global_address", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.3d.L2.global.im2col.L2::evict_last.override::global_address [%0, %1, {%2, %3, "
-      "%4}], {%5};"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4}], {%5};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0])
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::evict_last.override::global_address [%0, %1, {%2, %3, "
-      "%4, %5}], {%6, %7};"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4, %5}], {%6, %7};"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
+        "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::evict_last.override::global_address [%0, %1, {%2, %3, "
-      "%4, %5, %6}], {%7, %8, %9};"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], {%7, %8, %9};"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2])
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+        "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::evict_last.override::global_address has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -408,31 +367,28 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(
 template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::evict_last takes space_global here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::evict_last needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::evict_last", true);
   if constexpr (CoordsCount == 3) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w.L2::evict_last [%0, {%1, %2, %3}], {%4, %5};"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w.L2::evict_last [%0, {%1, %2, %3}], {%4, %5};"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w.L2::evict_last [%0, {%1, %2, %3, %4}], {%5, %6};"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w.L2::evict_last [%0, {%1, %2, %3, %4}], {%5, %6};"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
+        "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w.L2::evict_last [%0, {%1, %2, %3, %4, %5}], {%6, %7};"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w.L2::evict_last [%0, {%1, %2, %3, %4, %5}], {%6, %7};"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]), "h"(offsets[1])
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
+        "h"(offsets[1])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::evict_last has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -450,35 +406,28 @@ template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2]) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::evict_last.override::global_address takes space_global here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::evict_last.override::global_address needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::evict_last.override::global_address", true);
   if constexpr (CoordsCount == 3) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w.L2::evict_last.override::global_address [%0, %1, {%2, "
-      "%3, %4}], {%5, %6};"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4}], {%5, %6};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w.L2::evict_last.override::global_address [%0, %1, {%2, "
-      "%3, %4, %5}], {%6, %7};"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4, %5}], {%6, %7};"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
+        "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w.L2::evict_last.override::global_address [%0, %1, {%2, "
-      "%3, %4, %5, %6}], {%7, %8};"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], {%7, %8};"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "h"(offsets[0]), "h"(offsets[1])
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+        "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::evict_last.override::global_address has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -494,32 +443,28 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override
 template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::evict_last takes space_global here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::evict_last needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::evict_last", true);
   if constexpr (CoordsCount == 3) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128.L2::evict_last [%0, {%1, %2, %3}], {%4, %5};"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128.L2::evict_last [%0, {%1, %2, %3}], {%4, %5};"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128.L2::evict_last [%0, {%1, %2, %3, %4}], {%5, %6};"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128.L2::evict_last [%0, {%1, %2, %3, %4}], {%5, %6};"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
+        "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128.L2::evict_last [%0, {%1, %2, %3, %4, %5}], {%6, "
-      "%7};"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128.L2::evict_last [%0, {%1, %2, %3, %4, %5}], {%6, %7};"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]), "h"(offsets[1])
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
+        "h"(offsets[1])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::evict_last has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -537,35 +482,28 @@ template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2]) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::evict_last.override::global_address takes space_global here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::evict_last.override::global_address needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::evict_last.override::global_address", true);
   if constexpr (CoordsCount == 3) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128.L2::evict_last.override::global_address [%0, %1, "
-      "{%2, %3, %4}], {%5, %6};"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4}], {%5, %6};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128.L2::evict_last.override::global_address [%0, %1, "
-      "{%2, %3, %4, %5}], {%6, %7};"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4, %5}], {%6, %7};"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
+        "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128.L2::evict_last.override::global_address [%0, %1, "
-      "{%2, %3, %4, %5, %6}], {%7, %8};"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], {%7, %8};"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "h"(offsets[0]), "h"(offsets[1])
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+        "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::evict_last.override::global_address has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -580,43 +518,36 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_over
 template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount]) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.L2.global.tile takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "cp.async.bulk.prefetch.tensor.L2.global.tile needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.tile", true);
   if constexpr (CoordsCount == 1) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.1d.L2.global.tile [%0, {%1}];"
+    asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile [%0, {%1}];"
       :
       : "l"(map), "r"(coords[0])
       : "memory");
   } else if constexpr (CoordsCount == 2) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.2d.L2.global.tile [%0, {%1, %2}];"
+    asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile [%0, {%1, %2}];"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1])
       : "memory");
   } else if constexpr (CoordsCount == 3) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.3d.L2.global.tile [%0, {%1, %2, %3}];"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile [%0, {%1, %2, %3}];"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2])
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.4d.L2.global.tile [%0, {%1, %2, %3, %4}];"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile [%0, {%1, %2, %3, %4}];"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3])
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.5d.L2.global.tile [%0, {%1, %2, %3, %4, %5}];"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile [%0, {%1, %2, %3, %4, %5}];"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor.L2.global.tile has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -632,43 +563,36 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2(
 template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount]) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address takes space_global here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address", true);
   if constexpr (CoordsCount == 1) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address [%0, %1, {%2}];"
+    asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address [%0, %1, {%2}];"
       :
       : "l"(map), "l"(base), "r"(coords[0])
       : "memory");
   } else if constexpr (CoordsCount == 2) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.2d.L2.global.tile.override::global_address [%0, %1, {%2, %3}];"
+    asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile.override::global_address [%0, %1, {%2, %3}];"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1])
       : "memory");
   } else if constexpr (CoordsCount == 3) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.3d.L2.global.tile.override::global_address [%0, %1, {%2, %3, %4}];"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile.override::global_address [%0, %1, {%2, %3, %4}];"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2])
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.4d.L2.global.tile.override::global_address [%0, %1, {%2, %3, %4, %5}];"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile.override::global_address [%0, %1, {%2, %3, %4, %5}];"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3])
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.5d.L2.global.tile.override::global_address [%0, %1, {%2, %3, %4, %5, %6}];"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile.override::global_address [%0, %1, {%2, %3, %4, %5, %6}];"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -684,16 +608,12 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
 template <dot_space Space, class SizesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
   space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address.override::global_dim takes space_global here");
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(detail::is_b16<SizesType>,
-    "cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address.override::global_dim: sizes must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address.override::global_dim needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address.override::global_dim", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile(
-    "cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address.override::global_dim [%0, %1, {%2},"
-    " {%3}];"
+  asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address.override::global_dim [%0, %1, {%2}, {%3}];"
     :
     : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0])
     : "memory");
@@ -717,75 +637,51 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
   space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
   const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount]) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address.override::global_dim_stride takes space_global here");
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(detail::is_b16<SizesType, StridesHighType>,
-    "cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address.override::global_dim_stride: sizes and strides_high must be any type of 2 bytes");
+    "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(detail::is_b32<StridesType>,
-    "cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address.override::global_dim_stride: strides must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address.override::global_dim_stride needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address.override::global_dim_stride", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.2d.L2.global.tile.override::global_address.override::global_dim_stride [%0, "
-      "%1, {%2, %3}, {%4}, %5, {%6, %7}];"
+    asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile.override::global_address.override::global_dim_stride [%0, %1, {%2, %3}, {%4}, %5, {%6, %7}];"
       :
-      : "l"(map), "l"(base),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coords[0]), "r"(coords[1])
+      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1])
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.3d.L2.global.tile.override::global_address.override::global_dim_stride [%0, "
-      "%1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}];"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}];"
       :
-      : "l"(map), "l"(base),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coords[0]), "r"(coords[1]),
+      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
+        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
         "r"(coords[2])
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.4d.L2.global.tile.override::global_address.override::global_dim_stride [%0, "
-      "%1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}];"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}];"
       :
-      : "l"(map), "l"(base),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3])
+      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
+        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3])
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.5d.L2.global.tile.override::global_address.override::global_dim_stride [%0, "
-      "%1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}];"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}];"
       :
-      : "l"(map), "l"(base),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4])
+      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
+        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
+        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+        "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address.override::global_dim_stride has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -799,12 +695,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
 template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(
   space_t<Space>, const void* map, const int32_t (&coords)[5]) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4 takes space_global here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  asm volatile(
-    "cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4 [%0, {%1, %2, %3, %4, %5}];"
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4", true);
+  asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4 [%0, {%1, %2, %3, %4, %5}];"
     :
     : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
     : "memory");
@@ -821,13 +714,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(
 template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5]) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.override::global_address takes space_global here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.override::global_address needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  asm volatile(
-    "cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.override::global_address [%0, %1, {%2, %3, %4, %5, "
-    "%6}];"
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.override::global_address", true);
+  asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.override::global_address [%0, %1, {%2, %3, %4, %5, %6}];"
     :
     : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
     : "memory");
@@ -845,32 +734,28 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(
 template <dot_space Space, int CoordsCount, int OffsetsCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.im2col", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.3d.L2.global.im2col [%0, {%1, %2, %3}], {%4};"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col [%0, {%1, %2, %3}], {%4};"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0])
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col [%0, {%1, %2, %3, %4}], {%5, %6};"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col [%0, {%1, %2, %3, %4}], {%5, %6};"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
+        "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col [%0, {%1, %2, %3, %4, %5}], {%6, %7, %8};"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col [%0, {%1, %2, %3, %4, %5}], {%6, %7, %8};"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2])
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
+        "h"(offsets[1]), "h"(offsets[2])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor.L2.global.im2col has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -888,34 +773,28 @@ template <dot_space Space, int CoordsCount, int OffsetsCount, bool Host = PTXGEN
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[OffsetsCount]) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col.override::global_address takes space_global here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col.override::global_address needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.override::global_address", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.3d.L2.global.im2col.override::global_address [%0, %1, {%2, %3, %4}], {%5};"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col.override::global_address [%0, %1, {%2, %3, %4}], {%5};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0])
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.override::global_address [%0, %1, {%2, %3, %4, %5}], {%6, "
-      "%7};"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.override::global_address [%0, %1, {%2, %3, %4, %5}], {%6, %7};"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
+        "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], "
-      "{%7, %8, %9};"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], {%7, %8, %9};"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2])
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+        "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor.L2.global.im2col.override::global_address has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -931,31 +810,28 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(
 template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col::w takes space_global here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col::w needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor.L2.global.im2col::w", true);
   if constexpr (CoordsCount == 3) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w [%0, {%1, %2, %3}], {%4, %5};"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w [%0, {%1, %2, %3}], {%4, %5};"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w [%0, {%1, %2, %3, %4}], {%5, %6};"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w [%0, {%1, %2, %3, %4}], {%5, %6};"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
+        "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w [%0, {%1, %2, %3, %4, %5}], {%6, %7};"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w [%0, {%1, %2, %3, %4, %5}], {%6, %7};"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]), "h"(offsets[1])
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
+        "h"(offsets[1])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor.L2.global.im2col::w has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -973,35 +849,28 @@ template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2]) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col::w.override::global_address takes space_global here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col::w.override::global_address needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.override::global_address", true);
   if constexpr (CoordsCount == 3) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w.override::global_address [%0, %1, {%2, %3, %4}], {%5, "
-      "%6};"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w.override::global_address [%0, %1, {%2, %3, %4}], {%5, %6};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w.override::global_address [%0, %1, {%2, %3, %4, %5}], "
-      "{%6, %7};"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w.override::global_address [%0, %1, {%2, %3, %4, %5}], {%6, %7};"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
+        "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w.override::global_address [%0, %1, {%2, %3, %4, %5, "
-      "%6}], {%7, %8};"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], {%7, %8};"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "h"(offsets[0]), "h"(offsets[1])
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+        "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor.L2.global.im2col::w.override::global_address has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -1017,31 +886,28 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(
 template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128 takes space_global here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128", true);
   if constexpr (CoordsCount == 3) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128 [%0, {%1, %2, %3}], {%4, %5};"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128 [%0, {%1, %2, %3}], {%4, %5};"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128 [%0, {%1, %2, %3, %4}], {%5, %6};"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128 [%0, {%1, %2, %3, %4}], {%5, %6};"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
+        "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128 [%0, {%1, %2, %3, %4, %5}], {%6, %7};"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128 [%0, {%1, %2, %3, %4, %5}], {%6, %7};"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]), "h"(offsets[1])
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
+        "h"(offsets[1])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128 has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -1059,35 +925,28 @@ template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2]) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.override::global_address takes space_global here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.override::global_address needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.override::global_address", true);
   if constexpr (CoordsCount == 3) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128.override::global_address [%0, %1, {%2, %3, %4}], "
-      "{%5, %6};"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128.override::global_address [%0, %1, {%2, %3, %4}], {%5, %6};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128.override::global_address [%0, %1, {%2, %3, %4, "
-      "%5}], {%6, %7};"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128.override::global_address [%0, %1, {%2, %3, %4, %5}], {%6, %7};"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
+        "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128.override::global_address [%0, %1, {%2, %3, %4, %5,"
-      " %6}], {%7, %8};"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], {%7, %8};"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "h"(offsets[0]), "h"(offsets[1])
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+        "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.override::global_address has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -1103,43 +962,36 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(
 template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], uint64_t policy = 0x10f0000000000000) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint", true);
   if constexpr (CoordsCount == 1) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint [%0, {%1}], %2;"
+    asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint [%0, {%1}], %2;"
       :
       : "l"(map), "r"(coords[0]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.2d.L2.global.tile.L2::cache_hint [%0, {%1, %2}], %3;"
+    asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile.L2::cache_hint [%0, {%1, %2}], %3;"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.3d.L2.global.tile.L2::cache_hint [%0, {%1, %2, %3}], %4;"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile.L2::cache_hint [%0, {%1, %2, %3}], %4;"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::cache_hint [%0, {%1, %2, %3, %4}], %5;"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::cache_hint [%0, {%1, %2, %3, %4}], %5;"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], %6;"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], %6;"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "l"(policy)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -1157,47 +1009,37 @@ template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   uint64_t policy = 0x10f0000000000000) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address takes space_global here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address", true);
   if constexpr (CoordsCount == 1) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint.override::global_address [%0, %1, {%2}], %3;"
+    asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint.override::global_address [%0, %1, {%2}], %3;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.2d.L2.global.tile.L2::cache_hint.override::global_address [%0, %1, {%2, %3}], "
-      "%4;"
+    asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile.L2::cache_hint.override::global_address [%0, %1, {%2, %3}], %4;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.3d.L2.global.tile.L2::cache_hint.override::global_address [%0, %1, {%2, %3, "
-      "%4}], %5;"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4}], %5;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::cache_hint.override::global_address [%0, %1, {%2, %3, "
-      "%4, %5}], %6;"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5}], %6;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::cache_hint.override::global_address [%0, %1, {%2, %3, "
-      "%4, %5, %6}], %7;"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], %7;"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "l"(policy)
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+        "l"(policy)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -1215,16 +1057,12 @@ template <dot_space Space, class SizesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
   space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1],
   uint64_t policy = 0x10f0000000000000) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim takes space_global here");
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(detail::is_b16<SizesType>,
-    "cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim: sizes must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile(
-    "cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim"
-    " [%0, %1, {%2}, {%3}], %4;"
+  asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim [%0, %1, {%2}, {%3}], %4;"
     :
     : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]), "l"(policy)
     : "memory");
@@ -1250,77 +1088,52 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
   space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
   const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
   uint64_t policy = 0x10f0000000000000) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride takes space_global here");
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(detail::is_b16<SizesType, StridesHighType>,
-    "cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride: sizes and strides_high must be any type of 2 bytes");
+    "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(detail::is_b32<StridesType>,
-    "cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride: strides must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.2d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride"
-      " [%0, %1, {%2, %3}, {%4}, %5, {%6, %7}], %8;"
+    asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride [%0, %1, {%2, %3}, {%4}, %5, {%6, %7}], %8;"
       :
-      : "l"(map), "l"(base),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coords[0]), "r"(coords[1]),
-        "l"(policy)
+      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "l"(policy)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.3d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride"
-      " [%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], %11;"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], %11;"
       :
-      : "l"(map), "l"(base),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coords[0]), "r"(coords[1]),
+      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
+        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
         "r"(coords[2]), "l"(policy)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride"
-      " [%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}], %14;"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}], %14;"
       :
-      : "l"(map), "l"(base),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]),
+      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
+        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "l"(policy)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride"
-      " [%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}], %17;"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}], %17;"
       :
-      : "l"(map), "l"(base),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "l"(policy)
+      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
+        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
+        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+        "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "l"(policy)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -1335,12 +1148,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
 template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(
   space_t<Space>, const void* map, const int32_t (&coords)[5], uint64_t policy = 0x10f0000000000000) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint takes space_global here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  asm volatile(
-    "cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], %6;"
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint", true);
+  asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], %6;"
     :
     : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "l"(policy)
     : "memory");
@@ -1359,15 +1169,12 @@ template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5],
   uint64_t policy = 0x10f0000000000000) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint.override::global_address takes space_global here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint.override::global_address needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  asm volatile(
-    "cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint.override::global_address [%0, %1, "
-    "{%2, %3, %4, %5, %6}], %7;"
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint.override::global_address", true);
+  asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], %7;"
     :
-    : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "l"(policy)
+    : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+      "l"(policy)
     : "memory");
 }
 
@@ -1385,33 +1192,28 @@ template <dot_space Space, int CoordsCount, int OffsetsCount, bool Host = PTXGEN
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount],
   uint64_t policy = 0x10f0000000000000) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::cache_hint takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::cache_hint needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::cache_hint", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.3d.L2.global.im2col.L2::cache_hint [%0, {%1, %2, %3}], {%4}, %5;"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col.L2::cache_hint [%0, {%1, %2, %3}], {%4}, %5;"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::cache_hint [%0, {%1, %2, %3, %4}], {%5, %6}, %7;"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::cache_hint [%0, {%1, %2, %3, %4}], {%5, %6}, %7;"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
+        "h"(offsets[1]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], {%6, %7, %8}, "
-      "%9;"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], {%6, %7, %8}, %9;"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "l"(policy)
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
+        "h"(offsets[1]), "h"(offsets[2]), "l"(policy)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::cache_hint has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -1430,36 +1232,28 @@ template <dot_space Space, int CoordsCount, int OffsetsCount, bool Host = PTXGEN
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[OffsetsCount], uint64_t policy = 0x10f0000000000000) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::cache_hint.override::global_address takes space_global here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::cache_hint.override::global_address needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::cache_hint.override::global_address", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.3d.L2.global.im2col.L2::cache_hint.override::global_address [%0, %1, {%2, %3, "
-      "%4}], {%5}, %6;"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4}], {%5}, %6;"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::cache_hint.override::global_address [%0, %1, {%2, %3, "
-      "%4, %5}], {%6, %7}, %8;"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5}], {%6, %7}, %8;"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
+        "h"(offsets[1]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::cache_hint.override::global_address [%0, %1, {%2, %3, "
-      "%4, %5, %6}], {%7, %8, %9}, %10;"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], {%7, %8, %9}, %10;"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "l"(policy)
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+        "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "l"(policy)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::cache_hint.override::global_address has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -1477,33 +1271,28 @@ template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
   uint64_t policy = 0x10f0000000000000) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::cache_hint takes space_global here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::cache_hint needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::cache_hint", true);
   if constexpr (CoordsCount == 3) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w.L2::cache_hint [%0, {%1, %2, %3}], {%4, %5}, %6;"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w.L2::cache_hint [%0, {%1, %2, %3}], {%4, %5}, %6;"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w.L2::cache_hint [%0, {%1, %2, %3, %4}], {%5, %6}, %7;"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w.L2::cache_hint [%0, {%1, %2, %3, %4}], {%5, %6}, %7;"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
+        "h"(offsets[1]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], {%6, %7}, "
-      "%8;"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], {%6, %7}, %8;"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
+        "h"(offsets[1]), "l"(policy)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::cache_hint has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -1522,36 +1311,29 @@ template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::cache_hint.override::global_address takes space_global here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::cache_hint.override::global_address needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::cache_hint.override::global_address", true);
   if constexpr (CoordsCount == 3) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w.L2::cache_hint.override::global_address [%0, %1, {%2, "
-      "%3, %4}], {%5, %6}, %7;"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4}], {%5, %6}, %7;"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1]),
+        "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w.L2::cache_hint.override::global_address [%0, %1, {%2, "
-      "%3, %4, %5}], {%6, %7}, %8;"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5}], {%6, %7}, %8;"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
+        "h"(offsets[1]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w.L2::cache_hint.override::global_address [%0, %1, {%2, "
-      "%3, %4, %5, %6}], {%7, %8}, %9;"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], {%7, %8}, %9;"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+        "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::cache_hint.override::global_address has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -1569,34 +1351,28 @@ template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
   uint64_t policy = 0x10f0000000000000) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::cache_hint takes space_global here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::cache_hint needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::cache_hint", true);
   if constexpr (CoordsCount == 3) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128.L2::cache_hint [%0, {%1, %2, %3}], {%4, %5}, %6;"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128.L2::cache_hint [%0, {%1, %2, %3}], {%4, %5}, %6;"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128.L2::cache_hint [%0, {%1, %2, %3, %4}], {%5, %6}, "
-      "%7;"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128.L2::cache_hint [%0, {%1, %2, %3, %4}], {%5, %6}, %7;"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
+        "h"(offsets[1]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], {%6, "
-      "%7}, %8;"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], {%6, %7}, %8;"
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
+        "h"(offsets[1]), "l"(policy)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::cache_hint has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -1615,36 +1391,29 @@ template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
-  static_assert(Space == dot_space::global,
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::cache_hint.override::global_address takes space_global here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::cache_hint.override::global_address needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::cache_hint.override::global_address", true);
   if constexpr (CoordsCount == 3) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128.L2::cache_hint.override::global_address [%0, %1, "
-      "{%2, %3, %4}], {%5, %6}, %7;"
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4}], {%5, %6}, %7;"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1]),
+        "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128.L2::cache_hint.override::global_address [%0, %1, "
-      "{%2, %3, %4, %5}], {%6, %7}, %8;"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5}], {%6, %7}, %8;"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
+        "h"(offsets[1]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile(
-      "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128.L2::cache_hint.override::global_address [%0, %1, "
-      "{%2, %3, %4, %5, %6}], {%7, %8}, %9;"
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], {%7, %8}, %9;"
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+        "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::cache_hint.override::global_address has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 

@@ -17,6 +17,21 @@
 #define PTXGEN_HAS_CP_ASYNC_BULK_WAIT_GROUP_SYNC_RESTRICT_PROXY_ASYNC (PTXGEN_SM >= 90 && PTXGEN_PTX >= 950)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 950)
+#define PTXGEN_NEEDS_SM90_PTX950(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX950(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.5 (CUDA 13.5 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Waits until only the calling thread's latest groups of bulk operations are pending.
@@ -29,8 +44,7 @@ template <int PendingImm = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_wait_group(n32_t<PendingImm> /*pending*/ = {}) {
   static_assert(detail::in_range(PendingImm, 0, 63),
     "cp.async.bulk.wait_group: pending must be from 0 to 63");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "cp.async.bulk.wait_group needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.wait_group", true);
   asm volatile("cp.async.bulk.wait_group %0;" : : "n"(PendingImm) : "memory");
 }
 
@@ -43,9 +57,8 @@ PTXGEN_DEVICE void cp_async_bulk_wait_group(n32_t<PendingImm> /*pending*/ = {}) 
 template <int PendingImm = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_wait_group_read(n32_t<PendingImm> /*pending*/ = {}) {
   static_assert(detail::in_range(PendingImm, 0, 63),
-    "cp.async.bulk.wait_group.read: pending must be from 0 to 63");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "cp.async.bulk.wait_group.read needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+    "cp.async.bulk.wait_group: pending must be from 0 to 63");
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.wait_group.read", true);
   asm volatile("cp.async.bulk.wait_group.read %0;" : : "n"(PendingImm) : "memory");
 }
 
@@ -58,9 +71,8 @@ PTXGEN_DEVICE void cp_async_bulk_wait_group_read(n32_t<PendingImm> /*pending*/ =
 template <int PendingImm = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_bulk_wait_group_sync_restrict_proxy_async(n32_t<PendingImm> /*pending*/ = {}) {
   static_assert(detail::in_range(PendingImm, 0, 63),
-    "cp.async.bulk.wait_group.sync_restrict::proxy::async: pending must be from 0 to 63");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 950),
-    "cp.async.bulk.wait_group.sync_restrict::proxy::async needs sm_90 or later with PTX 9.5 (CUDA 13.5 or later)" PTXGEN_BUILDING);
+    "cp.async.bulk.wait_group: pending must be from 0 to 63");
+  PTXGEN_NEEDS_SM90_PTX950("cp.async.bulk.wait_group.sync_restrict::proxy::async", true);
   asm volatile("cp.async.bulk.wait_group.sync_restrict::proxy::async %0;" : : "n"(PendingImm) : "memory");
 }
 

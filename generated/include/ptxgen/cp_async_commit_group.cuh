@@ -12,6 +12,14 @@
 #define PTXGEN_HAS_CP_ASYNC_COMMIT_GROUP (PTXGEN_SM >= 80)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Closes a group of the calling thread's `cp.async` copies, for `cp_async_wait_group`.
@@ -21,8 +29,7 @@ namespace ptxgen {
 /// Needs sm_80 or later with PTX 7.0.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_commit_group() {
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cp.async.commit_group needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX700("cp.async.commit_group", true);
   asm volatile("cp.async.commit_group;" : : : "memory");
 }
 

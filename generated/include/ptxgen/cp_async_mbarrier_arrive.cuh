@@ -12,6 +12,14 @@
 #define PTXGEN_HAS_CP_ASYNC_MBARRIER_ARRIVE_NOINC (PTXGEN_SM >= 80)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Makes a barrier's phase wait for the calling thread's earlier `cp.async` copies.
@@ -23,11 +31,10 @@ namespace ptxgen {
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_mbarrier_arrive(AddrPtr addr) {
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "cp.async.mbarrier.arrive.shared.b64: what addr points to must be any type of 8 bytes");
+    "cp.async.mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "cp.async.mbarrier.arrive.shared.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cp.async.mbarrier.arrive.shared.b64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "cp.async.mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX700("cp.async.mbarrier.arrive.shared.b64", true);
   asm volatile("cp.async.mbarrier.arrive.shared.b64 [%0];" : : "r"(detail::as_shared(addr)) : "memory");
 }
 
@@ -40,20 +47,19 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive(AddrPtr addr) {
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_mbarrier_arrive(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "cp.async.mbarrier.arrive.b64 takes space_shared or space_generic here");
+    "cp.async.mbarrier.arrive takes space_shared or space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "cp.async.mbarrier.arrive.b64: what addr points to must be any type of 8 bytes");
+    "cp.async.mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "cp.async.mbarrier.arrive.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cp.async.mbarrier.arrive.b64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "cp.async.mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX700("cp.async.mbarrier.arrive.b64", true);
   if constexpr (Space == dot_space::shared) {
     asm volatile("cp.async.mbarrier.arrive.shared.b64 [%0];" : : "r"(detail::as_shared(addr)) : "memory");
   } else if constexpr (Space == dot_space::generic) {
     asm volatile("cp.async.mbarrier.arrive.b64 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.mbarrier.arrive.b64 has no form with these modifiers and operand types; see `ptxgen show cp.async.mbarrier.arrive`");
+      "cp.async.mbarrier.arrive has no form with these modifiers and operand types; see `ptxgen show cp.async.mbarrier.arrive`");
   }
 }
 
@@ -66,11 +72,10 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive(space_t<Space>, AddrPtr addr) {
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_mbarrier_arrive_noinc(AddrPtr addr) {
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "cp.async.mbarrier.arrive.noinc.shared.b64: what addr points to must be any type of 8 bytes");
+    "cp.async.mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "cp.async.mbarrier.arrive.noinc.shared.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cp.async.mbarrier.arrive.noinc.shared.b64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "cp.async.mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX700("cp.async.mbarrier.arrive.noinc.shared.b64", true);
   asm volatile("cp.async.mbarrier.arrive.noinc.shared.b64 [%0];" : : "r"(detail::as_shared(addr)) : "memory");
 }
 
@@ -83,20 +88,19 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive_noinc(AddrPtr addr) {
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_mbarrier_arrive_noinc(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "cp.async.mbarrier.arrive.noinc.b64 takes space_shared or space_generic here");
+    "cp.async.mbarrier.arrive takes space_shared or space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "cp.async.mbarrier.arrive.noinc.b64: what addr points to must be any type of 8 bytes");
+    "cp.async.mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "cp.async.mbarrier.arrive.noinc.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cp.async.mbarrier.arrive.noinc.b64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "cp.async.mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX700("cp.async.mbarrier.arrive.noinc.b64", true);
   if constexpr (Space == dot_space::shared) {
     asm volatile("cp.async.mbarrier.arrive.noinc.shared.b64 [%0];" : : "r"(detail::as_shared(addr)) : "memory");
   } else if constexpr (Space == dot_space::generic) {
     asm volatile("cp.async.mbarrier.arrive.noinc.b64 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.async.mbarrier.arrive.noinc.b64 has no form with these modifiers and operand types; see `ptxgen show cp.async.mbarrier.arrive`");
+      "cp.async.mbarrier.arrive has no form with these modifiers and operand types; see `ptxgen show cp.async.mbarrier.arrive`");
   }
 }
 

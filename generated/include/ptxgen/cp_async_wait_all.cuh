@@ -11,6 +11,14 @@
 #define PTXGEN_HAS_CP_ASYNC_WAIT_ALL (PTXGEN_SM >= 80)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Waits for all `cp.async` copies of the calling thread, committed or not.
@@ -20,8 +28,7 @@ namespace ptxgen {
 /// Needs sm_80 or later with PTX 7.0.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_wait_all() {
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cp.async.wait_all needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX700("cp.async.wait_all", true);
   asm volatile("cp.async.wait_all;" : : : "memory");
 }
 

@@ -13,6 +13,14 @@
 #define PTXGEN_HAS_CP_ASYNC_WAIT_GROUP (PTXGEN_SM >= 80)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Waits until only the calling thread's latest groups of `cp.async` copies are pending.
@@ -24,8 +32,7 @@ namespace ptxgen {
 template <int PendingImm = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_wait_group(n32_t<PendingImm> /*pending*/ = {}) {
   static_assert(detail::in_range(PendingImm, 0, 63), "cp.async.wait_group: pending must be from 0 to 63");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cp.async.wait_group needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX700("cp.async.wait_group", true);
   asm volatile("cp.async.wait_group %0;" : : "n"(PendingImm) : "memory");
 }
 

@@ -20,214 +20,32 @@
 #define PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_NOFTZ (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
 
 #ifdef PTXGEN_DEVICE
-namespace ptxgen {
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/cp_reduce_async_bulk.cuh"
+#endif
 
-/// Begins to combine an array in shared memory, element by element, into one in global memory.
-///
-///     cp.reduce.async.bulk.global.shared::cta.bulk_group.<op>{.noftz}.<type> [dst], [src], size;
-///       op: .add .min .max .inc .dec .and .or .xor
-///       type: .u32 .s32 .u64 .f16 .bf16 .f32 .f64 .s64 .b32 .b64
-///     cp.reduce.async.bulk.global.shared::cta.bulk_group.add.u64 [dst], [src], size;
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param dst The array to update, aligned to 16 bytes.
-/// @param src The array to combine into it, aligned to 16 bytes.
-/// @param size Their size in bytes, a multiple of 16.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To,
-  dot_space From, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
-  static_assert(To == dot_space::global,
-    "cp.reduce.async.bulk.global.shared::cta.bulk_group takes space_global here");
-  static_assert(From == dot_space::shared,
-    "cp.reduce.async.bulk.global.shared::cta.bulk_group takes space_shared here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.global.shared::cta.bulk_group takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.reduce.async.bulk.global.shared::cta.bulk_group writes through dst, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "cp.reduce.async.bulk.global.shared::cta.bulk_group needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_u32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.add.u32 [%0], [%1], %2;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.min.u32 [%0], [%1], %2;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-        : "memory");
-    else if constexpr (Op == dot_op::max)
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.max.u32 [%0], [%1], %2;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-        : "memory");
-    else if constexpr (Op == dot_op::inc)
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.inc.u32 [%0], [%1], %2;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.dec.u32 [%0], [%1], %2;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-        : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.add.s32 [%0], [%1], %2;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.min.s32 [%0], [%1], %2;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.max.s32 [%0], [%1], %2;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-        : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.add.u64 [%0], [%1], %2;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.min.u64 [%0], [%1], %2;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.max.u64 [%0], [%1], %2;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-        : "memory");
-  } else if constexpr (detail::is_f16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f16 [%0], [%1], %2;"
-      :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-      : "memory");
-  } else if constexpr (detail::is_bf16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.bf16 [%0], [%1], %2;"
-      :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-      : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "cp.reduce.async.bulk.global.shared::cta.bulk_group.add.f32 [%0], [%1], %2;"
-      :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-      : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "cp.reduce.async.bulk.global.shared::cta.bulk_group.add.f64 [%0], [%1], %2;"
-      :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-      : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.min.s64 [%0], [%1], %2;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.max.s64 [%0], [%1], %2;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-        : "memory");
-  } else if constexpr (detail::is_f16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.min.f16 [%0], [%1], %2;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.max.f16 [%0], [%1], %2;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-        : "memory");
-  } else if constexpr (detail::is_bf16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.min.bf16 [%0], [%1], %2;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.max.bf16 [%0], [%1], %2;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-        : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "cp.reduce.async.bulk.global.shared::cta.bulk_group.add.u64 [%0], [%1], %2;"
-      :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.and.b32 [%0], [%1], %2;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.or.b32 [%0], [%1], %2;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.xor.b32 [%0], [%1], %2;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-        : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.and.b64 [%0], [%1], %2;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.or.b64 [%0], [%1], %2;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.xor.b64 [%0], [%1], %2;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "cp.reduce.async.bulk.global.shared::cta.bulk_group has no form with these modifiers and operand types (what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes); see `ptxgen show cp.reduce.async.bulk`");
-  }
-}
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
+#define PTXGEN_NEEDS_SM90_PTX930(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX930(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
+#define PTXGEN_NEEDS_SM90_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)", __VA_ARGS__)
+#endif
+
+namespace ptxgen {
 
 /// Begins to combine an array in shared memory, element by element, into one in global memory.
 ///
@@ -247,244 +65,175 @@ template <
   dot_scope Scope, dot_space To, dot_space From, dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_reduce_async_bulk(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
-  static_assert(Sem == dot_sem::relaxed,
-    "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group takes sem_relaxed here");
-  static_assert(To == dot_space::global,
-    "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group takes space_global here");
-  static_assert(From == dot_space::shared,
-    "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group takes space_shared here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>,
+    "cp.reduce.async.bulk takes sem_relaxed here");
+  static_assert(To == dot_space::global, "cp.reduce.async.bulk takes space_global here");
+  static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+    "cp.reduce.async.bulk takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(detail::is_writable<DstPtr>,
-    "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group writes through dst, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_u32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group%4.u32 [%0], [%1], %2;", 3, Scope, Op)
+    "cp.reduce.async.bulk writes through dst, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.global.shared::cta.bulk_group", true);
+  PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group with sem_relaxed", Sem == dot_sem::relaxed);
+  if constexpr (detail::is_u32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.u32 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group%4.s32 [%0], [%1], %2;", 3, Scope, Op)
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group" M2 ".u32 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
+    PTXGEN_FORMS_439C961D("cp.reduce.async.bulk")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_s32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.s32 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group%4.u64 [%0], [%1], %2;", 3, Scope, Op)
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group" M2 ".s32 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
+    PTXGEN_FORMS_4D81AB66("cp.reduce.async.bulk")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_u64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.u64 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_f16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group.add.noftz.f16 [%0], [%1], %2;", 3, Scope)
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group" M2 ".u64 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
+    PTXGEN_FORMS_4D81AB66("cp.reduce.async.bulk")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_f16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.noftz.f16 [%0], [%1], %2;", 3, Sem, Scope)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (detail::is_bf16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group.add.noftz.bf16 [%0], [%1], %2;", 3, Scope)
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.add.noftz.f16 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
+    PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_bf16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.noftz.bf16 [%0], [%1], %2;", 3, Sem, Scope)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group.add.f32 [%0], [%1], %2;", 3, Scope)
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.add.noftz.bf16 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
+    PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_f32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.f32 [%0], [%1], %2;", 3, Sem, Scope)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group.add.f64 [%0], [%1], %2;", 3, Scope)
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.add.f32 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
+    PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_f64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.f64 [%0], [%1], %2;", 3, Sem, Scope)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group%4.s64 [%0], [%1], %2;", 3, Scope, Op)
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.add.f64 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
+    PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_s64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.s64 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_f16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group%4.f16 [%0], [%1], %2;", 3, Scope, Op)
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group" M2 ".s64 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
+    PTXGEN_FORMS_4E738675("cp.reduce.async.bulk")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_f16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.f16 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_bf16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group%4.bf16 [%0], [%1], %2;", 3, Scope, Op)
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group" M2 ".f16 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
+    PTXGEN_FORMS_4E738675("cp.reduce.async.bulk")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_bf16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.bf16 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group.add.u64 [%0], [%1], %2;", 3, Scope)
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group" M2 ".bf16 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
+    PTXGEN_FORMS_4E738675("cp.reduce.async.bulk")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_s64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.u64 [%0], [%1], %2;", 3, Sem, Scope)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group%4.b32 [%0], [%1], %2;", 3, Scope, Op)
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.add.u64 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
+    PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.b32 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group%4.b64 [%0], [%1], %2;", 3, Scope, Op)
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group" M2 ".b32 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
+    PTXGEN_FORMS_0794A180("cp.reduce.async.bulk")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.b64 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group" M2 ".b64 [%0], [%1], %2;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size) : "memory");
+    PTXGEN_FORMS_0794A180("cp.reduce.async.bulk")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group has no form with these modifiers and operand types (what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes); see `ptxgen show cp.reduce.async.bulk`");
-  }
-}
-
-/// Begins to combine an array in this block's shared memory, element by element, into another block's.
-/// Begins to combine an array in shared memory, element by element, into one in global memory.
-///
-///     cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.<op>.<type> [dst], [src], size, [barrier];
-///       op: .add .min .max .inc .dec .and .or .xor
-///       type: .u32 .s32 .u64 .b32
-///     cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64 [dst], [src], size, [barrier];
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param dst The array to update, aligned to 16 bytes.
-/// @param src The array to combine into it, aligned to 16 bytes.
-/// @param size Their size in bytes, a multiple of 16.
-/// @param barrier The barrier that is told of the bytes, in the destination's block.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, class BarrierPtr,
-  detail::if_address<BarrierPtr> = 0, dot_space To, dot_space From, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_reduce_async_bulk(
-  space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier) {
-  static_assert(To == dot_space::cluster,
-    "cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes takes space_cluster here");
-  static_assert(From == dot_space::shared,
-    "cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes takes space_shared here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_u32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u32 [%0], [%1], %2, [%3];"
-        :
-        : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.min.u32 [%0], [%1], %2, [%3];"
-        :
-        : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier))
-        : "memory");
-    else if constexpr (Op == dot_op::max)
-      asm volatile(
-        "cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.max.u32 [%0], [%1], %2, [%3];"
-        :
-        : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier))
-        : "memory");
-    else if constexpr (Op == dot_op::inc)
-      asm volatile(
-        "cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.inc.u32 [%0], [%1], %2, [%3];"
-        :
-        : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier))
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.dec.u32 [%0], [%1], %2, [%3];"
-        :
-        : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier))
-        : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.s32 [%0], [%1], %2, [%3];"
-        :
-        : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.min.s32 [%0], [%1], %2, [%3];"
-        :
-        : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier))
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.max.s32 [%0], [%1], %2, [%3];"
-        :
-        : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier))
-        : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64 [%0], [%1], %2, [%3];"
-      :
-      : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier))
-      : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64 [%0], [%1], %2, [%3];"
-      :
-      : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier))
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.and.b32 [%0], [%1], %2, [%3];"
-        :
-        : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier))
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.or.b32 [%0], [%1], %2, [%3];"
-        :
-        : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier))
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.xor.b32 [%0], [%1], %2, [%3];"
-        :
-        : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier))
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes has no form with these modifiers and operand types (what dst points to is u32, s32, u64, s64 or any type of 4 bytes; what src points to is u32, s32, u64, s64 or any type of 4 bytes); see `ptxgen show cp.reduce.async.bulk`");
+      "cp.reduce.async.bulk has no form with these modifiers and operand types (what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show cp.reduce.async.bulk`");
   }
 }
 
@@ -510,297 +259,128 @@ template <
 PTXGEN_DEVICE void cp_reduce_async_bulk(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
   BarrierPtr barrier) {
-  static_assert(Sem == dot_sem::relaxed,
-    "cp.reduce.async.bulk.relaxed.shared::cluster.shared::cta.mbarrier::complete_tx::bytes takes sem_relaxed here");
-  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "cp.reduce.async.bulk.relaxed.shared::cluster.shared::cta.mbarrier::complete_tx::bytes takes scope_cta or scope_cluster here");
-  static_assert(To == dot_space::cluster,
-    "cp.reduce.async.bulk.relaxed.shared::cluster.shared::cta.mbarrier::complete_tx::bytes takes space_cluster here");
-  static_assert(From == dot_space::shared,
-    "cp.reduce.async.bulk.relaxed.shared::cluster.shared::cta.mbarrier::complete_tx::bytes takes space_shared here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>,
+    "cp.reduce.async.bulk takes sem_relaxed here");
+  static_assert(detail::in<Scope, dot_scope::none, dot_scope::cta, dot_scope::cluster>,
+    "cp.reduce.async.bulk takes scope_cta or scope_cluster here");
+  static_assert(To == dot_space::cluster, "cp.reduce.async.bulk takes space_cluster here");
+  static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.relaxed.shared::cluster.shared::cta.mbarrier::complete_tx::bytes takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+    "cp.reduce.async.bulk takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.reduce.async.bulk.relaxed.shared::cluster.shared::cta.mbarrier::complete_tx::bytes: what barrier points to must be any type of 8 bytes");
+    "cp.reduce.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
-    "cp.reduce.async.bulk.relaxed.shared::cluster.shared::cta.mbarrier::complete_tx::bytes writes through dst, which points to const");
+    "cp.reduce.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
-    "cp.reduce.async.bulk.relaxed.shared::cluster.shared::cta.mbarrier::complete_tx::bytes writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "cp.reduce.async.bulk.relaxed.shared::cluster.shared::cta.mbarrier::complete_tx::bytes needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_u32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.relaxed.shared::cluster.shared::cta.mbarrier::complete_tx::bytes with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%4.shared::cluster.shared::cta.mbarrier::complete_tx::bytes%5.u32 [%0], [%1], "
-      "%2, [%3];", 4, Scope, Op)
+    "cp.reduce.async.bulk writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes", true);
+  PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes with sem_relaxed", Sem == dot_sem::relaxed);
+  if constexpr (detail::is_u32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.shared::cluster.shared::cta.mbarrier::complete_tx::bytes%6.u32 [%0], [%1], %2, [%3];", 4, Sem, Scope, Op)
       :
-      : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.relaxed.shared::cluster.shared::cta.mbarrier::complete_tx::bytes with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%4.shared::cluster.shared::cta.mbarrier::complete_tx::bytes%5.s32 [%0], [%1], "
-      "%2, [%3];", 4, Scope, Op)
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".shared::cluster.shared::cta.mbarrier::complete_tx::bytes" M2 ".u32 [%0], [%1], %2, [%3];" : : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier)) : "memory");
+    PTXGEN_FORMS_439C961D("cp.reduce.async.bulk")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_s32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.shared::cluster.shared::cta.mbarrier::complete_tx::bytes%6.s32 [%0], [%1], %2, [%3];", 4, Sem, Scope, Op)
       :
-      : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "cp.reduce.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64 [%0], "
-        "[%1], %2, [%3];"
-        :
-        : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier))
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.relaxed.cluster.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64 [%0], "
-        "[%1], %2, [%3];"
-        :
-        : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier))
-        : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "cp.reduce.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64 [%0], "
-        "[%1], %2, [%3];"
-        :
-        : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier))
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.relaxed.cluster.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64 [%0], "
-        "[%1], %2, [%3];"
-        :
-        : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier))
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.relaxed.shared::cluster.shared::cta.mbarrier::complete_tx::bytes with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%4.shared::cluster.shared::cta.mbarrier::complete_tx::bytes%5.b32 [%0], [%1], "
-      "%2, [%3];", 4, Scope, Op)
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".shared::cluster.shared::cta.mbarrier::complete_tx::bytes" M2 ".s32 [%0], [%1], %2, [%3];" : : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier)) : "memory");
+    PTXGEN_FORMS_4D81AB66("cp.reduce.async.bulk")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_u64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64 [%0], [%1], %2, [%3];", 4, Sem, Scope)
       :
-      : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64 [%0], [%1], %2, [%3];" : : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier)) : "memory");
+    PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_s64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64 [%0], [%1], %2, [%3];", 4, Sem, Scope)
+      :
+      : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64 [%0], [%1], %2, [%3];" : : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier)) : "memory");
+    PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.shared::cluster.shared::cta.mbarrier::complete_tx::bytes%6.b32 [%0], [%1], %2, [%3];", 4, Sem, Scope, Op)
+      :
+      : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".shared::cluster.shared::cta.mbarrier::complete_tx::bytes" M2 ".b32 [%0], [%1], %2, [%3];" : : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier)) : "memory");
+    PTXGEN_FORMS_0794A180("cp.reduce.async.bulk")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "cp.reduce.async.bulk.relaxed.shared::cluster.shared::cta.mbarrier::complete_tx::bytes has no form with these modifiers and operand types (what dst points to is u32, s32, u64, s64 or any type of 4 bytes; what src points to is u32, s32, u64, s64 or any type of 4 bytes); see `ptxgen show cp.reduce.async.bulk`");
+      "cp.reduce.async.bulk has no form with these modifiers and operand types (what dst points to is u32, s32, u64, s64 or any type of 4 bytes; what src points to is u32, s32, u64, s64 or any type of 4 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta or scope_cluster); see `ptxgen show cp.reduce.async.bulk`");
   }
 }
 
 /// Begins to combine an array in shared memory, element by element, into one in global memory.
 ///
-///     cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.<op>{.noftz}.<type> [dst], [src], size, policy;
+///     cp.reduce.async.bulk.global.shared::cta.bulk_group.<op>{.noftz}.<type> [dst], [src], size;
 ///       op: .add .min .max .inc .dec .and .or .xor
 ///       type: .u32 .s32 .u64 .f16 .bf16 .f32 .f64 .s64 .b32 .b64
-///     cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.u64 [dst], [src], size, policy;
+///     cp.reduce.async.bulk.global.shared::cta.bulk_group.add.u64 [dst], [src], size;
 ///
 /// Needs sm_90 or later with PTX 8.0.
 /// @param dst The array to update, aligned to 16 bytes.
 /// @param src The array to combine into it, aligned to 16 bytes.
 /// @param size Their size in bytes, a multiple of 16.
-/// @param policy The eviction policy, from `createpolicy`.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To,
   dot_space From, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
-  space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy) {
-  static_assert(To == dot_space::global,
-    "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint takes space_global here");
-  static_assert(From == dot_space::shared,
-    "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint takes space_shared here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint writes through dst, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_u32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.u32 [%0], [%1], %2, %3;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.min.u32 [%0], [%1], %2, %3;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::max)
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.max.u32 [%0], [%1], %2, %3;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::inc)
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.inc.u32 [%0], [%1], %2, %3;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.dec.u32 [%0], [%1], %2, %3;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.s32 [%0], [%1], %2, %3;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.min.s32 [%0], [%1], %2, %3;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.max.s32 [%0], [%1], %2, %3;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.u64 [%0], [%1], %2, %3;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.min.u64 [%0], [%1], %2, %3;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.max.u64 [%0], [%1], %2, %3;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_f16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f16 [%0], [%1], %2, %3;"
-      :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is_bf16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.bf16 [%0], [%1], %2, %3;"
-      :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.f32 [%0], [%1], %2, %3;"
-      :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.f64 [%0], [%1], %2, %3;"
-      :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.min.s64 [%0], [%1], %2, %3;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.max.s64 [%0], [%1], %2, %3;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_f16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.min.f16 [%0], [%1], %2, %3;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.max.f16 [%0], [%1], %2, %3;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_bf16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.min.bf16 [%0], [%1], %2, %3;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.max.bf16 [%0], [%1], %2, %3;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.u64 [%0], [%1], %2, %3;"
-      :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.and.b32 [%0], [%1], %2, %3;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.or.b32 [%0], [%1], %2, %3;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.xor.b32 [%0], [%1], %2, %3;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.and.b64 [%0], [%1], %2, %3;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.or.b64 [%0], [%1], %2, %3;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.xor.b64 [%0], [%1], %2, %3;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint has no form with these modifiers and operand types (what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes); see `ptxgen show cp.reduce.async.bulk`");
-  }
+PTXGEN_DEVICE void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
+  return ::ptxgen::cp_reduce_async_bulk(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{}, op_t<Op>{}, dst, src, size);
+}
+
+/// Begins to combine an array in this block's shared memory, element by element, into another block's.
+/// Begins to combine an array in shared memory, element by element, into one in global memory.
+///
+///     cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.<op>.<type> [dst], [src], size, [barrier];
+///       op: .add .min .max .inc .dec .and .or .xor
+///       type: .u32 .s32 .u64 .b32
+///     cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64 [dst], [src], size, [barrier];
+///
+/// Needs sm_90 or later with PTX 8.0.
+/// @param dst The array to update, aligned to 16 bytes.
+/// @param src The array to combine into it, aligned to 16 bytes.
+/// @param size Their size in bytes, a multiple of 16.
+/// @param barrier The barrier that is told of the bytes, in the destination's block.
+template <
+  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, class BarrierPtr,
+  detail::if_address<BarrierPtr> = 0, dot_space To, dot_space From, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void cp_reduce_async_bulk(
+  space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier) {
+  return ::ptxgen::cp_reduce_async_bulk(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{}, op_t<Op>{}, dst, src, size,
+    barrier);
 }
 
 /// Begins to combine an array in shared memory, element by element, into one in global memory.
@@ -823,128 +403,198 @@ template <
 PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
   uint64_t policy) {
-  static_assert(Sem == dot_sem::relaxed,
-    "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint takes sem_relaxed here");
-  static_assert(To == dot_space::global,
-    "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint takes space_global here");
-  static_assert(From == dot_space::shared,
-    "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint takes space_shared here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>,
+    "cp.reduce.async.bulk takes sem_relaxed here");
+  static_assert(To == dot_space::global, "cp.reduce.async.bulk takes space_global here");
+  static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+    "cp.reduce.async.bulk takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(detail::is_writable<DstPtr>,
-    "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint writes through dst, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_u32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%4.global.shared::cta.bulk_group.L2::cache_hint%5.u32 [%0], [%1], %2, %3;", 4, Scope, Op)
+    "cp.reduce.async.bulk writes through dst, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint with sem_relaxed", Sem == dot_sem::relaxed);
+  if constexpr (detail::is_u32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.u32 [%0], [%1], %2, %3;", 4, Sem, Scope, Op)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%4.global.shared::cta.bulk_group.L2::cache_hint%5.s32 [%0], [%1], %2, %3;", 4, Scope, Op)
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".u32 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
+    PTXGEN_FORMS_439C961D("cp.reduce.async.bulk")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_s32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.s32 [%0], [%1], %2, %3;", 4, Sem, Scope, Op)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%4.global.shared::cta.bulk_group.L2::cache_hint%5.u64 [%0], [%1], %2, %3;", 4, Scope, Op)
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".s32 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
+    PTXGEN_FORMS_4D81AB66("cp.reduce.async.bulk")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_u64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.u64 [%0], [%1], %2, %3;", 4, Sem, Scope, Op)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_f16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%4.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f16 [%0], [%1], %2, "
-      "%3;", 4, Scope)
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".u64 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
+    PTXGEN_FORMS_4D81AB66("cp.reduce.async.bulk")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_f16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f16 [%0], [%1], %2, %3;", 4, Sem, Scope)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (detail::is_bf16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%4.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.bf16 [%0], [%1], %2, "
-      "%3;", 4, Scope)
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f16 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
+    PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_bf16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.bf16 [%0], [%1], %2, %3;", 4, Sem, Scope)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%4.global.shared::cta.bulk_group.L2::cache_hint.add.f32 [%0], [%1], %2, %3;", 4, Scope)
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint.add.noftz.bf16 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
+    PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_f32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint.add.f32 [%0], [%1], %2, %3;", 4, Sem, Scope)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%4.global.shared::cta.bulk_group.L2::cache_hint.add.f64 [%0], [%1], %2, %3;", 4, Scope)
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint.add.f32 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
+    PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_f64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint.add.f64 [%0], [%1], %2, %3;", 4, Sem, Scope)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%4.global.shared::cta.bulk_group.L2::cache_hint%5.s64 [%0], [%1], %2, %3;", 4, Scope, Op)
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint.add.f64 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
+    PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_s64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.s64 [%0], [%1], %2, %3;", 4, Sem, Scope, Op)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_f16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%4.global.shared::cta.bulk_group.L2::cache_hint%5.f16 [%0], [%1], %2, %3;", 4, Scope, Op)
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".s64 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
+    PTXGEN_FORMS_4E738675("cp.reduce.async.bulk")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_f16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.f16 [%0], [%1], %2, %3;", 4, Sem, Scope, Op)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_bf16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%4.global.shared::cta.bulk_group.L2::cache_hint%5.bf16 [%0], [%1], %2, %3;", 4, Scope, Op)
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".f16 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
+    PTXGEN_FORMS_4E738675("cp.reduce.async.bulk")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_bf16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.bf16 [%0], [%1], %2, %3;", 4, Sem, Scope, Op)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%4.global.shared::cta.bulk_group.L2::cache_hint.add.u64 [%0], [%1], %2, %3;", 4, Scope)
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".bf16 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
+    PTXGEN_FORMS_4E738675("cp.reduce.async.bulk")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_s64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint.add.u64 [%0], [%1], %2, %3;", 4, Sem, Scope)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%4.global.shared::cta.bulk_group.L2::cache_hint%5.b32 [%0], [%1], %2, %3;", 4, Scope, Op)
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint.add.u64 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
+    PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.b32 [%0], [%1], %2, %3;", 4, Sem, Scope, Op)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%4.global.shared::cta.bulk_group.L2::cache_hint%5.b64 [%0], [%1], %2, %3;", 4, Scope, Op)
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".b32 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
+    PTXGEN_FORMS_0794A180("cp.reduce.async.bulk")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.b64 [%0], [%1], %2, %3;", 4, Sem, Scope, Op)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("cp.reduce.async.bulk" M0 M1 ".global.shared::cta.bulk_group.L2::cache_hint" M2 ".b64 [%0], [%1], %2, %3;" : : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy) : "memory");
+    PTXGEN_FORMS_0794A180("cp.reduce.async.bulk")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint has no form with these modifiers and operand types (what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes); see `ptxgen show cp.reduce.async.bulk`");
+      "cp.reduce.async.bulk has no form with these modifiers and operand types (what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show cp.reduce.async.bulk`");
   }
+}
+
+/// Begins to combine an array in shared memory, element by element, into one in global memory.
+///
+///     cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.<op>{.noftz}.<type> [dst], [src], size, policy;
+///       op: .add .min .max .inc .dec .and .or .xor
+///       type: .u32 .s32 .u64 .f16 .bf16 .f32 .f64 .s64 .b32 .b64
+///     cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.u64 [dst], [src], size, policy;
+///
+/// Needs sm_90 or later with PTX 8.0.
+/// @param dst The array to update, aligned to 16 bytes.
+/// @param src The array to combine into it, aligned to 16 bytes.
+/// @param size Their size in bytes, a multiple of 16.
+/// @param policy The eviction policy, from `createpolicy`.
+template <
+  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To,
+  dot_space From, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
+  space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy) {
+  return ::ptxgen::cp_reduce_async_bulk_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{}, op_t<Op>{}, dst, src, size,
+    policy);
 }
 
 /// Begins to combine an array in shared memory, element by element, into one in global memory.
@@ -960,22 +610,17 @@ template <
   dot_space From, dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(
   space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
-  static_assert(To == dot_space::global,
-    "cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32 takes space_global here");
-  static_assert(From == dot_space::shared,
-    "cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32 takes space_shared here");
-  static_assert(Op == dot_op::add,
-    "cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32 takes op_add here");
+  static_assert(To == dot_space::global, "cp.reduce.async.bulk takes space_global here");
+  static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
+  static_assert(Op == dot_op::add, "cp.reduce.async.bulk takes op_add here");
   static_assert(detail::is_f32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>>,
-    "cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32: what dst points to and what src points to must be f32");
+    "cp.reduce.async.bulk: what dst points to and what src points to must be f32");
   static_assert(detail::is_writable<DstPtr>,
-    "cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32 writes through dst, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32 [%0], [%1], %2;"
+    "cp.reduce.async.bulk writes through dst, which points to const");
+  PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32", true);
+  asm volatile("cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32 [%0], [%1], %2;"
     :
-    : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
+    : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size)
     : "memory");
 }
 
@@ -993,26 +638,19 @@ template <
   dot_scope Scope, dot_space To, dot_space From, dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
-  static_assert(Sem == dot_sem::relaxed,
-    "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.add.noftz.f32 takes sem_relaxed here");
-  static_assert(To == dot_space::global,
-    "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.add.noftz.f32 takes space_global here");
-  static_assert(From == dot_space::shared,
-    "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.add.noftz.f32 takes space_shared here");
-  static_assert(Op == dot_op::add,
-    "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.add.noftz.f32 takes op_add here");
+  static_assert(Sem == dot_sem::relaxed, "cp.reduce.async.bulk takes sem_relaxed here");
+  static_assert(To == dot_space::global, "cp.reduce.async.bulk takes space_global here");
+  static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
+  static_assert(Op == dot_op::add, "cp.reduce.async.bulk takes op_add here");
   static_assert(detail::is_f32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>>,
-    "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.add.noftz.f32: what dst points to and what src points to must be f32");
+    "cp.reduce.async.bulk: what dst points to and what src points to must be f32");
   static_assert(detail::is_writable<DstPtr>,
-    "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.add.noftz.f32 writes through dst, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group.add.noftz.f32 [%0], [%1], %2;", 3, Scope)
+    "cp.reduce.async.bulk writes through dst, which points to const");
+  PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.add.noftz.f32", true);
+  PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk");
+  asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group.add.noftz.f32 [%0], [%1], %2;", 3, Scope)
     :
-    : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope)
     : "memory");
 }
 
@@ -1030,22 +668,17 @@ template <
   dot_space From, dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(
   space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy) {
-  static_assert(To == dot_space::global,
-    "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32 takes space_global here");
-  static_assert(From == dot_space::shared,
-    "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32 takes space_shared here");
-  static_assert(Op == dot_op::add,
-    "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32 takes op_add here");
+  static_assert(To == dot_space::global, "cp.reduce.async.bulk takes space_global here");
+  static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
+  static_assert(Op == dot_op::add, "cp.reduce.async.bulk takes op_add here");
   static_assert(detail::is_f32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>>,
-    "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32: what dst points to and what src points to must be f32");
+    "cp.reduce.async.bulk: what dst points to and what src points to must be f32");
   static_assert(detail::is_writable<DstPtr>,
-    "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32 writes through dst, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32 [%0], [%1], %2, %3;"
+    "cp.reduce.async.bulk writes through dst, which points to const");
+  PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32", true);
+  asm volatile("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32 [%0], [%1], %2, %3;"
     :
-    : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
+    : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
     : "memory");
 }
 
@@ -1065,27 +698,19 @@ template <
 PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
   uint64_t policy) {
-  static_assert(Sem == dot_sem::relaxed,
-    "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32 takes sem_relaxed here");
-  static_assert(To == dot_space::global,
-    "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32 takes space_global here");
-  static_assert(From == dot_space::shared,
-    "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32 takes space_shared here");
-  static_assert(Op == dot_op::add,
-    "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32 takes op_add here");
+  static_assert(Sem == dot_sem::relaxed, "cp.reduce.async.bulk takes sem_relaxed here");
+  static_assert(To == dot_space::global, "cp.reduce.async.bulk takes space_global here");
+  static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
+  static_assert(Op == dot_op::add, "cp.reduce.async.bulk takes op_add here");
   static_assert(detail::is_f32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>>,
-    "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32: what dst points to and what src points to must be f32");
+    "cp.reduce.async.bulk: what dst points to and what src points to must be f32");
   static_assert(detail::is_writable<DstPtr>,
-    "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32 writes through dst, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%4.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32 [%0], [%1], %2, "
-    "%3;", 4, Scope)
+    "cp.reduce.async.bulk writes through dst, which points to const");
+  PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32", true);
+  PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk");
+  asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%4.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32 [%0], [%1], %2, %3;", 4, Scope)
     :
-    : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Scope)
     : "memory");
 }
 

@@ -27,6 +27,24 @@
 #define PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT (PTXGEN_SM_107F)
 
 #ifdef PTXGEN_DEVICE
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/cp_reduce_async_bulk_tensor.cuh"
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Begins to combine a box in shared memory, element by element, into a tensor in global memory.
@@ -44,262 +62,71 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
-  static_assert(To == dot_space::global,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.tile.bulk_group takes space_global here");
-  static_assert(From == dot_space::shared,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.tile.bulk_group takes space_shared here");
+  static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
+  static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.tile.bulk_group takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "cp.reduce.async.bulk.tensor.global.shared::cta.tile.bulk_group needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.tile.bulk_group", true);
   if constexpr (CoordsCount == 1) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.1d.global.shared::cta.add.tile.bulk_group [%0, {%1}], [%2];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.1d.global.shared::cta.min.tile.bulk_group [%0, {%1}], [%2];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::max)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.1d.global.shared::cta.max.tile.bulk_group [%0, {%1}], [%2];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::inc)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.1d.global.shared::cta.inc.tile.bulk_group [%0, {%1}], [%2];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::dec)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.1d.global.shared::cta.dec.tile.bulk_group [%0, {%1}], [%2];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.1d.global.shared::cta.and.tile.bulk_group [%0, {%1}], [%2];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.1d.global.shared::cta.or.tile.bulk_group [%0, {%1}], [%2];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src))
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.1d.global.shared::cta.xor.tile.bulk_group [%0, {%1}], [%2];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.1d.global.shared::cta%3.tile.bulk_group [%0, {%1}], [%2];", 3, Op)
+      :
+      : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.1d.global.shared::cta" M0 ".tile.bulk_group [%0, {%1}], [%2];" : : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src)) : "memory");
+    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (CoordsCount == 2) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.tile.bulk_group [%0, {%1, %2}], [%3];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.2d.global.shared::cta.min.tile.bulk_group [%0, {%1, %2}], [%3];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::max)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.2d.global.shared::cta.max.tile.bulk_group [%0, {%1, %2}], [%3];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::inc)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.2d.global.shared::cta.inc.tile.bulk_group [%0, {%1, %2}], [%3];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::dec)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.2d.global.shared::cta.dec.tile.bulk_group [%0, {%1, %2}], [%3];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.2d.global.shared::cta.and.tile.bulk_group [%0, {%1, %2}], [%3];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.2d.global.shared::cta.or.tile.bulk_group [%0, {%1, %2}], [%3];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src))
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.2d.global.shared::cta.xor.tile.bulk_group [%0, {%1, %2}], [%3];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.2d.global.shared::cta%4.tile.bulk_group [%0, {%1, %2}], [%3];", 4, Op)
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.2d.global.shared::cta" M0 ".tile.bulk_group [%0, {%1, %2}], [%3];" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)) : "memory");
+    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (CoordsCount == 3) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.tile.bulk_group [%0, {%1, %2, %3}], [%4];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.min.tile.bulk_group [%0, {%1, %2, %3}], [%4];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::max)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.max.tile.bulk_group [%0, {%1, %2, %3}], [%4];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::inc)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.inc.tile.bulk_group [%0, {%1, %2, %3}], [%4];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::dec)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.tile.bulk_group [%0, {%1, %2, %3}], [%4];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.and.tile.bulk_group [%0, {%1, %2, %3}], [%4];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.or.tile.bulk_group [%0, {%1, %2, %3}], [%4];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src))
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.xor.tile.bulk_group [%0, {%1, %2, %3}], [%4];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%5.tile.bulk_group [%0, {%1, %2, %3}], [%4];", 5, Op)
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.3d.global.shared::cta" M0 ".tile.bulk_group [%0, {%1, %2, %3}], [%4];" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)) : "memory");
+    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (CoordsCount == 4) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.tile.bulk_group [%0, {%1, %2, %3, %4}], [%5];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta.min.tile.bulk_group [%0, {%1, %2, %3, %4}], [%5];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::max)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta.max.tile.bulk_group [%0, {%1, %2, %3, %4}], [%5];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::inc)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta.inc.tile.bulk_group [%0, {%1, %2, %3, %4}], [%5];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::dec)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.tile.bulk_group [%0, {%1, %2, %3, %4}], [%5];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta.and.tile.bulk_group [%0, {%1, %2, %3, %4}], [%5];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta.or.tile.bulk_group [%0, {%1, %2, %3, %4}], [%5];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src))
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta.xor.tile.bulk_group [%0, {%1, %2, %3, %4}], [%5];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%6.tile.bulk_group [%0, {%1, %2, %3, %4}], [%5];", 6, Op)
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.4d.global.shared::cta" M0 ".tile.bulk_group [%0, {%1, %2, %3, %4}], [%5];" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)) : "memory");
+    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (CoordsCount == 5) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.tile.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta.min.tile.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::max)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta.max.tile.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::inc)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta.inc.tile.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::dec)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.tile.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta.and.tile.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta.or.tile.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src))
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta.xor.tile.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%7.tile.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];", 7, Op)
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+        "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.5d.global.shared::cta" M0 ".tile.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src)) : "memory");
+    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.tile.bulk_group has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
+      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
 
@@ -320,310 +147,72 @@ template <
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
   uint64_t policy) {
-  static_assert(To == dot_space::global,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint takes space_global here");
-  static_assert(From == dot_space::shared,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint takes space_shared here");
+  static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
+  static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "cp.reduce.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint", true);
   if constexpr (CoordsCount == 1) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.1d.global.shared::cta.add.tile.bulk_group.L2::cache_hint [%0, {%1}], [%2], %3;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.1d.global.shared::cta.min.tile.bulk_group.L2::cache_hint [%0, {%1}], [%2], %3;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::max)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.1d.global.shared::cta.max.tile.bulk_group.L2::cache_hint [%0, {%1}], [%2], %3;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::inc)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.1d.global.shared::cta.inc.tile.bulk_group.L2::cache_hint [%0, {%1}], [%2], %3;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::dec)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.1d.global.shared::cta.dec.tile.bulk_group.L2::cache_hint [%0, {%1}], [%2], %3;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.1d.global.shared::cta.and.tile.bulk_group.L2::cache_hint [%0, {%1}], [%2], %3;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.1d.global.shared::cta.or.tile.bulk_group.L2::cache_hint [%0, {%1}], [%2], %3;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.1d.global.shared::cta.xor.tile.bulk_group.L2::cache_hint [%0, {%1}], [%2], %3;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.1d.global.shared::cta%4.tile.bulk_group.L2::cache_hint [%0, {%1}], [%2], %3;", 4, Op)
+      :
+      : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.1d.global.shared::cta" M0 ".tile.bulk_group.L2::cache_hint [%0, {%1}], [%2], %3;" : : "l"(map), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy) : "memory");
+    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (CoordsCount == 2) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.tile.bulk_group.L2::cache_hint [%0, {%1, %2}], [%3], "
-        "%4;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.2d.global.shared::cta.min.tile.bulk_group.L2::cache_hint [%0, {%1, %2}], [%3], "
-        "%4;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::max)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.2d.global.shared::cta.max.tile.bulk_group.L2::cache_hint [%0, {%1, %2}], [%3], "
-        "%4;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::inc)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.2d.global.shared::cta.inc.tile.bulk_group.L2::cache_hint [%0, {%1, %2}], [%3], "
-        "%4;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::dec)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.2d.global.shared::cta.dec.tile.bulk_group.L2::cache_hint [%0, {%1, %2}], [%3], "
-        "%4;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.2d.global.shared::cta.and.tile.bulk_group.L2::cache_hint [%0, {%1, %2}], [%3], "
-        "%4;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.2d.global.shared::cta.or.tile.bulk_group.L2::cache_hint [%0, {%1, %2}], [%3], "
-        "%4;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.2d.global.shared::cta.xor.tile.bulk_group.L2::cache_hint [%0, {%1, %2}], [%3], "
-        "%4;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.2d.global.shared::cta%5.tile.bulk_group.L2::cache_hint [%0, {%1, %2}], [%3], %4;", 5, Op)
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.2d.global.shared::cta" M0 ".tile.bulk_group.L2::cache_hint [%0, {%1, %2}], [%3], %4;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy) : "memory");
+    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (CoordsCount == 3) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], "
-        "[%4], %5;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.min.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], "
-        "[%4], %5;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::max)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.max.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], "
-        "[%4], %5;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::inc)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.inc.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], "
-        "[%4], %5;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::dec)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], "
-        "[%4], %5;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.and.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], "
-        "[%4], %5;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.or.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], "
-        "[%4], %5;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.xor.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], "
-        "[%4], %5;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;", 6, Op)
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy),
+        PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.3d.global.shared::cta" M0 ".tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy) : "memory");
+    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (CoordsCount == 4) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}],"
-        " [%5], %6;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta.min.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}],"
-        " [%5], %6;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::max)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta.max.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}],"
-        " [%5], %6;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::inc)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta.inc.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}],"
-        " [%5], %6;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::dec)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}],"
-        " [%5], %6;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta.and.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}],"
-        " [%5], %6;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta.or.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], "
-        "[%5], %6;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta.xor.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}],"
-        " [%5], %6;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], [%5], %6;", 7, Op)
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
+        "l"(policy), PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.4d.global.shared::cta" M0 ".tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], [%5], %6;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), "l"(policy) : "memory");
+    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (CoordsCount == 5) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, "
-        "%5}], [%6], %7;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]),
-          "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-          "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta.min.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, "
-        "%5}], [%6], %7;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]),
-          "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-          "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::max)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta.max.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, "
-        "%5}], [%6], %7;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]),
-          "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-          "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::inc)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta.inc.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, "
-        "%5}], [%6], %7;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]),
-          "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-          "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::dec)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, "
-        "%5}], [%6], %7;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]),
-          "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-          "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta.and.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, "
-        "%5}], [%6], %7;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]),
-          "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-          "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta.or.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, "
-        "%5}], [%6], %7;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]),
-          "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-          "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta.xor.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, "
-        "%5}], [%6], %7;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]),
-          "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-          "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;", 8, Op)
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+        "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.5d.global.shared::cta" M0 ".tile.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src)), "l"(policy) : "memory");
+    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
+      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
 
@@ -644,66 +233,47 @@ template <
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   SrcPtr src) {
-  static_assert(To == dot_space::global,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group takes space_global here");
-  static_assert(From == dot_space::shared,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group takes space_shared here");
+  static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
+  static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group", true);
   if constexpr (CoordsCount == 1) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.1d.global.shared::cta%4.tile.override::global_address.bulk_group [%0, %1, {%2}],"
-      " [%3];", 4, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.1d.global.shared::cta%4.tile.override::global_address.bulk_group [%0, %1, {%2}], [%3];", 4, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.2d.global.shared::cta%5.tile.override::global_address.bulk_group [%0, %1, {%2, "
-      "%3}], [%4];", 5, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.2d.global.shared::cta%5.tile.override::global_address.bulk_group [%0, %1, {%2, %3}], [%4];", 5, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.tile.override::global_address.bulk_group [%0, %1, {%2, "
-      "%3, %4}], [%5];", 6, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.tile.override::global_address.bulk_group [%0, %1, {%2, %3, %4}], [%5];", 6, Op)
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.tile.override::global_address.bulk_group [%0, %1, {%2, "
-      "%3, %4, %5}], [%6];", 7, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.tile.override::global_address.bulk_group [%0, %1, {%2, %3, %4, %5}], [%6];", 7, Op)
       :
-      : "l"(map), "l"(base), "r"(coords[0]),
-        "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.tile.override::global_address.bulk_group [%0, %1, {%2, "
-      "%3, %4, %5, %6}], [%7];", 8, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.tile.override::global_address.bulk_group [%0, %1, {%2, %3, %4, %5, %6}], [%7];", 8, Op)
       :
-      : "l"(map), "l"(base), "r"(coords[0]),
-        "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+        "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
+      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
 
@@ -724,22 +294,15 @@ template <
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const SizesType (&sizes)[1],
   const int32_t (&coords)[1], SrcPtr src) {
-  static_assert(To == dot_space::global,
-    "cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group takes space_global here");
-  static_assert(From == dot_space::shared,
-    "cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group takes space_shared here");
+  static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
+  static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_b16<SizesType>,
-    "cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group: sizes must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(detail::is_b16<SizesType>, "cp.reduce.async.bulk.tensor: sizes must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.1d.global.shared::cta%5.tile.override::global_address.override::global_dim.bulk_group"
-    " [%0, %1, {%2}, {%3}], [%4];", 5, Op)
+  PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+  asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.1d.global.shared::cta%5.tile.override::global_address.override::global_dim.bulk_group [%0, %1, {%2}, {%3}], [%4];", 5, Op)
     :
     : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
     : "memory");
@@ -767,91 +330,60 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
   const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
   SrcPtr src) {
-  static_assert(To == dot_space::global,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group takes space_global here");
-  static_assert(From == dot_space::shared,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group takes space_shared here");
+  static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
+  static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(detail::is_b16<SizesType, StridesHighType>,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group: sizes and strides_high must be any type of 2 bytes");
+    "cp.reduce.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(detail::is_b32<StridesType>,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group: strides must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "cp.reduce.async.bulk.tensor: strides must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.2d.global.shared::cta%9.tile.override::global_address.override::global_dim_stride.bulk_group"
-      " [%0, %1, {%2, %3}, {%4}, %5, {%6, %7}], [%8];", 9, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.2d.global.shared::cta%9.tile.override::global_address.override::global_dim_stride.bulk_group [%0, %1, {%2, %3}, {%4}, %5, {%6, %7}], [%8];", 9, Op)
       :
-      : "l"(map), "l"(base),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
+      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%12.tile.override::global_address.override::global_dim_stride.bulk_group"
-      " [%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], [%11];", 12, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%12.tile.override::global_address.override::global_dim_stride.bulk_group [%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], [%11];", 12, Op)
       :
-      : "l"(map), "l"(base),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(detail::as_shared(src)),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
+        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+        "r"(coords[2]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%15.tile.override::global_address.override::global_dim_stride.bulk_group"
-      " [%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}], [%14];", 15, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%15.tile.override::global_address.override::global_dim_stride.bulk_group [%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}], [%14];", 15, Op)
       :
-      : "l"(map), "l"(base),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]),
+      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
+        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%18.tile.override::global_address.override::global_dim_stride.bulk_group"
-      " [%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}], [%17];", 18, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%18.tile.override::global_address.override::global_dim_stride.bulk_group [%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}], [%17];", 18, Op)
       :
-      : "l"(map), "l"(base),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(src)),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
+        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
+        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+        "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
+      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
 
@@ -873,69 +405,48 @@ template <
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   SrcPtr src, uint64_t policy) {
-  static_assert(To == dot_space::global,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group.L2::cache_hint takes space_global here");
-  static_assert(From == dot_space::shared,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group.L2::cache_hint takes space_shared here");
+  static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
+  static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group.L2::cache_hint takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group.L2::cache_hint needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group.L2::cache_hint", true);
   if constexpr (CoordsCount == 1) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.1d.global.shared::cta%5.tile.override::global_address.bulk_group.L2::cache_hint "
-      "[%0, %1, {%2}], [%3], %4;", 5, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.1d.global.shared::cta%5.tile.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2}], [%3], %4;", 5, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.2d.global.shared::cta%6.tile.override::global_address.bulk_group.L2::cache_hint "
-      "[%0, %1, {%2, %3}], [%4], %5;", 6, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.2d.global.shared::cta%6.tile.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3}], [%4], %5;", 6, Op)
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%7.tile.override::global_address.bulk_group.L2::cache_hint "
-      "[%0, %1, {%2, %3, %4}], [%5], %6;", 7, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%7.tile.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4}], [%5], %6;", 7, Op)
       :
-      : "l"(map), "l"(base), "r"(coords[0]),
-        "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
         "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%8.tile.override::global_address.bulk_group.L2::cache_hint "
-      "[%0, %1, {%2, %3, %4, %5}], [%6], %7;", 8, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%8.tile.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5}], [%6], %7;", 8, Op)
       :
-      : "l"(map), "l"(base), "r"(coords[0]),
-        "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%9.tile.override::global_address.bulk_group.L2::cache_hint "
-      "[%0, %1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%9.tile.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, Op)
       :
-      : "l"(map), "l"(base), "r"(coords[0]),
-        "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(src)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+        "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group.L2::cache_hint has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
+      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
 
@@ -957,24 +468,18 @@ template <
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const SizesType (&sizes)[1],
   const int32_t (&coords)[1], SrcPtr src, uint64_t policy) {
-  static_assert(To == dot_space::global,
-    "cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group.L2::cache_hint takes space_global here");
-  static_assert(From == dot_space::shared,
-    "cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group.L2::cache_hint takes space_shared here");
+  static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
+  static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group.L2::cache_hint takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_b16<SizesType>,
-    "cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group.L2::cache_hint: sizes must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group.L2::cache_hint needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(detail::is_b16<SizesType>, "cp.reduce.async.bulk.tensor: sizes must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group.L2::cache_hint", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.1d.global.shared::cta%6.tile.override::global_address.override::global_dim.bulk_group.L2::cache_hint"
-    " [%0, %1, {%2}, {%3}], [%4], %5;", 6, Op)
+  PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+  asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.1d.global.shared::cta%6.tile.override::global_address.override::global_dim.bulk_group.L2::cache_hint [%0, %1, {%2}, {%3}], [%4], %5;", 6, Op)
     :
-    : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
+    : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy),
+      PTXGEN_TEXT(Op)
     : "memory");
 }
 
@@ -1001,93 +506,64 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
   const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
   SrcPtr src, uint64_t policy) {
-  static_assert(To == dot_space::global,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint takes space_global here");
-  static_assert(From == dot_space::shared,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint takes space_shared here");
+  static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
+  static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(detail::is_b16<SizesType, StridesHighType>,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint: sizes and strides_high must be any type of 2 bytes");
+    "cp.reduce.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(detail::is_b32<StridesType>,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint: strides must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "cp.reduce.async.bulk.tensor: strides must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.2d.global.shared::cta%10.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint"
-      " [%0, %1, {%2, %3}, {%4}, %5, {%6, %7}], [%8], %9;", 10, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.2d.global.shared::cta%10.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint [%0, %1, {%2, %3}, {%4}, %5, {%6, %7}], [%8], %9;", 10, Op)
       :
-      : "l"(map), "l"(base),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_shared(src)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)),
+        "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%13.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint"
-      " [%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], [%11], %12;", 13, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%13.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], [%11], %12;", 13, Op)
       :
-      : "l"(map), "l"(base),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(detail::as_shared(src)),
-        "l"(policy), PTXGEN_TEXT(Op)
+      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
+        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+        "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(
       PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%16.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint"
       " [%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}], [%14], %15;", 16, Op)
       :
-      : "l"(map), "l"(base),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(src)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
+        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
     asm volatile(
       PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%19.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint"
       " [%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}], [%17], %18;", 19, Op)
       :
-      : "l"(map), "l"(base),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(src)),
-        "l"(policy), PTXGEN_TEXT(Op)
+      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
+        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
+        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+        "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
+      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
 
@@ -1106,179 +582,49 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
-  static_assert(To == dot_space::global,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group takes space_global here");
-  static_assert(From == dot_space::shared,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group takes space_shared here");
+  static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
+  static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group", true);
   if constexpr (CoordsCount == 3) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.im2col_no_offs.bulk_group [%0, {%1, %2, %3}], [%4];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.min.im2col_no_offs.bulk_group [%0, {%1, %2, %3}], [%4];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::max)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.max.im2col_no_offs.bulk_group [%0, {%1, %2, %3}], [%4];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::inc)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.inc.im2col_no_offs.bulk_group [%0, {%1, %2, %3}], [%4];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::dec)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.im2col_no_offs.bulk_group [%0, {%1, %2, %3}], [%4];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.and.im2col_no_offs.bulk_group [%0, {%1, %2, %3}], [%4];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.or.im2col_no_offs.bulk_group [%0, {%1, %2, %3}], [%4];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src))
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.xor.im2col_no_offs.bulk_group [%0, {%1, %2, %3}], [%4];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%5.im2col_no_offs.bulk_group [%0, {%1, %2, %3}], [%4];", 5, Op)
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.3d.global.shared::cta" M0 ".im2col_no_offs.bulk_group [%0, {%1, %2, %3}], [%4];" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)) : "memory");
+    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (CoordsCount == 4) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4}], "
-        "[%5];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta.min.im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4}], "
-        "[%5];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::max)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta.max.im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4}], "
-        "[%5];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::inc)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta.inc.im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4}], "
-        "[%5];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::dec)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4}], "
-        "[%5];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta.and.im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4}], "
-        "[%5];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta.or.im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4}], [%5];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src))
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta.xor.im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4}], "
-        "[%5];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%6.im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4}], [%5];", 6, Op)
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.4d.global.shared::cta" M0 ".im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4}], [%5];" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)) : "memory");
+    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (CoordsCount == 5) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4, %5}], "
-        "[%6];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta.min.im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4, %5}], "
-        "[%6];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::max)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta.max.im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4, %5}], "
-        "[%6];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::inc)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta.inc.im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4, %5}], "
-        "[%6];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::dec)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4, %5}], "
-        "[%6];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta.and.im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4, %5}], "
-        "[%6];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src))
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta.or.im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4, %5}], "
-        "[%6];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src))
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta.xor.im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4, %5}], "
-        "[%6];"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%7.im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];", 7, Op)
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+        "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.5d.global.shared::cta" M0 ".im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src)) : "memory");
+    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
+      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
 
@@ -1299,204 +645,50 @@ template <
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
   uint64_t policy) {
-  static_assert(To == dot_space::global,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint takes space_global here");
-  static_assert(From == dot_space::shared,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint takes space_shared here");
+  static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
+  static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint", true);
   if constexpr (CoordsCount == 3) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2,"
-        " %3}], [%4], %5;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.min.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2,"
-        " %3}], [%4], %5;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::max)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.max.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2,"
-        " %3}], [%4], %5;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::inc)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.inc.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2,"
-        " %3}], [%4], %5;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::dec)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2,"
-        " %3}], [%4], %5;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.and.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2,"
-        " %3}], [%4], %5;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.or.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, "
-        "%3}], [%4], %5;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.xor.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2,"
-        " %3}], [%4], %5;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;", 6, Op)
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy),
+        PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.3d.global.shared::cta" M0 ".im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy) : "memory");
+    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (CoordsCount == 4) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2,"
-        " %3, %4}], [%5], %6;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta.min.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2,"
-        " %3, %4}], [%5], %6;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::max)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta.max.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2,"
-        " %3, %4}], [%5], %6;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::inc)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta.inc.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2,"
-        " %3, %4}], [%5], %6;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::dec)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2,"
-        " %3, %4}], [%5], %6;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta.and.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2,"
-        " %3, %4}], [%5], %6;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta.or.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, "
-        "%3, %4}], [%5], %6;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta.xor.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2,"
-        " %3, %4}], [%5], %6;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], [%5], %6;", 7, Op)
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
+        "l"(policy), PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.4d.global.shared::cta" M0 ".im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], [%5], %6;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), "l"(policy) : "memory");
+    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (CoordsCount == 5) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2,"
-        " %3, %4, %5}], [%6], %7;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]),
-          "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-          "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta.min.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2,"
-        " %3, %4, %5}], [%6], %7;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]),
-          "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-          "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::max)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta.max.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2,"
-        " %3, %4, %5}], [%6], %7;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]),
-          "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-          "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::inc)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta.inc.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2,"
-        " %3, %4, %5}], [%6], %7;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]),
-          "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-          "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::dec)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2,"
-        " %3, %4, %5}], [%6], %7;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]),
-          "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-          "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta.and.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2,"
-        " %3, %4, %5}], [%6], %7;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]),
-          "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-          "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta.or.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, "
-        "%3, %4, %5}], [%6], %7;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]),
-          "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-          "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta.xor.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2,"
-        " %3, %4, %5}], [%6], %7;"
-        :
-        : "l"(map), "r"(coords[0]), "r"(coords[1]),
-          "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-          "r"(detail::as_shared(src)), "l"(policy)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;", 8, Op)
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+        "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.5d.global.shared::cta" M0 ".im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src)), "l"(policy) : "memory");
+    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
+      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
 
@@ -1517,48 +709,35 @@ template <
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   SrcPtr src) {
-  static_assert(To == dot_space::global,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group takes space_global here");
-  static_assert(From == dot_space::shared,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group takes space_shared here");
+  static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
+  static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group", true);
   if constexpr (CoordsCount == 3) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.im2col_no_offs.override::global_address.bulk_group [%0, "
-      "%1, {%2, %3, %4}], [%5];", 6, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.im2col_no_offs.override::global_address.bulk_group [%0, %1, {%2, %3, %4}], [%5];", 6, Op)
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.im2col_no_offs.override::global_address.bulk_group [%0, "
-      "%1, {%2, %3, %4, %5}], [%6];", 7, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.im2col_no_offs.override::global_address.bulk_group [%0, %1, {%2, %3, %4, %5}], [%6];", 7, Op)
       :
-      : "l"(map), "l"(base), "r"(coords[0]),
-        "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.im2col_no_offs.override::global_address.bulk_group [%0, "
-      "%1, {%2, %3, %4, %5, %6}], [%7];", 8, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.im2col_no_offs.override::global_address.bulk_group [%0, %1, {%2, %3, %4, %5, %6}], [%7];", 8, Op)
       :
-      : "l"(map), "l"(base), "r"(coords[0]),
-        "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+        "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
+      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
 
@@ -1580,51 +759,35 @@ template <
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   SrcPtr src, uint64_t policy) {
-  static_assert(To == dot_space::global,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint takes space_global here");
-  static_assert(From == dot_space::shared,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint takes space_shared here");
+  static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
+  static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint", true);
   if constexpr (CoordsCount == 3) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%7.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint"
-      " [%0, %1, {%2, %3, %4}], [%5], %6;", 7, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%7.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4}], [%5], %6;", 7, Op)
       :
-      : "l"(map), "l"(base), "r"(coords[0]),
-        "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
         "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%8.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint"
-      " [%0, %1, {%2, %3, %4, %5}], [%6], %7;", 8, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%8.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5}], [%6], %7;", 8, Op)
       :
-      : "l"(map), "l"(base), "r"(coords[0]),
-        "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%9.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint"
-      " [%0, %1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%9.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, Op)
       :
-      : "l"(map), "l"(base), "r"(coords[0]),
-        "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(src)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+        "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
+      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
 
@@ -1643,45 +806,34 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
-  static_assert(To == dot_space::global,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group takes space_global here");
-  static_assert(From == dot_space::shared,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group takes space_shared here");
+  static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
+  static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group", true);
   if constexpr (CoordsCount == 3) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%5.im2col_no_offs::w.bulk_group [%0, {%1, %2, %3}], [%4];", 5, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%5.im2col_no_offs::w.bulk_group [%0, {%1, %2, %3}], [%4];", 5, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%6.im2col_no_offs::w.bulk_group [%0, {%1, %2, %3, %4}], "
-      "[%5];", 6, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%6.im2col_no_offs::w.bulk_group [%0, {%1, %2, %3, %4}], [%5];", 6, Op)
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%7.im2col_no_offs::w.bulk_group [%0, {%1, %2, %3, %4, %5}],"
-      " [%6];", 7, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%7.im2col_no_offs::w.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];", 7, Op)
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
+      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
 
@@ -1702,48 +854,35 @@ template <
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
   uint64_t policy) {
-  static_assert(To == dot_space::global,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint takes space_global here");
-  static_assert(From == dot_space::shared,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint takes space_shared here");
+  static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
+  static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint", true);
   if constexpr (CoordsCount == 3) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.im2col_no_offs::w.bulk_group.L2::cache_hint [%0, {%1, "
-      "%2, %3}], [%4], %5;", 6, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.im2col_no_offs::w.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;", 6, Op)
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.im2col_no_offs::w.bulk_group.L2::cache_hint [%0, {%1, "
-      "%2, %3, %4}], [%5], %6;", 7, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.im2col_no_offs::w.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], [%5], %6;", 7, Op)
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
         "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.im2col_no_offs::w.bulk_group.L2::cache_hint [%0, {%1, "
-      "%2, %3, %4, %5}], [%6], %7;", 8, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.im2col_no_offs::w.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;", 8, Op)
       :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
+      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
 
@@ -1764,48 +903,35 @@ template <
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   SrcPtr src) {
-  static_assert(To == dot_space::global,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group takes space_global here");
-  static_assert(From == dot_space::shared,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group takes space_shared here");
+  static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
+  static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group", true);
   if constexpr (CoordsCount == 3) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.im2col_no_offs::w.override::global_address.bulk_group "
-      "[%0, %1, {%2, %3, %4}], [%5];", 6, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.im2col_no_offs::w.override::global_address.bulk_group [%0, %1, {%2, %3, %4}], [%5];", 6, Op)
       :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.im2col_no_offs::w.override::global_address.bulk_group "
-      "[%0, %1, {%2, %3, %4, %5}], [%6];", 7, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.im2col_no_offs::w.override::global_address.bulk_group [%0, %1, {%2, %3, %4, %5}], [%6];", 7, Op)
       :
-      : "l"(map), "l"(base), "r"(coords[0]),
-        "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.im2col_no_offs::w.override::global_address.bulk_group "
-      "[%0, %1, {%2, %3, %4, %5, %6}], [%7];", 8, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.im2col_no_offs::w.override::global_address.bulk_group [%0, %1, {%2, %3, %4, %5, %6}], [%7];", 8, Op)
       :
-      : "l"(map), "l"(base), "r"(coords[0]),
-        "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+        "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
+      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
 
@@ -1827,51 +953,35 @@ template <
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   SrcPtr src, uint64_t policy) {
-  static_assert(To == dot_space::global,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint takes space_global here");
-  static_assert(From == dot_space::shared,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint takes space_shared here");
+  static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
+  static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint", true);
   if constexpr (CoordsCount == 3) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%7.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint"
-      " [%0, %1, {%2, %3, %4}], [%5], %6;", 7, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%7.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4}], [%5], %6;", 7, Op)
       :
-      : "l"(map), "l"(base), "r"(coords[0]),
-        "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
         "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%8.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint"
-      " [%0, %1, {%2, %3, %4, %5}], [%6], %7;", 8, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%8.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5}], [%6], %7;", 8, Op)
       :
-      : "l"(map), "l"(base), "r"(coords[0]),
-        "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%9.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint"
-      " [%0, %1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, Op)
+    PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%9.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, Op)
       :
-      : "l"(map), "l"(base), "r"(coords[0]),
-        "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(src)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+        "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
+      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
 

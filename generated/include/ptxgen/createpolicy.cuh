@@ -47,6 +47,21 @@
 #define PTXGEN_HAS_CREATEPOLICY_CVT_L2 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_NEEDS_SM80_PTX740(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX740(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
+#define PTXGEN_NEEDS_SM100_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Makes an L2 eviction policy that gives its first priority to a fraction of the accesses.
@@ -57,8 +72,7 @@ namespace ptxgen {
 /// @return The policy.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last() {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.fractional.L2::evict_last.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.b64", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_last.b64 %0;" : "=l"(policy));
   return policy;
@@ -73,8 +87,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last() {
 /// @return The policy.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last(float fraction) {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.fractional.L2::evict_last.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.b64", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_last.b64 %0, %1;" : "=l"(policy) : "f"(fraction));
   return policy;
@@ -88,8 +101,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last(float fraction) {
 /// @return The policy.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first() {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.fractional.L2::evict_last.L2::evict_first.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_first.b64", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_last.L2::evict_first.b64 %0;" : "=l"(policy));
   return policy;
@@ -104,8 +116,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first() {
 /// @return The policy.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first(float fraction) {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.fractional.L2::evict_last.L2::evict_first.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_first.b64", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_last.L2::evict_first.b64 %0, %1;" : "=l"(policy) : "f"(fraction));
   return policy;
@@ -119,8 +130,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first(floa
 /// @return The policy.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged() {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64 %0;" : "=l"(policy));
   return policy;
@@ -135,11 +145,9 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged(
 /// @return The policy.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged(float fraction) {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64", true);
   uint64_t policy;
-  asm(
-    "createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64 %0, %1;"
+  asm("createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64 %0, %1;"
     : "=l"(policy)
     : "f"(fraction));
   return policy;
@@ -153,8 +161,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged(
 /// @return The policy.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal() {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.fractional.L2::evict_normal.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.b64", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_normal.b64 %0;" : "=l"(policy));
   return policy;
@@ -169,8 +176,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal() {
 /// @return The policy.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal(float fraction) {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.fractional.L2::evict_normal.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.b64", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_normal.b64 %0, %1;" : "=l"(policy) : "f"(fraction));
   return policy;
@@ -184,8 +190,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal(float fraction) {
 /// @return The policy.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first() {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.fractional.L2::evict_normal.L2::evict_first.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64 %0;" : "=l"(policy));
   return policy;
@@ -200,8 +205,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first() 
 /// @return The policy.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first(float fraction) {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.fractional.L2::evict_normal.L2::evict_first.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64 %0, %1;" : "=l"(policy) : "f"(fraction));
   return policy;
@@ -215,8 +219,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first(fl
 /// @return The policy.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchanged() {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64 %0;" : "=l"(policy));
   return policy;
@@ -231,11 +234,9 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchange
 /// @return The policy.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchanged(float fraction) {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64", true);
   uint64_t policy;
-  asm(
-    "createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64 %0, %1;"
+  asm("createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64 %0, %1;"
     : "=l"(policy)
     : "f"(fraction));
   return policy;
@@ -249,8 +250,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchange
 /// @return The policy.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first() {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.fractional.L2::evict_first.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.b64", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(policy));
   return policy;
@@ -265,8 +265,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first() {
 /// @return The policy.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first(float fraction) {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.fractional.L2::evict_first.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.b64", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_first.b64 %0, %1;" : "=l"(policy) : "f"(fraction));
   return policy;
@@ -280,8 +279,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first(float fraction) {
 /// @return The policy.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first() {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.fractional.L2::evict_first.L2::evict_first.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_first.b64", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_first.L2::evict_first.b64 %0;" : "=l"(policy));
   return policy;
@@ -296,8 +294,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first() {
 /// @return The policy.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first(float fraction) {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.fractional.L2::evict_first.L2::evict_first.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_first.b64", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_first.L2::evict_first.b64 %0, %1;" : "=l"(policy) : "f"(fraction));
   return policy;
@@ -311,8 +308,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first(flo
 /// @return The policy.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged() {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64 %0;" : "=l"(policy));
   return policy;
@@ -327,11 +323,9 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged
 /// @return The policy.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged(float fraction) {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64", true);
   uint64_t policy;
-  asm(
-    "createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64 %0, %1;"
+  asm("createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64 %0, %1;"
     : "=l"(policy)
     : "f"(fraction));
   return policy;
@@ -345,8 +339,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged
 /// @return The policy.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged() {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.fractional.L2::evict_unchanged.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.b64", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_unchanged.b64 %0;" : "=l"(policy));
   return policy;
@@ -361,8 +354,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged() {
 /// @return The policy.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged(float fraction) {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.fractional.L2::evict_unchanged.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.b64", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_unchanged.b64 %0, %1;" : "=l"(policy) : "f"(fraction));
   return policy;
@@ -376,8 +368,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged(float fraction
 /// @return The policy.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first() {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64 %0;" : "=l"(policy));
   return policy;
@@ -392,11 +383,9 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first
 /// @return The policy.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first(float fraction) {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64", true);
   uint64_t policy;
-  asm(
-    "createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64 %0, %1;"
+  asm("createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64 %0, %1;"
     : "=l"(policy)
     : "f"(fraction));
   return policy;
@@ -410,8 +399,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first
 /// @return The policy.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_unchanged() {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64 %0;" : "=l"(policy));
   return policy;
@@ -426,11 +414,9 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_uncha
 /// @return The policy.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_unchanged(float fraction) {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64", true);
   uint64_t policy;
-  asm(
-    "createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64 %0, %1;"
+  asm("createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64 %0, %1;"
     : "=l"(policy)
     : "f"(fraction));
   return policy;
@@ -449,11 +435,9 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_uncha
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.range.L2::evict_last.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.L2::evict_last.b64 %0, [%1], %2, %3;"
+  asm volatile("createpolicy.range.L2::evict_last.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
     : "l"(addr), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -473,13 +457,10 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(
 template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Space == dot_space::global,
-    "createpolicy.range.global.L2::evict_last.b64 takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.range.global.L2::evict_last.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "createpolicy takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_last.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.global.L2::evict_last.b64 %0, [%1], %2, %3;"
+  asm volatile("createpolicy.range.global.L2::evict_last.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
     : "l"(addr), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -499,11 +480,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.range.L2::evict_last.L2::evict_first.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.L2::evict_first.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.L2::evict_last.L2::evict_first.b64 %0, [%1], %2, %3;"
+  asm volatile("createpolicy.range.L2::evict_last.L2::evict_first.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
     : "l"(addr), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -523,13 +502,10 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(
 template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Space == dot_space::global,
-    "createpolicy.range.global.L2::evict_last.L2::evict_first.b64 takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.range.global.L2::evict_last.L2::evict_first.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "createpolicy takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_last.L2::evict_first.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.global.L2::evict_last.L2::evict_first.b64 %0, [%1], %2, %3;"
+  asm volatile("createpolicy.range.global.L2::evict_last.L2::evict_first.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
     : "l"(addr), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -549,11 +525,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.range.L2::evict_last.L2::evict_unchanged.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.L2::evict_unchanged.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.L2::evict_last.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
+  asm volatile("createpolicy.range.L2::evict_last.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
     : "l"(addr), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -573,13 +547,10 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(
 template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Space == dot_space::global,
-    "createpolicy.range.global.L2::evict_last.L2::evict_unchanged.b64 takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.range.global.L2::evict_last.L2::evict_unchanged.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "createpolicy takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_last.L2::evict_unchanged.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.global.L2::evict_last.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
+  asm volatile("createpolicy.range.global.L2::evict_last.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
     : "l"(addr), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -599,11 +570,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.range.L2::evict_normal.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.L2::evict_normal.b64 %0, [%1], %2, %3;"
+  asm volatile("createpolicy.range.L2::evict_normal.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
     : "l"(addr), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -623,13 +592,10 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(
 template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Space == dot_space::global,
-    "createpolicy.range.global.L2::evict_normal.b64 takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.range.global.L2::evict_normal.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "createpolicy takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_normal.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.global.L2::evict_normal.b64 %0, [%1], %2, %3;"
+  asm volatile("createpolicy.range.global.L2::evict_normal.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
     : "l"(addr), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -649,11 +615,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.range.L2::evict_normal.L2::evict_first.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.L2::evict_first.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.L2::evict_normal.L2::evict_first.b64 %0, [%1], %2, %3;"
+  asm volatile("createpolicy.range.L2::evict_normal.L2::evict_first.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
     : "l"(addr), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -673,13 +637,10 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(
 template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Space == dot_space::global,
-    "createpolicy.range.global.L2::evict_normal.L2::evict_first.b64 takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.range.global.L2::evict_normal.L2::evict_first.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "createpolicy takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_normal.L2::evict_first.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.global.L2::evict_normal.L2::evict_first.b64 %0, [%1], %2, %3;"
+  asm volatile("createpolicy.range.global.L2::evict_normal.L2::evict_first.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
     : "l"(addr), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -699,11 +660,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.range.L2::evict_normal.L2::evict_unchanged.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.L2::evict_unchanged.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.L2::evict_normal.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
+  asm volatile("createpolicy.range.L2::evict_normal.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
     : "l"(addr), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -723,13 +682,10 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(
 template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Space == dot_space::global,
-    "createpolicy.range.global.L2::evict_normal.L2::evict_unchanged.b64 takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.range.global.L2::evict_normal.L2::evict_unchanged.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "createpolicy takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_normal.L2::evict_unchanged.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.global.L2::evict_normal.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
+  asm volatile("createpolicy.range.global.L2::evict_normal.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
     : "l"(addr), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -749,11 +705,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.range.L2::evict_first.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.L2::evict_first.b64 %0, [%1], %2, %3;"
+  asm volatile("createpolicy.range.L2::evict_first.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
     : "l"(addr), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -773,13 +727,10 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(
 template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Space == dot_space::global,
-    "createpolicy.range.global.L2::evict_first.b64 takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.range.global.L2::evict_first.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "createpolicy takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_first.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.global.L2::evict_first.b64 %0, [%1], %2, %3;"
+  asm volatile("createpolicy.range.global.L2::evict_first.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
     : "l"(addr), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -799,11 +750,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.range.L2::evict_first.L2::evict_first.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.L2::evict_first.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.L2::evict_first.L2::evict_first.b64 %0, [%1], %2, %3;"
+  asm volatile("createpolicy.range.L2::evict_first.L2::evict_first.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
     : "l"(addr), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -823,13 +772,10 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(
 template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Space == dot_space::global,
-    "createpolicy.range.global.L2::evict_first.L2::evict_first.b64 takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.range.global.L2::evict_first.L2::evict_first.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "createpolicy takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_first.L2::evict_first.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.global.L2::evict_first.L2::evict_first.b64 %0, [%1], %2, %3;"
+  asm volatile("createpolicy.range.global.L2::evict_first.L2::evict_first.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
     : "l"(addr), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -849,11 +795,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.range.L2::evict_first.L2::evict_unchanged.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.L2::evict_unchanged.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.L2::evict_first.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
+  asm volatile("createpolicy.range.L2::evict_first.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
     : "l"(addr), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -873,13 +817,10 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(
 template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Space == dot_space::global,
-    "createpolicy.range.global.L2::evict_first.L2::evict_unchanged.b64 takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.range.global.L2::evict_first.L2::evict_unchanged.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "createpolicy takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_first.L2::evict_unchanged.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.global.L2::evict_first.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
+  asm volatile("createpolicy.range.global.L2::evict_first.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
     : "l"(addr), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -899,11 +840,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.range.L2::evict_unchanged.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
+  asm volatile("createpolicy.range.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
     : "l"(addr), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -923,13 +862,10 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(
 template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Space == dot_space::global,
-    "createpolicy.range.global.L2::evict_unchanged.b64 takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.range.global.L2::evict_unchanged.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "createpolicy takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_unchanged.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.global.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
+  asm volatile("createpolicy.range.global.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
     : "l"(addr), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -949,11 +885,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.range.L2::evict_unchanged.L2::evict_first.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.L2::evict_first.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.L2::evict_unchanged.L2::evict_first.b64 %0, [%1], %2, %3;"
+  asm volatile("createpolicy.range.L2::evict_unchanged.L2::evict_first.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
     : "l"(addr), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -973,13 +907,10 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(
 template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Space == dot_space::global,
-    "createpolicy.range.global.L2::evict_unchanged.L2::evict_first.b64 takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.range.global.L2::evict_unchanged.L2::evict_first.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "createpolicy takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_unchanged.L2::evict_first.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.global.L2::evict_unchanged.L2::evict_first.b64 %0, [%1], %2, %3;"
+  asm volatile("createpolicy.range.global.L2::evict_unchanged.L2::evict_first.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
     : "l"(addr), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -999,11 +930,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.range.L2::evict_unchanged.L2::evict_unchanged.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.L2::evict_unchanged.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.L2::evict_unchanged.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
+  asm volatile("createpolicy.range.L2::evict_unchanged.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
     : "l"(addr), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -1023,13 +952,10 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(
 template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Space == dot_space::global,
-    "createpolicy.range.global.L2::evict_unchanged.L2::evict_unchanged.b64 takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.range.global.L2::evict_unchanged.L2::evict_unchanged.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "createpolicy takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_unchanged.L2::evict_unchanged.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.global.L2::evict_unchanged.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
+  asm volatile("createpolicy.range.global.L2::evict_unchanged.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
     : "l"(addr), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -1050,11 +976,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940),
-    "createpolicy.range.fabric.L2::evict_last.b64 needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.fabric.L2::evict_last.b64 %0, [%1, %2], %3, %4;"
+  asm volatile("createpolicy.range.fabric.L2::evict_last.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
     : "r"(endpoint), "l"(offset), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -1075,11 +999,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940),
-    "createpolicy.range.fabric.L2::evict_last.L2::evict_first.b64 needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.L2::evict_first.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.fabric.L2::evict_last.L2::evict_first.b64 %0, [%1, %2], %3, %4;"
+  asm volatile("createpolicy.range.fabric.L2::evict_last.L2::evict_first.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
     : "r"(endpoint), "l"(offset), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -1100,11 +1022,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchanged(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940),
-    "createpolicy.range.fabric.L2::evict_last.L2::evict_unchanged.b64 needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.L2::evict_unchanged.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.fabric.L2::evict_last.L2::evict_unchanged.b64 %0, [%1, %2], %3, %4;"
+  asm volatile("createpolicy.range.fabric.L2::evict_last.L2::evict_unchanged.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
     : "r"(endpoint), "l"(offset), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -1125,11 +1045,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchange
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940),
-    "createpolicy.range.fabric.L2::evict_normal.b64 needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.fabric.L2::evict_normal.b64 %0, [%1, %2], %3, %4;"
+  asm volatile("createpolicy.range.fabric.L2::evict_normal.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
     : "r"(endpoint), "l"(offset), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -1150,11 +1068,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940),
-    "createpolicy.range.fabric.L2::evict_normal.L2::evict_first.b64 needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.L2::evict_first.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.fabric.L2::evict_normal.L2::evict_first.b64 %0, [%1, %2], %3, %4;"
+  asm volatile("createpolicy.range.fabric.L2::evict_normal.L2::evict_first.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
     : "r"(endpoint), "l"(offset), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -1175,11 +1091,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchanged(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940),
-    "createpolicy.range.fabric.L2::evict_normal.L2::evict_unchanged.b64 needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.L2::evict_unchanged.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.fabric.L2::evict_normal.L2::evict_unchanged.b64 %0, [%1, %2], %3, %4;"
+  asm volatile("createpolicy.range.fabric.L2::evict_normal.L2::evict_unchanged.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
     : "r"(endpoint), "l"(offset), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -1200,11 +1114,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchan
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940),
-    "createpolicy.range.fabric.L2::evict_first.b64 needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.fabric.L2::evict_first.b64 %0, [%1, %2], %3, %4;"
+  asm volatile("createpolicy.range.fabric.L2::evict_first.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
     : "r"(endpoint), "l"(offset), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -1225,11 +1137,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940),
-    "createpolicy.range.fabric.L2::evict_first.L2::evict_first.b64 needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.L2::evict_first.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.fabric.L2::evict_first.L2::evict_first.b64 %0, [%1, %2], %3, %4;"
+  asm volatile("createpolicy.range.fabric.L2::evict_first.L2::evict_first.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
     : "r"(endpoint), "l"(offset), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -1250,11 +1160,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchanged(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940),
-    "createpolicy.range.fabric.L2::evict_first.L2::evict_unchanged.b64 needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.L2::evict_unchanged.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.fabric.L2::evict_first.L2::evict_unchanged.b64 %0, [%1, %2], %3, %4;"
+  asm volatile("createpolicy.range.fabric.L2::evict_first.L2::evict_unchanged.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
     : "r"(endpoint), "l"(offset), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -1275,11 +1183,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchang
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940),
-    "createpolicy.range.fabric.L2::evict_unchanged.b64 needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.fabric.L2::evict_unchanged.b64 %0, [%1, %2], %3, %4;"
+  asm volatile("createpolicy.range.fabric.L2::evict_unchanged.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
     : "r"(endpoint), "l"(offset), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -1300,11 +1206,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_first(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940),
-    "createpolicy.range.fabric.L2::evict_unchanged.L2::evict_first.b64 needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_first.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.fabric.L2::evict_unchanged.L2::evict_first.b64 %0, [%1, %2], %3, %4;"
+  asm volatile("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_first.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
     : "r"(endpoint), "l"(offset), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -1325,11 +1229,9 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_fir
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unchanged(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940),
-    "createpolicy.range.fabric.L2::evict_unchanged.L2::evict_unchanged.b64 needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_unchanged.b64", true);
   uint64_t policy;
-  asm volatile(
-    "createpolicy.range.fabric.L2::evict_unchanged.L2::evict_unchanged.b64 %0, [%1, %2], %3, %4;"
+  asm volatile("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_unchanged.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
     : "r"(endpoint), "l"(offset), "r"(primary_size), "r"(total_size)
     : "memory");
@@ -1345,8 +1247,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unc
 /// @return The policy.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t createpolicy_cvt_L2(uint64_t property) {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "createpolicy.cvt.L2.b64 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.cvt.L2.b64", true);
   uint64_t policy;
   asm("createpolicy.cvt.L2.b64 %0, %1;" : "=l"(policy) : "l"(property));
   return policy;

@@ -1274,6 +1274,105 @@
 #define PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2 ((PTXGEN_SM_100A && PTXGEN_PTX >= 910) || (PTXGEN_SM_101A && PTXGEN_PTX >= 910) || (PTXGEN_SM_103A && PTXGEN_PTX >= 910) || PTXGEN_SM_107A || (PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910))
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710)
+#define PTXGEN_NEEDS_SM80_PTX710(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX710(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 810)
+#define PTXGEN_NEEDS_SM70_PTX810(what, ...)
+#else
+#define PTXGEN_NEEDS_SM70_PTX810(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 8.1 (CUDA 12.1 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 810)
+#define PTXGEN_NEEDS_SM80_PTX810(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX810(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 8.1 (CUDA 12.1 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
+#define PTXGEN_NEEDS_SM100_PTX860(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX860(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM >= 89 && PTXGEN_PTX >= 810) || (PTXGEN_SM >= 90))
+#define PTXGEN_NEEDS_SM89_ETC_00526A(what, ...)
+#else
+#define PTXGEN_NEEDS_SM89_ETC_00526A(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1 (CUDA 11.8 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
+#define PTXGEN_NEEDS_SM100F_ETC_812EF3(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_812EF3(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 910) || (PTXGEN_SM_101F && PTXGEN_PTX >= 910) || (PTXGEN_SM_120F && PTXGEN_PTX >= 910))
+#define PTXGEN_NEEDS_SM100F_ETC_DE79D4(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_DE79D4(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1 (CUDA 13.1 or later); build with -gencode arch=compute_100f,code=sm_100f", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
+#define PTXGEN_NEEDS_SM100F_ETC_62EAA8(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_62EAA8(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_NEEDS_SM100A_ETC_3D1782(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100A_ETC_3D1782(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 910) || (PTXGEN_SM_101A && PTXGEN_PTX >= 910) || (PTXGEN_SM_103A && PTXGEN_PTX >= 910) || PTXGEN_SM_107A || (PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910))
+#define PTXGEN_NEEDS_SM100A_ETC_36EA88(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100A_ETC_36EA88(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4 (CUDA 13.1 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
+#define PTXGEN_NEEDS_SM107A_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107A_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Converts between integer types.
@@ -3040,7 +3139,7 @@ PTXGEN_DEVICE int64_t cvt_sat_s64_u64(uint64_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_f16_u8(uint8_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.f16.u8: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -3062,7 +3161,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_u8(uint8_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_f16_u16(uint16_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.f16.u16: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rn.f16.u16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -3077,7 +3176,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_u16(uint16_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_f16_u32(uint32_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.f16.u32: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rn.f16.u32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -3092,7 +3191,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_u32(uint32_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_f16_u64(uint64_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.f16.u64: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rn.f16.u64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -3107,7 +3206,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_u64(uint64_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_f16_s8(int8_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.f16.s8: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -3129,7 +3228,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_s8(int8_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_f16_s16(int16_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.f16.s16: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rn.f16.s16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -3144,7 +3243,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_s16(int16_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_f16_s32(int32_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.f16.s32: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rn.f16.s32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -3159,7 +3258,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_s32(int32_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_f16_s64(int64_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.f16.s64: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rn.f16.s64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -3174,9 +3273,8 @@ PTXGEN_DEVICE Result cvt_rn_f16_s64(int64_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_bf16_u8(uint8_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.bf16.u8: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rn.bf16.u8 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.u8", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -3198,9 +3296,8 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u8(uint8_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_bf16_u16(uint16_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.bf16.u16: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rn.bf16.u16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.u16", true);
   uint16_t d;
   asm("cvt.rn.bf16.u16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -3215,9 +3312,8 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u16(uint16_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_bf16_u32(uint32_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.bf16.u32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rn.bf16.u32 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.u32", true);
   uint16_t d;
   asm("cvt.rn.bf16.u32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -3232,9 +3328,8 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u32(uint32_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_bf16_u64(uint64_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.bf16.u64: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rn.bf16.u64 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.u64", true);
   uint16_t d;
   asm("cvt.rn.bf16.u64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -3249,9 +3344,8 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u64(uint64_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_bf16_s8(int8_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.bf16.s8: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rn.bf16.s8 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.s8", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -3273,9 +3367,8 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s8(int8_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_bf16_s16(int16_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.bf16.s16: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rn.bf16.s16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.s16", true);
   uint16_t d;
   asm("cvt.rn.bf16.s16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -3290,9 +3383,8 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s16(int16_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_bf16_s32(int32_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.bf16.s32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rn.bf16.s32 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.s32", true);
   uint16_t d;
   asm("cvt.rn.bf16.s32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -3307,9 +3399,8 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s32(int32_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_bf16_s64(int64_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.bf16.s64: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rn.bf16.s64 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.s64", true);
   uint16_t d;
   asm("cvt.rn.bf16.s64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -3576,7 +3667,7 @@ PTXGEN_DEVICE double cvt_rn_f64_s64(int64_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u8(uint8_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.sat.f16.u8: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -3598,7 +3689,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u8(uint8_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u16(uint16_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.sat.f16.u16: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rn.sat.f16.u16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -3613,7 +3704,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u16(uint16_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u32(uint32_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.sat.f16.u32: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rn.sat.f16.u32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -3628,7 +3719,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u32(uint32_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u64(uint64_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.sat.f16.u64: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rn.sat.f16.u64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -3643,7 +3734,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u64(uint64_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s8(int8_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.sat.f16.s8: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -3665,7 +3756,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s8(int8_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s16(int16_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.sat.f16.s16: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rn.sat.f16.s16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -3680,7 +3771,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s16(int16_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s32(int32_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.sat.f16.s32: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rn.sat.f16.s32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -3695,7 +3786,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s32(int32_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s64(int64_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.sat.f16.s64: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rn.sat.f16.s64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -4214,7 +4305,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_s64(int64_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_f16_u8(uint8_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.f16.u8: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -4236,7 +4327,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_u8(uint8_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_f16_u16(uint16_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.f16.u16: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rz.f16.u16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -4251,7 +4342,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_u16(uint16_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_f16_u32(uint32_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.f16.u32: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rz.f16.u32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -4266,7 +4357,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_u32(uint32_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_f16_u64(uint64_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.f16.u64: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rz.f16.u64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -4281,7 +4372,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_u64(uint64_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_f16_s8(int8_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.f16.s8: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -4303,7 +4394,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_s8(int8_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_f16_s16(int16_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.f16.s16: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rz.f16.s16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -4318,7 +4409,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_s16(int16_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_f16_s32(int32_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.f16.s32: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rz.f16.s32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -4333,7 +4424,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_s32(int32_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_f16_s64(int64_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.f16.s64: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rz.f16.s64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -4348,9 +4439,8 @@ PTXGEN_DEVICE Result cvt_rz_f16_s64(int64_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_bf16_u8(uint8_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.bf16.u8: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rz.bf16.u8 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.u8", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -4372,9 +4462,8 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u8(uint8_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_bf16_u16(uint16_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.bf16.u16: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rz.bf16.u16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.u16", true);
   uint16_t d;
   asm("cvt.rz.bf16.u16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -4389,9 +4478,8 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u16(uint16_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_bf16_u32(uint32_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.bf16.u32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rz.bf16.u32 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.u32", true);
   uint16_t d;
   asm("cvt.rz.bf16.u32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -4406,9 +4494,8 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u32(uint32_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_bf16_u64(uint64_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.bf16.u64: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rz.bf16.u64 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.u64", true);
   uint16_t d;
   asm("cvt.rz.bf16.u64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -4423,9 +4510,8 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u64(uint64_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_bf16_s8(int8_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.bf16.s8: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rz.bf16.s8 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.s8", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -4447,9 +4533,8 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s8(int8_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_bf16_s16(int16_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.bf16.s16: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rz.bf16.s16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.s16", true);
   uint16_t d;
   asm("cvt.rz.bf16.s16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -4464,9 +4549,8 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s16(int16_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_bf16_s32(int32_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.bf16.s32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rz.bf16.s32 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.s32", true);
   uint16_t d;
   asm("cvt.rz.bf16.s32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -4481,9 +4565,8 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s32(int32_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_bf16_s64(int64_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.bf16.s64: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rz.bf16.s64 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.s64", true);
   uint16_t d;
   asm("cvt.rz.bf16.s64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -4750,7 +4833,7 @@ PTXGEN_DEVICE double cvt_rz_f64_s64(int64_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u8(uint8_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.sat.f16.u8: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -4772,7 +4855,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u8(uint8_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u16(uint16_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.sat.f16.u16: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rz.sat.f16.u16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -4787,7 +4870,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u16(uint16_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u32(uint32_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.sat.f16.u32: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rz.sat.f16.u32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -4802,7 +4885,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u32(uint32_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u64(uint64_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.sat.f16.u64: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rz.sat.f16.u64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -4817,7 +4900,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u64(uint64_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s8(int8_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.sat.f16.s8: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -4839,7 +4922,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s8(int8_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s16(int16_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.sat.f16.s16: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rz.sat.f16.s16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -4854,7 +4937,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s16(int16_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s32(int32_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.sat.f16.s32: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rz.sat.f16.s32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -4869,7 +4952,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s32(int32_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s64(int64_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.sat.f16.s64: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rz.sat.f16.s64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -5388,7 +5471,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_s64(int64_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_f16_u8(uint8_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.f16.u8: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -5410,7 +5493,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_u8(uint8_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_f16_u16(uint16_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.f16.u16: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rm.f16.u16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -5425,7 +5508,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_u16(uint16_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_f16_u32(uint32_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.f16.u32: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rm.f16.u32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -5440,7 +5523,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_u32(uint32_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_f16_u64(uint64_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.f16.u64: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rm.f16.u64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -5455,7 +5538,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_u64(uint64_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_f16_s8(int8_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.f16.s8: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -5477,7 +5560,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_s8(int8_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_f16_s16(int16_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.f16.s16: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rm.f16.s16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -5492,7 +5575,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_s16(int16_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_f16_s32(int32_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.f16.s32: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rm.f16.s32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -5507,7 +5590,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_s32(int32_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_f16_s64(int64_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.f16.s64: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rm.f16.s64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -5522,9 +5605,8 @@ PTXGEN_DEVICE Result cvt_rm_f16_s64(int64_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_bf16_u8(uint8_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.bf16.u8: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rm.bf16.u8 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.u8", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -5546,9 +5628,8 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u8(uint8_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_bf16_u16(uint16_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.bf16.u16: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rm.bf16.u16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.u16", true);
   uint16_t d;
   asm("cvt.rm.bf16.u16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -5563,9 +5644,8 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u16(uint16_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_bf16_u32(uint32_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.bf16.u32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rm.bf16.u32 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.u32", true);
   uint16_t d;
   asm("cvt.rm.bf16.u32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -5580,9 +5660,8 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u32(uint32_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_bf16_u64(uint64_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.bf16.u64: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rm.bf16.u64 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.u64", true);
   uint16_t d;
   asm("cvt.rm.bf16.u64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -5597,9 +5676,8 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u64(uint64_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_bf16_s8(int8_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.bf16.s8: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rm.bf16.s8 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.s8", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -5621,9 +5699,8 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s8(int8_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_bf16_s16(int16_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.bf16.s16: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rm.bf16.s16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.s16", true);
   uint16_t d;
   asm("cvt.rm.bf16.s16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -5638,9 +5715,8 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s16(int16_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_bf16_s32(int32_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.bf16.s32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rm.bf16.s32 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.s32", true);
   uint16_t d;
   asm("cvt.rm.bf16.s32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -5655,9 +5731,8 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s32(int32_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_bf16_s64(int64_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.bf16.s64: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rm.bf16.s64 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.s64", true);
   uint16_t d;
   asm("cvt.rm.bf16.s64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -5924,7 +5999,7 @@ PTXGEN_DEVICE double cvt_rm_f64_s64(int64_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u8(uint8_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.sat.f16.u8: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -5946,7 +6021,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u8(uint8_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u16(uint16_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.sat.f16.u16: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rm.sat.f16.u16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -5961,7 +6036,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u16(uint16_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u32(uint32_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.sat.f16.u32: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rm.sat.f16.u32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -5976,7 +6051,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u32(uint32_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u64(uint64_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.sat.f16.u64: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rm.sat.f16.u64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -5991,7 +6066,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u64(uint64_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s8(int8_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.sat.f16.s8: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -6013,7 +6088,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s8(int8_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s16(int16_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.sat.f16.s16: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rm.sat.f16.s16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -6028,7 +6103,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s16(int16_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s32(int32_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.sat.f16.s32: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rm.sat.f16.s32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -6043,7 +6118,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s32(int32_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s64(int64_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.sat.f16.s64: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rm.sat.f16.s64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -6562,7 +6637,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_s64(int64_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_f16_u8(uint8_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.f16.u8: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -6584,7 +6659,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_u8(uint8_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_f16_u16(uint16_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.f16.u16: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rp.f16.u16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -6599,7 +6674,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_u16(uint16_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_f16_u32(uint32_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.f16.u32: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rp.f16.u32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -6614,7 +6689,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_u32(uint32_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_f16_u64(uint64_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.f16.u64: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rp.f16.u64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -6629,7 +6704,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_u64(uint64_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_f16_s8(int8_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.f16.s8: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -6651,7 +6726,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_s8(int8_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_f16_s16(int16_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.f16.s16: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rp.f16.s16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -6666,7 +6741,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_s16(int16_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_f16_s32(int32_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.f16.s32: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rp.f16.s32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -6681,7 +6756,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_s32(int32_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_f16_s64(int64_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.f16.s64: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rp.f16.s64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -6696,9 +6771,8 @@ PTXGEN_DEVICE Result cvt_rp_f16_s64(int64_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_bf16_u8(uint8_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.bf16.u8: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rp.bf16.u8 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.u8", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -6720,9 +6794,8 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u8(uint8_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_bf16_u16(uint16_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.bf16.u16: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rp.bf16.u16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.u16", true);
   uint16_t d;
   asm("cvt.rp.bf16.u16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -6737,9 +6810,8 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u16(uint16_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_bf16_u32(uint32_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.bf16.u32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rp.bf16.u32 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.u32", true);
   uint16_t d;
   asm("cvt.rp.bf16.u32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -6754,9 +6826,8 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u32(uint32_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_bf16_u64(uint64_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.bf16.u64: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rp.bf16.u64 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.u64", true);
   uint16_t d;
   asm("cvt.rp.bf16.u64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -6771,9 +6842,8 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u64(uint64_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_bf16_s8(int8_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.bf16.s8: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rp.bf16.s8 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.s8", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -6795,9 +6865,8 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s8(int8_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_bf16_s16(int16_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.bf16.s16: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rp.bf16.s16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.s16", true);
   uint16_t d;
   asm("cvt.rp.bf16.s16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -6812,9 +6881,8 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s16(int16_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_bf16_s32(int32_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.bf16.s32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rp.bf16.s32 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.s32", true);
   uint16_t d;
   asm("cvt.rp.bf16.s32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -6829,9 +6897,8 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s32(int32_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_bf16_s64(int64_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.bf16.s64: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rp.bf16.s64 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.s64", true);
   uint16_t d;
   asm("cvt.rp.bf16.s64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -7098,7 +7165,7 @@ PTXGEN_DEVICE double cvt_rp_f64_s64(int64_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u8(uint8_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.sat.f16.u8: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -7120,7 +7187,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u8(uint8_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u16(uint16_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.sat.f16.u16: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rp.sat.f16.u16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -7135,7 +7202,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u16(uint16_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u32(uint32_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.sat.f16.u32: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rp.sat.f16.u32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -7150,7 +7217,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u32(uint32_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u64(uint64_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.sat.f16.u64: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rp.sat.f16.u64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -7165,7 +7232,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u64(uint64_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s8(int8_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.sat.f16.s8: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -7187,7 +7254,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s8(int8_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s16(int16_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.sat.f16.s16: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rp.sat.f16.s16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -7202,7 +7269,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s16(int16_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s32(int32_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.sat.f16.s32: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rp.sat.f16.s32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -7217,7 +7284,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s32(int32_t a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s64(int64_t a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.sat.f16.s64: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rp.sat.f16.s64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -7736,7 +7803,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_s64(int64_t a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint8_t cvt_rni_u8_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rni.u8.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -7758,9 +7825,8 @@ PTXGEN_DEVICE uint8_t cvt_rni_u8_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint8_t cvt_rni_u8_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rni.u8.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rni.u8.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rni.u8.bf16", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -7824,7 +7890,7 @@ PTXGEN_DEVICE uint8_t cvt_rni_u8_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint16_t cvt_rni_u16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rni.u16.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rni.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -7839,9 +7905,8 @@ PTXGEN_DEVICE uint16_t cvt_rni_u16_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint16_t cvt_rni_u16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rni.u16.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rni.u16.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rni.u16.bf16", true);
   uint16_t d;
   asm("cvt.rni.u16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -7884,7 +7949,7 @@ PTXGEN_DEVICE uint16_t cvt_rni_u16_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t cvt_rni_u32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rni.u32.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint32_t d;
   asm("cvt.rni.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -7899,9 +7964,8 @@ PTXGEN_DEVICE uint32_t cvt_rni_u32_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t cvt_rni_u32_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rni.u32.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rni.u32.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rni.u32.bf16", true);
   uint32_t d;
   asm("cvt.rni.u32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -7944,7 +8008,7 @@ PTXGEN_DEVICE uint32_t cvt_rni_u32_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t cvt_rni_u64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rni.u64.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint64_t d;
   asm("cvt.rni.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -7959,9 +8023,8 @@ PTXGEN_DEVICE uint64_t cvt_rni_u64_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t cvt_rni_u64_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rni.u64.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rni.u64.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rni.u64.bf16", true);
   uint64_t d;
   asm("cvt.rni.u64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -8004,7 +8067,7 @@ PTXGEN_DEVICE uint64_t cvt_rni_u64_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int8_t cvt_rni_s8_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rni.s8.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -8026,9 +8089,8 @@ PTXGEN_DEVICE int8_t cvt_rni_s8_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int8_t cvt_rni_s8_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rni.s8.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rni.s8.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rni.s8.bf16", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -8092,7 +8154,7 @@ PTXGEN_DEVICE int8_t cvt_rni_s8_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int16_t cvt_rni_s16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rni.s16.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rni.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -8107,9 +8169,8 @@ PTXGEN_DEVICE int16_t cvt_rni_s16_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int16_t cvt_rni_s16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rni.s16.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rni.s16.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rni.s16.bf16", true);
   uint16_t d;
   asm("cvt.rni.s16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -8152,7 +8213,7 @@ PTXGEN_DEVICE int16_t cvt_rni_s16_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t cvt_rni_s32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rni.s32.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint32_t d;
   asm("cvt.rni.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -8167,9 +8228,8 @@ PTXGEN_DEVICE int32_t cvt_rni_s32_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t cvt_rni_s32_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rni.s32.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rni.s32.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rni.s32.bf16", true);
   uint32_t d;
   asm("cvt.rni.s32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -8212,7 +8272,7 @@ PTXGEN_DEVICE int32_t cvt_rni_s32_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int64_t cvt_rni_s64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rni.s64.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint64_t d;
   asm("cvt.rni.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -8227,9 +8287,8 @@ PTXGEN_DEVICE int64_t cvt_rni_s64_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int64_t cvt_rni_s64_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rni.s64.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rni.s64.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rni.s64.bf16", true);
   uint64_t d;
   asm("cvt.rni.s64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -8272,7 +8331,7 @@ PTXGEN_DEVICE int64_t cvt_rni_s64_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint8_t cvt_rni_sat_u8_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rni.sat.u8.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -8336,7 +8395,7 @@ PTXGEN_DEVICE uint8_t cvt_rni_sat_u8_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint16_t cvt_rni_sat_u16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rni.sat.u16.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rni.sat.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -8379,7 +8438,7 @@ PTXGEN_DEVICE uint16_t cvt_rni_sat_u16_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t cvt_rni_sat_u32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rni.sat.u32.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint32_t d;
   asm("cvt.rni.sat.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -8422,7 +8481,7 @@ PTXGEN_DEVICE uint32_t cvt_rni_sat_u32_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t cvt_rni_sat_u64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rni.sat.u64.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint64_t d;
   asm("cvt.rni.sat.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -8465,7 +8524,7 @@ PTXGEN_DEVICE uint64_t cvt_rni_sat_u64_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int8_t cvt_rni_sat_s8_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rni.sat.s8.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -8529,7 +8588,7 @@ PTXGEN_DEVICE int8_t cvt_rni_sat_s8_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int16_t cvt_rni_sat_s16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rni.sat.s16.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rni.sat.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -8572,7 +8631,7 @@ PTXGEN_DEVICE int16_t cvt_rni_sat_s16_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t cvt_rni_sat_s32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rni.sat.s32.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint32_t d;
   asm("cvt.rni.sat.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -8615,7 +8674,7 @@ PTXGEN_DEVICE int32_t cvt_rni_sat_s32_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int64_t cvt_rni_sat_s64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rni.sat.s64.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint64_t d;
   asm("cvt.rni.sat.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -8910,7 +8969,7 @@ PTXGEN_DEVICE int64_t cvt_rni_ftz_sat_s64_f32(float a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint8_t cvt_rzi_u8_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rzi.u8.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -8932,9 +8991,8 @@ PTXGEN_DEVICE uint8_t cvt_rzi_u8_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint8_t cvt_rzi_u8_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rzi.u8.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rzi.u8.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.u8.bf16", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -8998,7 +9056,7 @@ PTXGEN_DEVICE uint8_t cvt_rzi_u8_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint16_t cvt_rzi_u16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rzi.u16.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rzi.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9013,9 +9071,8 @@ PTXGEN_DEVICE uint16_t cvt_rzi_u16_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint16_t cvt_rzi_u16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rzi.u16.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rzi.u16.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.u16.bf16", true);
   uint16_t d;
   asm("cvt.rzi.u16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9058,7 +9115,7 @@ PTXGEN_DEVICE uint16_t cvt_rzi_u16_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t cvt_rzi_u32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rzi.u32.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint32_t d;
   asm("cvt.rzi.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9073,9 +9130,8 @@ PTXGEN_DEVICE uint32_t cvt_rzi_u32_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t cvt_rzi_u32_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rzi.u32.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rzi.u32.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.u32.bf16", true);
   uint32_t d;
   asm("cvt.rzi.u32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9118,7 +9174,7 @@ PTXGEN_DEVICE uint32_t cvt_rzi_u32_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t cvt_rzi_u64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rzi.u64.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint64_t d;
   asm("cvt.rzi.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9133,9 +9189,8 @@ PTXGEN_DEVICE uint64_t cvt_rzi_u64_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t cvt_rzi_u64_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rzi.u64.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rzi.u64.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.u64.bf16", true);
   uint64_t d;
   asm("cvt.rzi.u64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9178,7 +9233,7 @@ PTXGEN_DEVICE uint64_t cvt_rzi_u64_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int8_t cvt_rzi_s8_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rzi.s8.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -9200,9 +9255,8 @@ PTXGEN_DEVICE int8_t cvt_rzi_s8_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int8_t cvt_rzi_s8_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rzi.s8.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rzi.s8.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.s8.bf16", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -9266,7 +9320,7 @@ PTXGEN_DEVICE int8_t cvt_rzi_s8_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int16_t cvt_rzi_s16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rzi.s16.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rzi.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -9281,9 +9335,8 @@ PTXGEN_DEVICE int16_t cvt_rzi_s16_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int16_t cvt_rzi_s16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rzi.s16.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rzi.s16.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.s16.bf16", true);
   uint16_t d;
   asm("cvt.rzi.s16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -9326,7 +9379,7 @@ PTXGEN_DEVICE int16_t cvt_rzi_s16_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t cvt_rzi_s32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rzi.s32.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint32_t d;
   asm("cvt.rzi.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -9341,9 +9394,8 @@ PTXGEN_DEVICE int32_t cvt_rzi_s32_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t cvt_rzi_s32_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rzi.s32.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rzi.s32.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.s32.bf16", true);
   uint32_t d;
   asm("cvt.rzi.s32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -9386,7 +9438,7 @@ PTXGEN_DEVICE int32_t cvt_rzi_s32_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int64_t cvt_rzi_s64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rzi.s64.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint64_t d;
   asm("cvt.rzi.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -9401,9 +9453,8 @@ PTXGEN_DEVICE int64_t cvt_rzi_s64_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int64_t cvt_rzi_s64_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rzi.s64.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rzi.s64.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.s64.bf16", true);
   uint64_t d;
   asm("cvt.rzi.s64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -9446,7 +9497,7 @@ PTXGEN_DEVICE int64_t cvt_rzi_s64_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint8_t cvt_rzi_sat_u8_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rzi.sat.u8.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -9510,7 +9561,7 @@ PTXGEN_DEVICE uint8_t cvt_rzi_sat_u8_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint16_t cvt_rzi_sat_u16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rzi.sat.u16.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rzi.sat.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9553,7 +9604,7 @@ PTXGEN_DEVICE uint16_t cvt_rzi_sat_u16_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t cvt_rzi_sat_u32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rzi.sat.u32.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint32_t d;
   asm("cvt.rzi.sat.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9596,7 +9647,7 @@ PTXGEN_DEVICE uint32_t cvt_rzi_sat_u32_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t cvt_rzi_sat_u64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rzi.sat.u64.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint64_t d;
   asm("cvt.rzi.sat.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9639,7 +9690,7 @@ PTXGEN_DEVICE uint64_t cvt_rzi_sat_u64_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int8_t cvt_rzi_sat_s8_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rzi.sat.s8.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -9703,7 +9754,7 @@ PTXGEN_DEVICE int8_t cvt_rzi_sat_s8_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int16_t cvt_rzi_sat_s16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rzi.sat.s16.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rzi.sat.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -9746,7 +9797,7 @@ PTXGEN_DEVICE int16_t cvt_rzi_sat_s16_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t cvt_rzi_sat_s32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rzi.sat.s32.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint32_t d;
   asm("cvt.rzi.sat.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -9789,7 +9840,7 @@ PTXGEN_DEVICE int32_t cvt_rzi_sat_s32_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int64_t cvt_rzi_sat_s64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rzi.sat.s64.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint64_t d;
   asm("cvt.rzi.sat.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -10084,7 +10135,7 @@ PTXGEN_DEVICE int64_t cvt_rzi_ftz_sat_s64_f32(float a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint8_t cvt_rmi_u8_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rmi.u8.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -10106,9 +10157,8 @@ PTXGEN_DEVICE uint8_t cvt_rmi_u8_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint8_t cvt_rmi_u8_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rmi.u8.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rmi.u8.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.u8.bf16", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -10172,7 +10222,7 @@ PTXGEN_DEVICE uint8_t cvt_rmi_u8_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint16_t cvt_rmi_u16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rmi.u16.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rmi.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -10187,9 +10237,8 @@ PTXGEN_DEVICE uint16_t cvt_rmi_u16_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint16_t cvt_rmi_u16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rmi.u16.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rmi.u16.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.u16.bf16", true);
   uint16_t d;
   asm("cvt.rmi.u16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -10232,7 +10281,7 @@ PTXGEN_DEVICE uint16_t cvt_rmi_u16_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t cvt_rmi_u32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rmi.u32.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint32_t d;
   asm("cvt.rmi.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -10247,9 +10296,8 @@ PTXGEN_DEVICE uint32_t cvt_rmi_u32_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t cvt_rmi_u32_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rmi.u32.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rmi.u32.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.u32.bf16", true);
   uint32_t d;
   asm("cvt.rmi.u32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -10292,7 +10340,7 @@ PTXGEN_DEVICE uint32_t cvt_rmi_u32_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t cvt_rmi_u64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rmi.u64.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint64_t d;
   asm("cvt.rmi.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -10307,9 +10355,8 @@ PTXGEN_DEVICE uint64_t cvt_rmi_u64_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t cvt_rmi_u64_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rmi.u64.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rmi.u64.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.u64.bf16", true);
   uint64_t d;
   asm("cvt.rmi.u64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -10352,7 +10399,7 @@ PTXGEN_DEVICE uint64_t cvt_rmi_u64_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int8_t cvt_rmi_s8_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rmi.s8.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -10374,9 +10421,8 @@ PTXGEN_DEVICE int8_t cvt_rmi_s8_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int8_t cvt_rmi_s8_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rmi.s8.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rmi.s8.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.s8.bf16", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -10440,7 +10486,7 @@ PTXGEN_DEVICE int8_t cvt_rmi_s8_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int16_t cvt_rmi_s16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rmi.s16.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rmi.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -10455,9 +10501,8 @@ PTXGEN_DEVICE int16_t cvt_rmi_s16_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int16_t cvt_rmi_s16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rmi.s16.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rmi.s16.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.s16.bf16", true);
   uint16_t d;
   asm("cvt.rmi.s16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -10500,7 +10545,7 @@ PTXGEN_DEVICE int16_t cvt_rmi_s16_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t cvt_rmi_s32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rmi.s32.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint32_t d;
   asm("cvt.rmi.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -10515,9 +10560,8 @@ PTXGEN_DEVICE int32_t cvt_rmi_s32_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t cvt_rmi_s32_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rmi.s32.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rmi.s32.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.s32.bf16", true);
   uint32_t d;
   asm("cvt.rmi.s32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -10560,7 +10604,7 @@ PTXGEN_DEVICE int32_t cvt_rmi_s32_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int64_t cvt_rmi_s64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rmi.s64.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint64_t d;
   asm("cvt.rmi.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -10575,9 +10619,8 @@ PTXGEN_DEVICE int64_t cvt_rmi_s64_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int64_t cvt_rmi_s64_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rmi.s64.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rmi.s64.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.s64.bf16", true);
   uint64_t d;
   asm("cvt.rmi.s64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -10620,7 +10663,7 @@ PTXGEN_DEVICE int64_t cvt_rmi_s64_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint8_t cvt_rmi_sat_u8_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rmi.sat.u8.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -10684,7 +10727,7 @@ PTXGEN_DEVICE uint8_t cvt_rmi_sat_u8_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint16_t cvt_rmi_sat_u16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rmi.sat.u16.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rmi.sat.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -10727,7 +10770,7 @@ PTXGEN_DEVICE uint16_t cvt_rmi_sat_u16_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t cvt_rmi_sat_u32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rmi.sat.u32.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint32_t d;
   asm("cvt.rmi.sat.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -10770,7 +10813,7 @@ PTXGEN_DEVICE uint32_t cvt_rmi_sat_u32_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t cvt_rmi_sat_u64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rmi.sat.u64.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint64_t d;
   asm("cvt.rmi.sat.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -10813,7 +10856,7 @@ PTXGEN_DEVICE uint64_t cvt_rmi_sat_u64_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int8_t cvt_rmi_sat_s8_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rmi.sat.s8.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -10877,7 +10920,7 @@ PTXGEN_DEVICE int8_t cvt_rmi_sat_s8_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int16_t cvt_rmi_sat_s16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rmi.sat.s16.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rmi.sat.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -10920,7 +10963,7 @@ PTXGEN_DEVICE int16_t cvt_rmi_sat_s16_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t cvt_rmi_sat_s32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rmi.sat.s32.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint32_t d;
   asm("cvt.rmi.sat.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -10963,7 +11006,7 @@ PTXGEN_DEVICE int32_t cvt_rmi_sat_s32_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int64_t cvt_rmi_sat_s64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rmi.sat.s64.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint64_t d;
   asm("cvt.rmi.sat.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -11258,7 +11301,7 @@ PTXGEN_DEVICE int64_t cvt_rmi_ftz_sat_s64_f32(float a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint8_t cvt_rpi_u8_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rpi.u8.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -11280,9 +11323,8 @@ PTXGEN_DEVICE uint8_t cvt_rpi_u8_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint8_t cvt_rpi_u8_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rpi.u8.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rpi.u8.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.u8.bf16", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -11346,7 +11388,7 @@ PTXGEN_DEVICE uint8_t cvt_rpi_u8_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint16_t cvt_rpi_u16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rpi.u16.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rpi.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11361,9 +11403,8 @@ PTXGEN_DEVICE uint16_t cvt_rpi_u16_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint16_t cvt_rpi_u16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rpi.u16.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rpi.u16.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.u16.bf16", true);
   uint16_t d;
   asm("cvt.rpi.u16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11406,7 +11447,7 @@ PTXGEN_DEVICE uint16_t cvt_rpi_u16_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t cvt_rpi_u32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rpi.u32.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint32_t d;
   asm("cvt.rpi.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11421,9 +11462,8 @@ PTXGEN_DEVICE uint32_t cvt_rpi_u32_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t cvt_rpi_u32_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rpi.u32.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rpi.u32.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.u32.bf16", true);
   uint32_t d;
   asm("cvt.rpi.u32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11466,7 +11506,7 @@ PTXGEN_DEVICE uint32_t cvt_rpi_u32_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t cvt_rpi_u64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rpi.u64.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint64_t d;
   asm("cvt.rpi.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11481,9 +11521,8 @@ PTXGEN_DEVICE uint64_t cvt_rpi_u64_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t cvt_rpi_u64_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rpi.u64.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rpi.u64.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.u64.bf16", true);
   uint64_t d;
   asm("cvt.rpi.u64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11526,7 +11565,7 @@ PTXGEN_DEVICE uint64_t cvt_rpi_u64_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int8_t cvt_rpi_s8_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rpi.s8.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -11548,9 +11587,8 @@ PTXGEN_DEVICE int8_t cvt_rpi_s8_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int8_t cvt_rpi_s8_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rpi.s8.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rpi.s8.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.s8.bf16", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -11614,7 +11652,7 @@ PTXGEN_DEVICE int8_t cvt_rpi_s8_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int16_t cvt_rpi_s16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rpi.s16.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rpi.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -11629,9 +11667,8 @@ PTXGEN_DEVICE int16_t cvt_rpi_s16_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int16_t cvt_rpi_s16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rpi.s16.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rpi.s16.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.s16.bf16", true);
   uint16_t d;
   asm("cvt.rpi.s16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -11674,7 +11711,7 @@ PTXGEN_DEVICE int16_t cvt_rpi_s16_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t cvt_rpi_s32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rpi.s32.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint32_t d;
   asm("cvt.rpi.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -11689,9 +11726,8 @@ PTXGEN_DEVICE int32_t cvt_rpi_s32_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t cvt_rpi_s32_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rpi.s32.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rpi.s32.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.s32.bf16", true);
   uint32_t d;
   asm("cvt.rpi.s32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -11734,7 +11770,7 @@ PTXGEN_DEVICE int32_t cvt_rpi_s32_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int64_t cvt_rpi_s64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rpi.s64.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint64_t d;
   asm("cvt.rpi.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -11749,9 +11785,8 @@ PTXGEN_DEVICE int64_t cvt_rpi_s64_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int64_t cvt_rpi_s64_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rpi.s64.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rpi.s64.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.s64.bf16", true);
   uint64_t d;
   asm("cvt.rpi.s64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -11794,7 +11829,7 @@ PTXGEN_DEVICE int64_t cvt_rpi_s64_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint8_t cvt_rpi_sat_u8_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rpi.sat.u8.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -11858,7 +11893,7 @@ PTXGEN_DEVICE uint8_t cvt_rpi_sat_u8_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint16_t cvt_rpi_sat_u16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rpi.sat.u16.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rpi.sat.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11901,7 +11936,7 @@ PTXGEN_DEVICE uint16_t cvt_rpi_sat_u16_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t cvt_rpi_sat_u32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rpi.sat.u32.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint32_t d;
   asm("cvt.rpi.sat.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11944,7 +11979,7 @@ PTXGEN_DEVICE uint32_t cvt_rpi_sat_u32_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t cvt_rpi_sat_u64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rpi.sat.u64.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint64_t d;
   asm("cvt.rpi.sat.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11987,7 +12022,7 @@ PTXGEN_DEVICE uint64_t cvt_rpi_sat_u64_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int8_t cvt_rpi_sat_s8_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rpi.sat.s8.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -12051,7 +12086,7 @@ PTXGEN_DEVICE int8_t cvt_rpi_sat_s8_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int16_t cvt_rpi_sat_s16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rpi.sat.s16.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rpi.sat.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -12094,7 +12129,7 @@ PTXGEN_DEVICE int16_t cvt_rpi_sat_s16_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t cvt_rpi_sat_s32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rpi.sat.s32.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint32_t d;
   asm("cvt.rpi.sat.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -12137,7 +12172,7 @@ PTXGEN_DEVICE int32_t cvt_rpi_sat_s32_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int64_t cvt_rpi_sat_s64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rpi.sat.s64.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint64_t d;
   asm("cvt.rpi.sat.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -12432,7 +12467,7 @@ PTXGEN_DEVICE int64_t cvt_rpi_ftz_sat_s64_f32(float a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType cvt_f16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.f16.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12447,9 +12482,8 @@ PTXGEN_DEVICE AType cvt_f16_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType cvt_bf16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.bf16.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.bf16.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.bf16.bf16", true);
   uint16_t d;
   asm("cvt.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12492,7 +12526,7 @@ PTXGEN_DEVICE double cvt_f64_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType cvt_sat_f16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.sat.f16.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.sat.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12563,7 +12597,7 @@ PTXGEN_DEVICE float cvt_ftz_sat_f32_f32(float a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType cvt_rni_f16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rni.f16.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rni.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12578,9 +12612,8 @@ PTXGEN_DEVICE AType cvt_rni_f16_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType cvt_rni_bf16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rni.bf16.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rni.bf16.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rni.bf16.bf16", true);
   uint16_t d;
   asm("cvt.rni.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12623,7 +12656,7 @@ PTXGEN_DEVICE double cvt_rni_f64_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType cvt_rni_sat_f16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rni.sat.f16.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rni.sat.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12694,7 +12727,7 @@ PTXGEN_DEVICE float cvt_rni_ftz_sat_f32_f32(float a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType cvt_rzi_f16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rzi.f16.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rzi.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12709,9 +12742,8 @@ PTXGEN_DEVICE AType cvt_rzi_f16_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType cvt_rzi_bf16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rzi.bf16.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rzi.bf16.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.bf16.bf16", true);
   uint16_t d;
   asm("cvt.rzi.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12754,7 +12786,7 @@ PTXGEN_DEVICE double cvt_rzi_f64_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType cvt_rzi_sat_f16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rzi.sat.f16.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rzi.sat.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12825,7 +12857,7 @@ PTXGEN_DEVICE float cvt_rzi_ftz_sat_f32_f32(float a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType cvt_rmi_f16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rmi.f16.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rmi.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12840,9 +12872,8 @@ PTXGEN_DEVICE AType cvt_rmi_f16_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType cvt_rmi_bf16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rmi.bf16.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rmi.bf16.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.bf16.bf16", true);
   uint16_t d;
   asm("cvt.rmi.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12885,7 +12916,7 @@ PTXGEN_DEVICE double cvt_rmi_f64_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType cvt_rmi_sat_f16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rmi.sat.f16.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rmi.sat.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12956,7 +12987,7 @@ PTXGEN_DEVICE float cvt_rmi_ftz_sat_f32_f32(float a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType cvt_rpi_f16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rpi.f16.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rpi.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12971,9 +13002,8 @@ PTXGEN_DEVICE AType cvt_rpi_f16_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType cvt_rpi_bf16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rpi.bf16.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rpi.bf16.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.bf16.bf16", true);
   uint16_t d;
   asm("cvt.rpi.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -13016,7 +13046,7 @@ PTXGEN_DEVICE double cvt_rpi_f64_f64(double a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType cvt_rpi_sat_f16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rpi.sat.f16.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rpi.sat.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -13087,10 +13117,9 @@ PTXGEN_DEVICE float cvt_rpi_ftz_sat_f32_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_f16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.f16.bf16: a must be any type of 2 bytes");
-  static_assert(detail::is_b16<Result>, "cvt.f16.bf16: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.f16.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.f16.bf16", true);
   uint16_t d;
   asm("cvt.f16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -13105,10 +13134,9 @@ PTXGEN_DEVICE Result cvt_f16_bf16(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_bf16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.bf16.f16: a must be any type of 2 bytes");
-  static_assert(detail::is_b16<Result>, "cvt.bf16.f16: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.bf16.f16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.bf16.f16", true);
   uint16_t d;
   asm("cvt.bf16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -13123,7 +13151,7 @@ PTXGEN_DEVICE Result cvt_bf16_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float cvt_f32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.f32.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   float d;
   asm("cvt.f32.f16 %0, %1;" : "=f"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13138,9 +13166,8 @@ PTXGEN_DEVICE float cvt_f32_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float cvt_f32_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.f32.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "cvt.f32.bf16 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX710("cvt.f32.bf16", true);
   float d;
   asm("cvt.f32.bf16 %0, %1;" : "=f"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13155,7 +13182,7 @@ PTXGEN_DEVICE float cvt_f32_bf16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE double cvt_f64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.f64.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   double d;
   asm("cvt.f64.f16 %0, %1;" : "=d"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13170,9 +13197,8 @@ PTXGEN_DEVICE double cvt_f64_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE double cvt_f64_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.f64.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.f64.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.f64.bf16", true);
   double d;
   asm("cvt.f64.bf16 %0, %1;" : "=d"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13201,7 +13227,7 @@ PTXGEN_DEVICE double cvt_f64_f32(float a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float cvt_sat_f32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.sat.f32.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   float d;
   asm("cvt.sat.f32.f16 %0, %1;" : "=f"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13216,7 +13242,7 @@ PTXGEN_DEVICE float cvt_sat_f32_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE double cvt_sat_f64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.sat.f64.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   double d;
   asm("cvt.sat.f64.f16 %0, %1;" : "=d"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13245,7 +13271,7 @@ PTXGEN_DEVICE double cvt_sat_f64_f32(float a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float cvt_ftz_f32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.ftz.f32.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   float d;
   asm("cvt.ftz.f32.f16 %0, %1;" : "=f"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13260,9 +13286,8 @@ PTXGEN_DEVICE float cvt_ftz_f32_f16(AType a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float cvt_ftz_f32_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.ftz.f32.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.ftz.f32.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.ftz.f32.bf16", true);
   float d;
   asm("cvt.ftz.f32.bf16 %0, %1;" : "=f"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13291,7 +13316,7 @@ PTXGEN_DEVICE double cvt_ftz_f64_f32(float a) {
 /// @return The result.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float cvt_ftz_sat_f32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.ftz.sat.f32.f16: a must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
   float d;
   asm("cvt.ftz.sat.f32.f16 %0, %1;" : "=f"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13320,10 +13345,9 @@ PTXGEN_DEVICE double cvt_ftz_sat_f64_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_f16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.f16.bf16: a must be any type of 2 bytes");
-  static_assert(detail::is_b16<Result>, "cvt.rn.f16.bf16: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rn.f16.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.f16.bf16", true);
   uint16_t d;
   asm("cvt.rn.f16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -13338,7 +13362,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_bf16(AType a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_f16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.f16.f32: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rn.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13353,7 +13377,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_f16_f64(double a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.f16.f64: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rn.f16.f64 %0, %1;" : "=h"(d) : "d"(a));
   return detail::to<Result>(d);
@@ -13368,10 +13392,9 @@ PTXGEN_DEVICE Result cvt_rn_f16_f64(double a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_bf16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.bf16.f16: a must be any type of 2 bytes");
-  static_assert(detail::is_b16<Result>, "cvt.rn.bf16.f16: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rn.bf16.f16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.f16", true);
   uint16_t d;
   asm("cvt.rn.bf16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -13386,9 +13409,8 @@ PTXGEN_DEVICE Result cvt_rn_bf16_f16(AType a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_bf16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.bf16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cvt.rn.bf16.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rn.bf16.f32", true);
   uint16_t d;
   asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13403,9 +13425,8 @@ PTXGEN_DEVICE Result cvt_rn_bf16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_bf16_f64(double a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.bf16.f64: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rn.bf16.f64 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.f64", true);
   uint16_t d;
   asm("cvt.rn.bf16.f64 %0, %1;" : "=h"(d) : "d"(a));
   return detail::to<Result>(d);
@@ -13434,7 +13455,7 @@ PTXGEN_DEVICE float cvt_rn_f32_f64(double a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.sat.f16.f32: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rn.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13449,7 +13470,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_f64(double a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.sat.f16.f64: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rn.sat.f16.f64 %0, %1;" : "=h"(d) : "d"(a));
   return detail::to<Result>(d);
@@ -13478,7 +13499,7 @@ PTXGEN_DEVICE float cvt_rn_sat_f32_f64(double a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_ftz_f16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.ftz.f16.f32: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rn.ftz.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13493,9 +13514,8 @@ PTXGEN_DEVICE Result cvt_rn_ftz_f16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_ftz_bf16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.ftz.bf16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cvt.rn.ftz.bf16.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rn.ftz.bf16.f32", true);
   uint16_t d;
   asm("cvt.rn.ftz.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13524,7 +13544,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_f32_f64(double a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_ftz_sat_f16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.ftz.sat.f16.f32: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rn.ftz.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13553,10 +13573,9 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_f64(double a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_f16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rz.f16.bf16: a must be any type of 2 bytes");
-  static_assert(detail::is_b16<Result>, "cvt.rz.f16.bf16: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rz.f16.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.f16.bf16", true);
   uint16_t d;
   asm("cvt.rz.f16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -13571,7 +13590,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_bf16(AType a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_f16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.f16.f32: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rz.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13586,7 +13605,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_f16_f64(double a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.f16.f64: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rz.f16.f64 %0, %1;" : "=h"(d) : "d"(a));
   return detail::to<Result>(d);
@@ -13601,10 +13620,9 @@ PTXGEN_DEVICE Result cvt_rz_f16_f64(double a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_bf16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rz.bf16.f16: a must be any type of 2 bytes");
-  static_assert(detail::is_b16<Result>, "cvt.rz.bf16.f16: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rz.bf16.f16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.f16", true);
   uint16_t d;
   asm("cvt.rz.bf16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -13619,9 +13637,8 @@ PTXGEN_DEVICE Result cvt_rz_bf16_f16(AType a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_bf16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.bf16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cvt.rz.bf16.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.bf16.f32", true);
   uint16_t d;
   asm("cvt.rz.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13636,9 +13653,8 @@ PTXGEN_DEVICE Result cvt_rz_bf16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_bf16_f64(double a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.bf16.f64: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rz.bf16.f64 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.f64", true);
   uint16_t d;
   asm("cvt.rz.bf16.f64 %0, %1;" : "=h"(d) : "d"(a));
   return detail::to<Result>(d);
@@ -13667,7 +13683,7 @@ PTXGEN_DEVICE float cvt_rz_f32_f64(double a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.sat.f16.f32: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rz.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13682,7 +13698,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_f64(double a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.sat.f16.f64: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rz.sat.f16.f64 %0, %1;" : "=h"(d) : "d"(a));
   return detail::to<Result>(d);
@@ -13711,7 +13727,7 @@ PTXGEN_DEVICE float cvt_rz_sat_f32_f64(double a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_ftz_f16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.ftz.f16.f32: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rz.ftz.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13726,9 +13742,8 @@ PTXGEN_DEVICE Result cvt_rz_ftz_f16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_ftz_bf16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.ftz.bf16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cvt.rz.ftz.bf16.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.ftz.bf16.f32", true);
   uint16_t d;
   asm("cvt.rz.ftz.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13757,7 +13772,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_f32_f64(double a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_ftz_sat_f16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.ftz.sat.f16.f32: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rz.ftz.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13786,10 +13801,9 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_f64(double a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_f16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rm.f16.bf16: a must be any type of 2 bytes");
-  static_assert(detail::is_b16<Result>, "cvt.rm.f16.bf16: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rm.f16.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.f16.bf16", true);
   uint16_t d;
   asm("cvt.rm.f16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -13804,7 +13818,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_bf16(AType a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_f16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.f16.f32: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rm.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13819,7 +13833,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_f16_f64(double a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.f16.f64: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rm.f16.f64 %0, %1;" : "=h"(d) : "d"(a));
   return detail::to<Result>(d);
@@ -13834,10 +13848,9 @@ PTXGEN_DEVICE Result cvt_rm_f16_f64(double a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_bf16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rm.bf16.f16: a must be any type of 2 bytes");
-  static_assert(detail::is_b16<Result>, "cvt.rm.bf16.f16: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rm.bf16.f16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.f16", true);
   uint16_t d;
   asm("cvt.rm.bf16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -13852,9 +13865,8 @@ PTXGEN_DEVICE Result cvt_rm_bf16_f16(AType a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_bf16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.bf16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cvt.rm.bf16.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rm.bf16.f32", true);
   uint16_t d;
   asm("cvt.rm.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13869,9 +13881,8 @@ PTXGEN_DEVICE Result cvt_rm_bf16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_bf16_f64(double a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.bf16.f64: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rm.bf16.f64 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.f64", true);
   uint16_t d;
   asm("cvt.rm.bf16.f64 %0, %1;" : "=h"(d) : "d"(a));
   return detail::to<Result>(d);
@@ -13900,7 +13911,7 @@ PTXGEN_DEVICE float cvt_rm_f32_f64(double a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.sat.f16.f32: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rm.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13915,7 +13926,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_f64(double a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.sat.f16.f64: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rm.sat.f16.f64 %0, %1;" : "=h"(d) : "d"(a));
   return detail::to<Result>(d);
@@ -13944,7 +13955,7 @@ PTXGEN_DEVICE float cvt_rm_sat_f32_f64(double a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_ftz_f16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.ftz.f16.f32: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rm.ftz.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13959,9 +13970,8 @@ PTXGEN_DEVICE Result cvt_rm_ftz_f16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_ftz_bf16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.ftz.bf16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cvt.rm.ftz.bf16.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rm.ftz.bf16.f32", true);
   uint16_t d;
   asm("cvt.rm.ftz.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13990,7 +14000,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_f32_f64(double a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rm_ftz_sat_f16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rm.ftz.sat.f16.f32: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rm.ftz.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14019,10 +14029,9 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_f64(double a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_f16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rp.f16.bf16: a must be any type of 2 bytes");
-  static_assert(detail::is_b16<Result>, "cvt.rp.f16.bf16: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rp.f16.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.f16.bf16", true);
   uint16_t d;
   asm("cvt.rp.f16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -14037,7 +14046,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_bf16(AType a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_f16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.f16.f32: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rp.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14052,7 +14061,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_f16_f64(double a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.f16.f64: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rp.f16.f64 %0, %1;" : "=h"(d) : "d"(a));
   return detail::to<Result>(d);
@@ -14067,10 +14076,9 @@ PTXGEN_DEVICE Result cvt_rp_f16_f64(double a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_bf16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rp.bf16.f16: a must be any type of 2 bytes");
-  static_assert(detail::is_b16<Result>, "cvt.rp.bf16.f16: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rp.bf16.f16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.f16", true);
   uint16_t d;
   asm("cvt.rp.bf16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -14085,9 +14093,8 @@ PTXGEN_DEVICE Result cvt_rp_bf16_f16(AType a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_bf16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.bf16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cvt.rp.bf16.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rp.bf16.f32", true);
   uint16_t d;
   asm("cvt.rp.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14102,9 +14109,8 @@ PTXGEN_DEVICE Result cvt_rp_bf16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_bf16_f64(double a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.bf16.f64: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rp.bf16.f64 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.f64", true);
   uint16_t d;
   asm("cvt.rp.bf16.f64 %0, %1;" : "=h"(d) : "d"(a));
   return detail::to<Result>(d);
@@ -14133,7 +14139,7 @@ PTXGEN_DEVICE float cvt_rp_f32_f64(double a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.sat.f16.f32: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rp.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14148,7 +14154,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_f64(double a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.sat.f16.f64: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rp.sat.f16.f64 %0, %1;" : "=h"(d) : "d"(a));
   return detail::to<Result>(d);
@@ -14177,7 +14183,7 @@ PTXGEN_DEVICE float cvt_rp_sat_f32_f64(double a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_ftz_f16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.ftz.f16.f32: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rp.ftz.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14192,9 +14198,8 @@ PTXGEN_DEVICE Result cvt_rp_ftz_f16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_ftz_bf16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.ftz.bf16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cvt.rp.ftz.bf16.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rp.ftz.bf16.f32", true);
   uint16_t d;
   asm("cvt.rp.ftz.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14223,7 +14228,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_f32_f64(double a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_ftz_sat_f16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.ftz.sat.f16.f32: the result must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
   asm("cvt.rp.ftz.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14252,9 +14257,8 @@ PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_f64(double a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_pzo_f16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.pzo.f16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.pzo.f16.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.f16.f32", true);
   uint16_t d;
   asm("cvt.rn.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14269,9 +14273,8 @@ PTXGEN_DEVICE Result cvt_rn_pzo_f16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.pzo.bf16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.pzo.bf16.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.bf16.f32", true);
   uint16_t d;
   asm("cvt.rn.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14286,9 +14289,8 @@ PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_f16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.satfinite.f16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 810),
-    "cvt.rn.satfinite.f16.f32 needs sm_70 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX810("cvt.rn.satfinite.f16.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14303,9 +14305,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_f16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.satfinite.bf16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 810),
-    "cvt.rn.satfinite.bf16.f32 needs sm_80 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rn.satfinite.bf16.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14320,10 +14321,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(float a) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.pzo.f16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.f16.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.f16.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14338,10 +14337,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(float a) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.pzo.bf16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.bf16.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.bf16.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14356,9 +14353,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_f16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.relu.f16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cvt.rn.relu.f16.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rn.relu.f16.f32", true);
   uint16_t d;
   asm("cvt.rn.relu.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14373,9 +14369,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.relu.bf16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cvt.rn.relu.bf16.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rn.relu.bf16.f32", true);
   uint16_t d;
   asm("cvt.rn.relu.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14390,9 +14385,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.relu.pzo.f16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.relu.pzo.f16.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.f16.f32", true);
   uint16_t d;
   asm("cvt.rn.relu.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14407,9 +14401,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.relu.pzo.bf16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.relu.pzo.bf16.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.bf16.f32", true);
   uint16_t d;
   asm("cvt.rn.relu.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14424,10 +14417,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16_f32(float a) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.relu.satfinite.f16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 810),
-    "cvt.rn.relu.satfinite.f16.f32 needs sm_80 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rn.relu.satfinite.f16.f32", true);
   uint16_t d;
   asm("cvt.rn.relu.satfinite.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14442,10 +14433,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16_f32(float a) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.relu.satfinite.bf16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 810),
-    "cvt.rn.relu.satfinite.bf16.f32 needs sm_80 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rn.relu.satfinite.bf16.f32", true);
   uint16_t d;
   asm("cvt.rn.relu.satfinite.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14460,10 +14449,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(float a) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.relu.satfinite.pzo.f16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.relu.satfinite.pzo.f16.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.f16.f32", true);
   uint16_t d;
   asm("cvt.rn.relu.satfinite.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14478,10 +14465,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(float a) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.relu.satfinite.pzo.bf16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.relu.satfinite.pzo.bf16.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.bf16.f32", true);
   uint16_t d;
   asm("cvt.rn.relu.satfinite.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14496,9 +14481,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.pzo.f16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.pzo.f16.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.f16.f32", true);
   uint16_t d;
   asm("cvt.rz.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14513,9 +14497,8 @@ PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.pzo.bf16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.pzo.bf16.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.bf16.f32", true);
   uint16_t d;
   asm("cvt.rz.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14530,9 +14513,8 @@ PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_f16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.satfinite.f16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 810),
-    "cvt.rz.satfinite.f16.f32 needs sm_70 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX810("cvt.rz.satfinite.f16.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14547,9 +14529,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_f16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_bf16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.satfinite.bf16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 810),
-    "cvt.rz.satfinite.bf16.f32 needs sm_80 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.satfinite.bf16.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14564,10 +14545,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_bf16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(float a) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.pzo.f16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.f16.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.f16.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14582,10 +14561,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(float a) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.pzo.bf16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.bf16.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.bf16.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14600,9 +14577,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_relu_f16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.relu.f16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cvt.rz.relu.f16.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.f16.f32", true);
   uint16_t d;
   asm("cvt.rz.relu.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14617,9 +14593,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_f16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_relu_bf16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.relu.bf16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cvt.rz.relu.bf16.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.bf16.f32", true);
   uint16_t d;
   asm("cvt.rz.relu.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14634,9 +14609,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_bf16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.relu.pzo.f16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.relu.pzo.f16.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.f16.f32", true);
   uint16_t d;
   asm("cvt.rz.relu.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14651,9 +14625,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(float a) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.relu.pzo.bf16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.relu.pzo.bf16.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.bf16.f32", true);
   uint16_t d;
   asm("cvt.rz.relu.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14668,10 +14641,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16_f32(float a) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.relu.satfinite.f16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 810),
-    "cvt.rz.relu.satfinite.f16.f32 needs sm_80 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.f16.f32", true);
   uint16_t d;
   asm("cvt.rz.relu.satfinite.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14686,10 +14657,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16_f32(float a) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.relu.satfinite.bf16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 810),
-    "cvt.rz.relu.satfinite.bf16.f32 needs sm_80 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.bf16.f32", true);
   uint16_t d;
   asm("cvt.rz.relu.satfinite.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14704,10 +14673,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(float a) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.relu.satfinite.pzo.f16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.relu.satfinite.pzo.f16.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.f16.f32", true);
   uint16_t d;
   asm("cvt.rz.relu.satfinite.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14722,10 +14689,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(float a) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.relu.satfinite.pzo.bf16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.relu.satfinite.pzo.bf16.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.bf16.f32", true);
   uint16_t d;
   asm("cvt.rz.relu.satfinite.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14741,9 +14706,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(float a) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_f16x2_f32(float hi, float lo) {
-  static_assert(detail::is_b32<Result>, "cvt.rn.f16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cvt.rn.f16x2.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rn.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -14759,9 +14723,8 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_f32(float hi, float lo) {
-  static_assert(detail::is_b32<Result>, "cvt.rn.bf16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cvt.rn.bf16x2.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rn.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -14777,9 +14740,8 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(float hi, float lo) {
-  static_assert(detail::is_b32<Result>, "cvt.rn.pzo.f16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.pzo.f16x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rn.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -14795,9 +14757,8 @@ PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(float hi, float lo) {
-  static_assert(detail::is_b32<Result>, "cvt.rn.pzo.bf16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.pzo.bf16x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rn.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -14813,9 +14774,8 @@ PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_f16x2_f32(float hi, float lo) {
-  static_assert(detail::is_b32<Result>, "cvt.rn.satfinite.f16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 810),
-    "cvt.rn.satfinite.f16x2.f32 needs sm_80 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rn.satfinite.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rn.satfinite.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -14831,10 +14791,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_f16x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_f32(float hi, float lo) {
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.satfinite.bf16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 810),
-    "cvt.rn.satfinite.bf16x2.f32 needs sm_80 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rn.satfinite.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rn.satfinite.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -14850,10 +14808,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(float hi, float lo) {
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.satfinite.pzo.f16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.f16x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rn.satfinite.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -14869,10 +14825,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(float hi, float lo) {
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.satfinite.pzo.bf16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.bf16x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rn.satfinite.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -14888,9 +14842,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_f32(float hi, float lo) {
-  static_assert(detail::is_b32<Result>, "cvt.rn.relu.f16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cvt.rn.relu.f16x2.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rn.relu.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rn.relu.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -14906,9 +14859,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_f32(float hi, float lo) {
-  static_assert(detail::is_b32<Result>, "cvt.rn.relu.bf16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cvt.rn.relu.bf16x2.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rn.relu.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rn.relu.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -14924,9 +14876,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(float hi, float lo) {
-  static_assert(detail::is_b32<Result>, "cvt.rn.relu.pzo.f16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.relu.pzo.f16x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rn.relu.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -14942,9 +14893,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(float hi, float lo) {
-  static_assert(detail::is_b32<Result>, "cvt.rn.relu.pzo.bf16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.relu.pzo.bf16x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rn.relu.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -14960,10 +14910,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16x2_f32(float hi, float lo) {
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.relu.satfinite.f16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 810),
-    "cvt.rn.relu.satfinite.f16x2.f32 needs sm_80 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rn.relu.satfinite.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -14979,10 +14927,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_f32(float hi, float lo) {
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.relu.satfinite.bf16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 810),
-    "cvt.rn.relu.satfinite.bf16x2.f32 needs sm_80 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rn.relu.satfinite.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -14998,10 +14944,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(float hi, float lo) {
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.relu.satfinite.pzo.f16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.relu.satfinite.pzo.f16x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15017,10 +14961,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(float hi, float lo) {
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.relu.satfinite.pzo.bf16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.relu.satfinite.pzo.bf16x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15036,9 +14978,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_f16x2_f32(float hi, float lo) {
-  static_assert(detail::is_b32<Result>, "cvt.rz.f16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cvt.rz.f16x2.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rz.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15054,9 +14995,8 @@ PTXGEN_DEVICE Result cvt_rz_f16x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_bf16x2_f32(float hi, float lo) {
-  static_assert(detail::is_b32<Result>, "cvt.rz.bf16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cvt.rz.bf16x2.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rz.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15072,9 +15012,8 @@ PTXGEN_DEVICE Result cvt_rz_bf16x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(float hi, float lo) {
-  static_assert(detail::is_b32<Result>, "cvt.rz.pzo.f16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.pzo.f16x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rz.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15090,9 +15029,8 @@ PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(float hi, float lo) {
-  static_assert(detail::is_b32<Result>, "cvt.rz.pzo.bf16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.pzo.bf16x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rz.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15108,9 +15046,8 @@ PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_f16x2_f32(float hi, float lo) {
-  static_assert(detail::is_b32<Result>, "cvt.rz.satfinite.f16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 810),
-    "cvt.rz.satfinite.f16x2.f32 needs sm_80 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.satfinite.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rz.satfinite.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15126,10 +15063,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_f16x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_bf16x2_f32(float hi, float lo) {
-  static_assert(detail::is_b32<Result>,
-    "cvt.rz.satfinite.bf16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 810),
-    "cvt.rz.satfinite.bf16x2.f32 needs sm_80 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.satfinite.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rz.satfinite.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15145,10 +15080,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_bf16x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(float hi, float lo) {
-  static_assert(detail::is_b32<Result>,
-    "cvt.rz.satfinite.pzo.f16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.f16x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rz.satfinite.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15164,10 +15097,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(float hi, float lo) {
-  static_assert(detail::is_b32<Result>,
-    "cvt.rz.satfinite.pzo.bf16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.bf16x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rz.satfinite.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15183,9 +15114,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_relu_f16x2_f32(float hi, float lo) {
-  static_assert(detail::is_b32<Result>, "cvt.rz.relu.f16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cvt.rz.relu.f16x2.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rz.relu.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15201,9 +15131,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_f16x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_relu_bf16x2_f32(float hi, float lo) {
-  static_assert(detail::is_b32<Result>, "cvt.rz.relu.bf16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cvt.rz.relu.bf16x2.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rz.relu.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15219,9 +15148,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_bf16x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(float hi, float lo) {
-  static_assert(detail::is_b32<Result>, "cvt.rz.relu.pzo.f16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.relu.pzo.f16x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rz.relu.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15237,9 +15165,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(float hi, float lo) {
-  static_assert(detail::is_b32<Result>, "cvt.rz.relu.pzo.bf16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.relu.pzo.bf16x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rz.relu.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15255,10 +15182,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16x2_f32(float hi, float lo) {
-  static_assert(detail::is_b32<Result>,
-    "cvt.rz.relu.satfinite.f16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 810),
-    "cvt.rz.relu.satfinite.f16x2.f32 needs sm_80 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rz.relu.satfinite.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15274,10 +15199,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16x2_f32(float hi, float lo) {
-  static_assert(detail::is_b32<Result>,
-    "cvt.rz.relu.satfinite.bf16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 810),
-    "cvt.rz.relu.satfinite.bf16x2.f32 needs sm_80 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rz.relu.satfinite.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15293,10 +15216,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(float hi, float lo) {
-  static_assert(detail::is_b32<Result>,
-    "cvt.rz.relu.satfinite.pzo.f16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.relu.satfinite.pzo.f16x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rz.relu.satfinite.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15312,10 +15233,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(float hi, float lo) {
-  static_assert(detail::is_b32<Result>,
-    "cvt.rz.relu.satfinite.pzo.bf16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.relu.satfinite.pzo.bf16x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rz.relu.satfinite.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15330,9 +15249,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rna_tf32_f32(float a) {
-  static_assert(detail::is_b32<Result>, "cvt.rna.tf32.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "cvt.rna.tf32.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rna.tf32.f32", true);
   uint32_t d;
   asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15347,9 +15265,8 @@ PTXGEN_DEVICE Result cvt_rna_tf32_f32(float a) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rna_satfinite_tf32_f32(float a) {
-  static_assert(detail::is_b32<Result>, "cvt.rna.satfinite.tf32.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 810),
-    "cvt.rna.satfinite.tf32.f32 needs sm_80 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rna.satfinite.tf32.f32", true);
   uint32_t d;
   asm("cvt.rna.satfinite.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15364,9 +15281,8 @@ PTXGEN_DEVICE Result cvt_rna_satfinite_tf32_f32(float a) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_tf32_f32(float a) {
-  static_assert(detail::is_b32<Result>, "cvt.rn.tf32.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rn.tf32.f32 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.tf32.f32", true);
   uint32_t d;
   asm("cvt.rn.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15381,9 +15297,8 @@ PTXGEN_DEVICE Result cvt_rn_tf32_f32(float a) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(float a) {
-  static_assert(detail::is_b32<Result>, "cvt.rn.pzo.tf32.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.pzo.tf32.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.tf32.f32", true);
   uint32_t d;
   asm("cvt.rn.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15398,9 +15313,8 @@ PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(float a) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_tf32_f32(float a) {
-  static_assert(detail::is_b32<Result>, "cvt.rn.relu.tf32.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rn.relu.tf32.f32 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.relu.tf32.f32", true);
   uint32_t d;
   asm("cvt.rn.relu.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15415,9 +15329,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_tf32_f32(float a) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(float a) {
-  static_assert(detail::is_b32<Result>, "cvt.rn.relu.pzo.tf32.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.relu.pzo.tf32.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.tf32.f32", true);
   uint32_t d;
   asm("cvt.rn.relu.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15432,9 +15345,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(float a) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(float a) {
-  static_assert(detail::is_b32<Result>, "cvt.rn.satfinite.tf32.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "cvt.rn.satfinite.tf32.f32 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("cvt.rn.satfinite.tf32.f32", true);
   uint32_t d;
   asm("cvt.rn.satfinite.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15449,10 +15361,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(float a) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(float a) {
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.satfinite.pzo.tf32.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.tf32.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.tf32.f32", true);
   uint32_t d;
   asm("cvt.rn.satfinite.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15467,10 +15377,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(float a) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(float a) {
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.satfinite.relu.tf32.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "cvt.rn.satfinite.relu.tf32.f32 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("cvt.rn.satfinite.relu.tf32.f32", true);
   uint32_t d;
   asm("cvt.rn.satfinite.relu.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15485,10 +15393,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(float a) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(float a) {
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.satfinite.relu.pzo.tf32.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.pzo.tf32.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.tf32.f32", true);
   uint32_t d;
   asm("cvt.rn.satfinite.relu.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15503,9 +15409,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(float a) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_tf32_f32(float a) {
-  static_assert(detail::is_b32<Result>, "cvt.rz.tf32.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rz.tf32.f32 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.tf32.f32", true);
   uint32_t d;
   asm("cvt.rz.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15520,9 +15425,8 @@ PTXGEN_DEVICE Result cvt_rz_tf32_f32(float a) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(float a) {
-  static_assert(detail::is_b32<Result>, "cvt.rz.pzo.tf32.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.pzo.tf32.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.tf32.f32", true);
   uint32_t d;
   asm("cvt.rz.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15537,9 +15441,8 @@ PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(float a) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_relu_tf32_f32(float a) {
-  static_assert(detail::is_b32<Result>, "cvt.rz.relu.tf32.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "cvt.rz.relu.tf32.f32 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.relu.tf32.f32", true);
   uint32_t d;
   asm("cvt.rz.relu.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15554,9 +15457,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_tf32_f32(float a) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(float a) {
-  static_assert(detail::is_b32<Result>, "cvt.rz.relu.pzo.tf32.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.relu.pzo.tf32.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.tf32.f32", true);
   uint32_t d;
   asm("cvt.rz.relu.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15571,9 +15473,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(float a) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(float a) {
-  static_assert(detail::is_b32<Result>, "cvt.rz.satfinite.tf32.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "cvt.rz.satfinite.tf32.f32 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("cvt.rz.satfinite.tf32.f32", true);
   uint32_t d;
   asm("cvt.rz.satfinite.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15588,10 +15489,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(float a) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(float a) {
-  static_assert(detail::is_b32<Result>,
-    "cvt.rz.satfinite.pzo.tf32.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.tf32.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.tf32.f32", true);
   uint32_t d;
   asm("cvt.rz.satfinite.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15606,10 +15505,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(float a) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(float a) {
-  static_assert(detail::is_b32<Result>,
-    "cvt.rz.satfinite.relu.tf32.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "cvt.rz.satfinite.relu.tf32.f32 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("cvt.rz.satfinite.relu.tf32.f32", true);
   uint32_t d;
   asm("cvt.rz.satfinite.relu.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15624,10 +15521,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(float a) {
 /// @return The result.
 template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(float a) {
-  static_assert(detail::is_b32<Result>,
-    "cvt.rz.satfinite.relu.pzo.tf32.f32: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.pzo.tf32.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.tf32.f32", true);
   uint32_t d;
   asm("cvt.rz.satfinite.relu.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15643,10 +15538,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(float a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.e4m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || ((PTXGEN_SM >= 89 && PTXGEN_PTX >= 810) || (PTXGEN_SM >= 90)),
-    "cvt.rn.satfinite.e4m3x2.f32 needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.e4m3x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15662,10 +15555,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.e5m2x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || ((PTXGEN_SM >= 89 && PTXGEN_PTX >= 810) || (PTXGEN_SM >= 90)),
-    "cvt.rn.satfinite.e5m2x2.f32 needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.e5m2x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15681,10 +15572,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.e2m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "cvt.rn.satfinite.e2m3x2.f32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.satfinite.e2m3x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15700,10 +15589,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.e3m2x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "cvt.rn.satfinite.e3m2x2.f32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.satfinite.e3m2x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15719,9 +15606,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint8_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(float hi, float lo) {
-  static_assert(detail::is_b8<Result>, "cvt.rn.satfinite.e2m1x2.f32: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "cvt.rn.satfinite.e2m1x2.f32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.satfinite.e2m1x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -15745,12 +15631,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -15774,12 +15657,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(float hi, float
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -15803,12 +15683,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(float hi, float
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -15832,12 +15709,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(float hi, float
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -15861,12 +15735,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(float hi, float
 /// @return The result.
 template <class Result = uint8_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f32: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -15891,10 +15762,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(float hi, float
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.pzo.e4m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.e4m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e4m3x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15910,10 +15779,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.pzo.e5m2x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.e5m2x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e5m2x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15929,10 +15796,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.pzo.e2m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.e2m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m3x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15948,10 +15813,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.pzo.e3m2x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.e3m2x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e3m2x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15967,10 +15830,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint8_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(float hi, float lo) {
-  static_assert(detail::is_b8<Result>,
-    "cvt.rn.satfinite.pzo.e2m1x2.f32: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.e2m1x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -15994,12 +15855,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16023,12 +15881,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, f
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16052,12 +15907,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, f
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16081,12 +15933,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, f
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16110,12 +15959,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, f
 /// @return The result.
 template <class Result = uint8_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16140,10 +15986,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, f
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.e4m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || ((PTXGEN_SM >= 89 && PTXGEN_PTX >= 810) || (PTXGEN_SM >= 90)),
-    "cvt.rn.satfinite.relu.e4m3x2.f32 needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.relu.e4m3x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16159,10 +16003,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.e5m2x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || ((PTXGEN_SM >= 89 && PTXGEN_PTX >= 810) || (PTXGEN_SM >= 90)),
-    "cvt.rn.satfinite.relu.e5m2x2.f32 needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.relu.e5m2x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16178,10 +16020,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.e2m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "cvt.rn.satfinite.relu.e2m3x2.f32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.satfinite.relu.e2m3x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16197,10 +16037,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.e3m2x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "cvt.rn.satfinite.relu.e3m2x2.f32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.satfinite.relu.e3m2x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16216,10 +16054,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint8_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(float hi, float lo) {
-  static_assert(detail::is_b8<Result>,
-    "cvt.rn.satfinite.relu.e2m1x2.f32: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "cvt.rn.satfinite.relu.e2m1x2.f32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.satfinite.relu.e2m1x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16243,12 +16079,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16272,12 +16105,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(float hi, 
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16301,12 +16131,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(float hi, 
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16330,12 +16157,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(float hi, 
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16359,12 +16183,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(float hi, 
 /// @return The result.
 template <class Result = uint8_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16389,10 +16210,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(float hi, 
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.pzo.e4m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.pzo.e4m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e4m3x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16408,10 +16227,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.pzo.e5m2x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.pzo.e5m2x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e5m2x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16427,10 +16244,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.pzo.e2m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.pzo.e2m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m3x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16446,10 +16261,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.pzo.e3m2x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.pzo.e3m2x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e3m2x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16465,10 +16278,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint8_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(float hi, float lo) {
-  static_assert(detail::is_b8<Result>,
-    "cvt.rn.satfinite.relu.pzo.e2m1x2.f32: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.pzo.e2m1x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16492,12 +16303,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16521,12 +16329,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(float 
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16550,12 +16355,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(float 
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16579,12 +16381,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(float 
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16608,12 +16407,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(float 
 /// @return The result.
 template <class Result = uint8_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16638,10 +16434,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(float 
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.e4m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.e4m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e4m3x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16657,10 +16451,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.e5m2x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.e5m2x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e5m2x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16676,10 +16468,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.e2m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.e2m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m3x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16695,10 +16485,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.e3m2x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.e3m2x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e3m2x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16714,9 +16502,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint8_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(float hi, float lo) {
-  static_assert(detail::is_b8<Result>, "cvt.rz.satfinite.e2m1x2.f32: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.e2m1x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16740,12 +16527,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16769,12 +16553,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(float hi, float
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16798,12 +16579,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(float hi, float
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16827,12 +16605,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(float hi, float
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16856,12 +16631,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(float hi, float
 /// @return The result.
 template <class Result = uint8_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f32: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16886,10 +16658,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(float hi, float
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.pzo.e4m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.e4m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e4m3x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16905,10 +16675,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.pzo.e5m2x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.e5m2x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e5m2x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16924,10 +16692,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.pzo.e2m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.e2m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m3x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16943,10 +16709,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.pzo.e3m2x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.e3m2x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e3m2x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16962,10 +16726,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint8_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(float hi, float lo) {
-  static_assert(detail::is_b8<Result>,
-    "cvt.rz.satfinite.pzo.e2m1x2.f32: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.e2m1x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16989,12 +16751,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17018,12 +16777,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, f
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17047,12 +16803,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, f
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17076,12 +16829,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, f
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17105,12 +16855,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, f
 /// @return The result.
 template <class Result = uint8_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17135,10 +16882,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, f
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.e4m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.e4m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e4m3x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -17154,10 +16899,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.e5m2x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.e5m2x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e5m2x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -17173,10 +16916,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.e2m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.e2m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m3x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -17192,10 +16933,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.e3m2x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.e3m2x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e3m2x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -17211,10 +16950,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint8_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(float hi, float lo) {
-  static_assert(detail::is_b8<Result>,
-    "cvt.rz.satfinite.relu.e2m1x2.f32: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.e2m1x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17238,12 +16975,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17267,12 +17001,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(float hi, 
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17296,12 +17027,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(float hi, 
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17325,12 +17053,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(float hi, 
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17354,12 +17079,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(float hi, 
 /// @return The result.
 template <class Result = uint8_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17384,10 +17106,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(float hi, 
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.pzo.e4m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.pzo.e4m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e4m3x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -17403,10 +17123,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.pzo.e5m2x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.pzo.e5m2x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e5m2x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -17422,10 +17140,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.pzo.e2m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.pzo.e2m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m3x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -17441,10 +17157,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.pzo.e3m2x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.pzo.e3m2x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e3m2x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -17460,10 +17174,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint8_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(float hi, float lo) {
-  static_assert(detail::is_b8<Result>,
-    "cvt.rz.satfinite.relu.pzo.e2m1x2.f32: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.pzo.e2m1x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17487,12 +17199,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17516,12 +17225,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(float 
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17545,12 +17251,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(float 
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17574,12 +17277,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(float 
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17603,12 +17303,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(float 
 /// @return The result.
 template <class Result = uint8_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17632,11 +17329,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(float 
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.e4m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.e4m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || ((PTXGEN_SM >= 89 && PTXGEN_PTX >= 810) || (PTXGEN_SM >= 90)),
-    "cvt.rn.satfinite.e4m3x2.f16x2 needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.e4m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -17651,11 +17346,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.e4m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.e4m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 910) || (PTXGEN_SM_101F && PTXGEN_PTX >= 910) || (PTXGEN_SM_120F && PTXGEN_PTX >= 910)),
-    "cvt.rn.satfinite.e4m3x2.bf16x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1 (CUDA 13.1 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e4m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -17670,11 +17363,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.e5m2x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.e5m2x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || ((PTXGEN_SM >= 89 && PTXGEN_PTX >= 810) || (PTXGEN_SM >= 90)),
-    "cvt.rn.satfinite.e5m2x2.f16x2 needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.e5m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -17689,11 +17380,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.e5m2x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.e5m2x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 910) || (PTXGEN_SM_101F && PTXGEN_PTX >= 910) || (PTXGEN_SM_120F && PTXGEN_PTX >= 910)),
-    "cvt.rn.satfinite.e5m2x2.bf16x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1 (CUDA 13.1 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e5m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -17708,11 +17397,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.e2m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.e2m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 910) || (PTXGEN_SM_101F && PTXGEN_PTX >= 910) || (PTXGEN_SM_120F && PTXGEN_PTX >= 910)),
-    "cvt.rn.satfinite.e2m3x2.f16x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1 (CUDA 13.1 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e2m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -17727,11 +17414,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.e2m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.e2m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 910) || (PTXGEN_SM_101F && PTXGEN_PTX >= 910) || (PTXGEN_SM_120F && PTXGEN_PTX >= 910)),
-    "cvt.rn.satfinite.e2m3x2.bf16x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1 (CUDA 13.1 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e2m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -17746,11 +17431,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.e3m2x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.e3m2x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 910) || (PTXGEN_SM_101F && PTXGEN_PTX >= 910) || (PTXGEN_SM_120F && PTXGEN_PTX >= 910)),
-    "cvt.rn.satfinite.e3m2x2.f16x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1 (CUDA 13.1 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e3m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -17765,11 +17448,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.e3m2x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.e3m2x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 910) || (PTXGEN_SM_101F && PTXGEN_PTX >= 910) || (PTXGEN_SM_120F && PTXGEN_PTX >= 910)),
-    "cvt.rn.satfinite.e3m2x2.bf16x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1 (CUDA 13.1 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e3m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -17784,11 +17465,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint8_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.e2m1x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rn.satfinite.e2m1x2.f16x2: the result must be any type of 1 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 910) || (PTXGEN_SM_101F && PTXGEN_PTX >= 910) || (PTXGEN_SM_120F && PTXGEN_PTX >= 910)),
-    "cvt.rn.satfinite.e2m1x2.f16x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1 (CUDA 13.1 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17810,11 +17489,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint8_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.e2m1x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rn.satfinite.e2m1x2.bf16x2: the result must be any type of 1 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 910) || (PTXGEN_SM_101F && PTXGEN_PTX >= 910) || (PTXGEN_SM_120F && PTXGEN_PTX >= 910)),
-    "cvt.rn.satfinite.e2m1x2.bf16x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1 (CUDA 13.1 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17837,14 +17514,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17867,14 +17540,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, Scal
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17897,14 +17566,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, Sca
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17927,14 +17592,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, Scal
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17957,14 +17618,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, Sca
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17987,14 +17644,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, Scal
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18017,14 +17670,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, Sca
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18047,14 +17696,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, Scal
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18077,14 +17722,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, Sca
 /// @return The result.
 template <class Result = uint8_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18109,14 +17750,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, Scal
 /// @return The result.
 template <class Result = uint8_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18140,11 +17777,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, Sca
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.pzo.e4m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.pzo.e4m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.e4m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e4m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18159,11 +17794,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.pzo.e4m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.pzo.e4m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.e4m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e4m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18178,11 +17811,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.pzo.e5m2x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.pzo.e5m2x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.e5m2x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e5m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18197,11 +17828,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.pzo.e5m2x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.pzo.e5m2x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.e5m2x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e5m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18216,11 +17845,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.pzo.e2m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.pzo.e2m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.e2m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18235,11 +17862,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.pzo.e2m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.pzo.e2m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.e2m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18254,11 +17879,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.pzo.e3m2x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.pzo.e3m2x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.e3m2x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e3m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18273,11 +17896,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.pzo.e3m2x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.pzo.e3m2x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.e3m2x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e3m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18292,11 +17913,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint8_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.pzo.e2m1x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rn.satfinite.pzo.e2m1x2.f16x2: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.e2m1x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18318,11 +17937,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint8_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.pzo.e2m1x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rn.satfinite.pzo.e2m1x2.bf16x2: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.e2m1x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18345,14 +17962,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18375,14 +17988,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, 
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18405,14 +18014,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a,
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18435,14 +18040,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, 
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18465,14 +18066,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a,
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18495,14 +18092,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, 
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18525,14 +18118,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a,
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18555,14 +18144,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, 
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18585,14 +18170,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a,
 /// @return The result.
 template <class Result = uint8_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18617,14 +18198,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, 
 /// @return The result.
 template <class Result = uint8_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18648,11 +18225,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a,
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.relu.e4m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.e4m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || ((PTXGEN_SM >= 89 && PTXGEN_PTX >= 810) || (PTXGEN_SM >= 90)),
-    "cvt.rn.satfinite.relu.e4m3x2.f16x2 needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.relu.e4m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18667,11 +18242,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.relu.e4m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.e4m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 910) || (PTXGEN_SM_101F && PTXGEN_PTX >= 910) || (PTXGEN_SM_120F && PTXGEN_PTX >= 910)),
-    "cvt.rn.satfinite.relu.e4m3x2.bf16x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1 (CUDA 13.1 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e4m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18686,11 +18259,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.relu.e5m2x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.e5m2x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || ((PTXGEN_SM >= 89 && PTXGEN_PTX >= 810) || (PTXGEN_SM >= 90)),
-    "cvt.rn.satfinite.relu.e5m2x2.f16x2 needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.relu.e5m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18705,11 +18276,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.relu.e5m2x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.e5m2x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 910) || (PTXGEN_SM_101F && PTXGEN_PTX >= 910) || (PTXGEN_SM_120F && PTXGEN_PTX >= 910)),
-    "cvt.rn.satfinite.relu.e5m2x2.bf16x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1 (CUDA 13.1 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e5m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18724,11 +18293,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.relu.e2m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.e2m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 910) || (PTXGEN_SM_101F && PTXGEN_PTX >= 910) || (PTXGEN_SM_120F && PTXGEN_PTX >= 910)),
-    "cvt.rn.satfinite.relu.e2m3x2.f16x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1 (CUDA 13.1 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e2m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18743,11 +18310,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.relu.e2m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.e2m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 910) || (PTXGEN_SM_101F && PTXGEN_PTX >= 910) || (PTXGEN_SM_120F && PTXGEN_PTX >= 910)),
-    "cvt.rn.satfinite.relu.e2m3x2.bf16x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1 (CUDA 13.1 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e2m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18762,11 +18327,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.relu.e3m2x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.e3m2x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 910) || (PTXGEN_SM_101F && PTXGEN_PTX >= 910) || (PTXGEN_SM_120F && PTXGEN_PTX >= 910)),
-    "cvt.rn.satfinite.relu.e3m2x2.f16x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1 (CUDA 13.1 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e3m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18781,11 +18344,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.relu.e3m2x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.e3m2x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 910) || (PTXGEN_SM_101F && PTXGEN_PTX >= 910) || (PTXGEN_SM_120F && PTXGEN_PTX >= 910)),
-    "cvt.rn.satfinite.relu.e3m2x2.bf16x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1 (CUDA 13.1 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e3m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18800,11 +18361,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint8_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.relu.e2m1x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rn.satfinite.relu.e2m1x2.f16x2: the result must be any type of 1 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 910) || (PTXGEN_SM_101F && PTXGEN_PTX >= 910) || (PTXGEN_SM_120F && PTXGEN_PTX >= 910)),
-    "cvt.rn.satfinite.relu.e2m1x2.f16x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1 (CUDA 13.1 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18826,11 +18385,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint8_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.relu.e2m1x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rn.satfinite.relu.e2m1x2.bf16x2: the result must be any type of 1 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 910) || (PTXGEN_SM_101F && PTXGEN_PTX >= 910) || (PTXGEN_SM_120F && PTXGEN_PTX >= 910)),
-    "cvt.rn.satfinite.relu.e2m1x2.bf16x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1 (CUDA 13.1 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18853,14 +18410,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18883,14 +18436,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(AType a,
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18913,14 +18462,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18943,14 +18488,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(AType a,
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18973,14 +18514,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19003,14 +18540,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(AType a,
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19033,14 +18566,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19063,14 +18592,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(AType a,
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19093,14 +18618,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a
 /// @return The result.
 template <class Result = uint8_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19125,14 +18646,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(AType a,
 /// @return The result.
 template <class Result = uint8_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19156,12 +18673,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.relu.pzo.e4m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.pzo.e4m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.pzo.e4m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e4m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19176,12 +18690,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.relu.pzo.e4m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.pzo.e4m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.pzo.e4m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e4m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19196,12 +18707,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.relu.pzo.e5m2x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.pzo.e5m2x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.pzo.e5m2x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e5m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19216,12 +18724,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.relu.pzo.e5m2x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.pzo.e5m2x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.pzo.e5m2x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e5m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19236,12 +18741,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.relu.pzo.e2m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.pzo.e2m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.pzo.e2m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19256,12 +18758,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.relu.pzo.e2m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.pzo.e2m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.pzo.e2m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19276,12 +18775,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.relu.pzo.e3m2x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.pzo.e3m2x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.pzo.e3m2x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e3m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19296,12 +18792,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.relu.pzo.e3m2x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.pzo.e3m2x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.pzo.e3m2x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e3m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19316,12 +18809,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint8_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.relu.pzo.e2m1x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rn.satfinite.relu.pzo.e2m1x2.f16x2: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.pzo.e2m1x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19343,12 +18833,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint8_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.relu.pzo.e2m1x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rn.satfinite.relu.pzo.e2m1x2.bf16x2: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.pzo.e2m1x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19371,14 +18858,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19401,14 +18884,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(ATyp
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19431,14 +18910,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(ATy
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19461,14 +18936,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(ATyp
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19491,14 +18962,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(ATy
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19521,14 +18988,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(ATyp
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19551,14 +19014,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(ATy
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19581,14 +19040,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(ATyp
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19611,14 +19066,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(ATy
 /// @return The result.
 template <class Result = uint8_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19643,14 +19094,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(ATyp
 /// @return The result.
 template <class Result = uint8_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19674,11 +19121,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(ATy
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.e4m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.e4m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.e4m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e4m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19693,11 +19138,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.e4m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.e4m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.e4m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e4m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19712,11 +19155,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.e5m2x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.e5m2x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.e5m2x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e5m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19731,11 +19172,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.e5m2x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.e5m2x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.e5m2x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e5m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19750,11 +19189,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.e2m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.e2m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.e2m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19769,11 +19206,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.e2m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.e2m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.e2m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19788,11 +19223,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.e3m2x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.e3m2x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.e3m2x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e3m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19807,11 +19240,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.e3m2x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.e3m2x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.e3m2x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e3m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19826,11 +19257,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint8_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.e2m1x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rz.satfinite.e2m1x2.f16x2: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.e2m1x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19852,11 +19281,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint8_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.e2m1x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rz.satfinite.e2m1x2.bf16x2: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.e2m1x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19879,14 +19306,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19909,14 +19332,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, Scal
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19939,14 +19358,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, Sca
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19969,14 +19384,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, Scal
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19999,14 +19410,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, Sca
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20029,14 +19436,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, Scal
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20059,14 +19462,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, Sca
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20089,14 +19488,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, Scal
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20119,14 +19514,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, Sca
 /// @return The result.
 template <class Result = uint8_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20151,14 +19542,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, Scal
 /// @return The result.
 template <class Result = uint8_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20182,11 +19569,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, Sca
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.pzo.e4m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.pzo.e4m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.e4m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e4m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -20201,11 +19586,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.pzo.e4m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.pzo.e4m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.e4m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e4m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -20220,11 +19603,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.pzo.e5m2x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.pzo.e5m2x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.e5m2x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e5m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -20239,11 +19620,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.pzo.e5m2x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.pzo.e5m2x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.e5m2x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e5m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -20258,11 +19637,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.pzo.e2m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.pzo.e2m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.e2m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -20277,11 +19654,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.pzo.e2m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.pzo.e2m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.e2m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -20296,11 +19671,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.pzo.e3m2x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.pzo.e3m2x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.e3m2x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e3m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -20315,11 +19688,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.pzo.e3m2x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.pzo.e3m2x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.e3m2x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e3m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -20334,11 +19705,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint8_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.pzo.e2m1x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rz.satfinite.pzo.e2m1x2.f16x2: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.e2m1x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20360,11 +19729,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint8_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.pzo.e2m1x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rz.satfinite.pzo.e2m1x2.bf16x2: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.e2m1x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20387,14 +19754,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20417,14 +19780,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, 
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20447,14 +19806,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a,
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20477,14 +19832,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, 
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20507,14 +19858,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a,
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20537,14 +19884,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, 
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20567,14 +19910,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a,
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20597,14 +19936,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, 
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20627,14 +19962,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a,
 /// @return The result.
 template <class Result = uint8_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20659,14 +19990,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, 
 /// @return The result.
 template <class Result = uint8_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20690,11 +20017,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a,
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.relu.e4m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.e4m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.e4m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e4m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -20709,11 +20034,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.relu.e4m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.e4m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.e4m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e4m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -20728,11 +20051,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.relu.e5m2x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.e5m2x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.e5m2x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e5m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -20747,11 +20068,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.relu.e5m2x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.e5m2x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.e5m2x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e5m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -20766,11 +20085,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.relu.e2m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.e2m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.e2m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -20785,11 +20102,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.relu.e2m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.e2m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.e2m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -20804,11 +20119,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.relu.e3m2x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.e3m2x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.e3m2x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e3m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -20823,11 +20136,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.relu.e3m2x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.e3m2x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.e3m2x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e3m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -20842,11 +20153,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint8_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.relu.e2m1x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rz.satfinite.relu.e2m1x2.f16x2: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.e2m1x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20868,11 +20177,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint8_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.relu.e2m1x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rz.satfinite.relu.e2m1x2.bf16x2: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.e2m1x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20895,14 +20202,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20925,14 +20228,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(AType a,
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20955,14 +20254,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20985,14 +20280,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(AType a,
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21015,14 +20306,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21045,14 +20332,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(AType a,
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21075,14 +20358,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21105,14 +20384,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(AType a,
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21135,14 +20410,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a
 /// @return The result.
 template <class Result = uint8_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21167,14 +20438,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(AType a,
 /// @return The result.
 template <class Result = uint8_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21198,12 +20465,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.relu.pzo.e4m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.pzo.e4m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.pzo.e4m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e4m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21218,12 +20482,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.relu.pzo.e4m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.pzo.e4m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.pzo.e4m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e4m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21238,12 +20499,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.relu.pzo.e5m2x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.pzo.e5m2x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.pzo.e5m2x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e5m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21258,12 +20516,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.relu.pzo.e5m2x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.pzo.e5m2x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.pzo.e5m2x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e5m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21278,12 +20533,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.relu.pzo.e2m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.pzo.e2m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.pzo.e2m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21298,12 +20550,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.relu.pzo.e2m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.pzo.e2m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.pzo.e2m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21318,12 +20567,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.relu.pzo.e3m2x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.pzo.e3m2x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.pzo.e3m2x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e3m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21338,12 +20584,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.relu.pzo.e3m2x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.pzo.e3m2x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.pzo.e3m2x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e3m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21358,12 +20601,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint8_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.relu.pzo.e2m1x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rz.satfinite.relu.pzo.e2m1x2.f16x2: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.pzo.e2m1x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21385,12 +20625,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint8_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.relu.pzo.e2m1x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rz.satfinite.relu.pzo.e2m1x2.bf16x2: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.pzo.e2m1x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21413,14 +20650,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21443,14 +20676,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(ATyp
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21473,14 +20702,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(ATy
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21503,14 +20728,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(ATyp
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21533,14 +20754,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(ATy
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21563,14 +20780,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(ATyp
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21593,14 +20806,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(ATy
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21623,14 +20832,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(ATyp
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21653,14 +20858,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(ATy
 /// @return The result.
 template <class Result = uint8_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21685,14 +20886,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(ATyp
 /// @return The result.
 template <class Result = uint8_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b8<Result>,
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2: the result must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21716,10 +20913,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(ATy
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_f16x2_e4m3x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.f16x2.e4m3x2: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>, "cvt.rn.f16x2.e4m3x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM >= 89 && PTXGEN_PTX >= 810) || (PTXGEN_SM >= 90)),
-    "cvt.rn.f16x2.e4m3x2 needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.f16x2.e4m3x2", true);
   uint32_t d;
   asm("cvt.rn.f16x2.e4m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -21734,10 +20930,9 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e4m3x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_f16x2_e5m2x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.f16x2.e5m2x2: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>, "cvt.rn.f16x2.e5m2x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM >= 89 && PTXGEN_PTX >= 810) || (PTXGEN_SM >= 90)),
-    "cvt.rn.f16x2.e5m2x2 needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.f16x2.e5m2x2", true);
   uint32_t d;
   asm("cvt.rn.f16x2.e5m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -21752,10 +20947,9 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e5m2x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.f16x2.e2m3x2: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>, "cvt.rn.f16x2.e2m3x2: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "cvt.rn.f16x2.e2m3x2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.f16x2.e2m3x2", true);
   uint32_t d;
   asm("cvt.rn.f16x2.e2m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -21770,10 +20964,9 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_f16x2_e3m2x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.f16x2.e3m2x2: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>, "cvt.rn.f16x2.e3m2x2: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "cvt.rn.f16x2.e3m2x2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.f16x2.e3m2x2", true);
   uint32_t d;
   asm("cvt.rn.f16x2.e3m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -21788,10 +20981,9 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e3m2x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(AType a) {
-  static_assert(detail::is_b8<AType>, "cvt.rn.f16x2.e2m1x2: a must be any type of 1 bytes");
-  static_assert(detail::is_b32<Result>, "cvt.rn.f16x2.e2m1x2: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "cvt.rn.f16x2.e2m1x2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<AType>, "cvt: a must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.f16x2.e2m1x2", true);
   uint32_t d;
   asm(
     "{\n\t"
@@ -21813,10 +21005,9 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.f16x2.ue5m3x2: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>, "cvt.rn.f16x2.ue5m3x2: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.f16x2.ue5m3x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.f16x2.ue5m3x2", true);
   uint32_t d;
   asm("cvt.rn.f16x2.ue5m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -21831,10 +21022,9 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.bf16x2.e4m3x2: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>, "cvt.rn.bf16x2.e4m3x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.bf16x2.e4m3x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.bf16x2.e4m3x2", true);
   uint32_t d;
   asm("cvt.rn.bf16x2.e4m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -21849,10 +21039,9 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.bf16x2.e5m2x2: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>, "cvt.rn.bf16x2.e5m2x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.bf16x2.e5m2x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.bf16x2.e5m2x2", true);
   uint32_t d;
   asm("cvt.rn.bf16x2.e5m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -21867,10 +21056,9 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.bf16x2.e2m3x2: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>, "cvt.rn.bf16x2.e2m3x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.bf16x2.e2m3x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.bf16x2.e2m3x2", true);
   uint32_t d;
   asm("cvt.rn.bf16x2.e2m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -21885,10 +21073,9 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.bf16x2.e3m2x2: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>, "cvt.rn.bf16x2.e3m2x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.bf16x2.e3m2x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.bf16x2.e3m2x2", true);
   uint32_t d;
   asm("cvt.rn.bf16x2.e3m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -21903,10 +21090,9 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(AType a) {
-  static_assert(detail::is_b8<AType>, "cvt.rn.bf16x2.e2m1x2: a must be any type of 1 bytes");
-  static_assert(detail::is_b32<Result>, "cvt.rn.bf16x2.e2m1x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.bf16x2.e2m1x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<AType>, "cvt: a must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.bf16x2.e2m1x2", true);
   uint32_t d;
   asm(
     "{\n\t"
@@ -21928,10 +21114,9 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.bf16x2.ue5m3x2: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>, "cvt.rn.bf16x2.ue5m3x2: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.bf16x2.ue5m3x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.bf16x2.ue5m3x2", true);
   uint32_t d;
   asm("cvt.rn.bf16x2.ue5m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -21947,15 +21132,11 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>,
-    "cvt.rn.scaled::n2::ue8m0.bf16x2.e4m3x2: a and scales must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.scaled::n2::ue8m0.bf16x2.e4m3x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.scaled::n2::ue8m0.bf16x2.e4m3x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.scaled::n2::ue8m0.bf16x2.e4m3x2", true);
   uint32_t d;
-  asm(
-    "cvt.rn.scaled::n2::ue8m0.bf16x2.e4m3x2 %0, %1, %2;"
+  asm("cvt.rn.scaled::n2::ue8m0.bf16x2.e4m3x2 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
   return detail::to<Result>(d);
@@ -21971,15 +21152,11 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType sc
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>,
-    "cvt.rn.scaled::n2::ue8m0.bf16x2.e5m2x2: a and scales must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.scaled::n2::ue8m0.bf16x2.e5m2x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.scaled::n2::ue8m0.bf16x2.e5m2x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.scaled::n2::ue8m0.bf16x2.e5m2x2", true);
   uint32_t d;
-  asm(
-    "cvt.rn.scaled::n2::ue8m0.bf16x2.e5m2x2 %0, %1, %2;"
+  asm("cvt.rn.scaled::n2::ue8m0.bf16x2.e5m2x2 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
   return detail::to<Result>(d);
@@ -21995,15 +21172,11 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType sc
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>,
-    "cvt.rn.scaled::n2::ue8m0.bf16x2.e2m3x2: a and scales must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.scaled::n2::ue8m0.bf16x2.e2m3x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.scaled::n2::ue8m0.bf16x2.e2m3x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.scaled::n2::ue8m0.bf16x2.e2m3x2", true);
   uint32_t d;
-  asm(
-    "cvt.rn.scaled::n2::ue8m0.bf16x2.e2m3x2 %0, %1, %2;"
+  asm("cvt.rn.scaled::n2::ue8m0.bf16x2.e2m3x2 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
   return detail::to<Result>(d);
@@ -22019,15 +21192,11 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType sc
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>,
-    "cvt.rn.scaled::n2::ue8m0.bf16x2.e3m2x2: a and scales must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.scaled::n2::ue8m0.bf16x2.e3m2x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.scaled::n2::ue8m0.bf16x2.e3m2x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.scaled::n2::ue8m0.bf16x2.e3m2x2", true);
   uint32_t d;
-  asm(
-    "cvt.rn.scaled::n2::ue8m0.bf16x2.e3m2x2 %0, %1, %2;"
+  asm("cvt.rn.scaled::n2::ue8m0.bf16x2.e3m2x2 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
   return detail::to<Result>(d);
@@ -22043,14 +21212,10 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType sc
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b8<AType>,
-    "cvt.rn.scaled::n2::ue8m0.bf16x2.e2m1x2: a must be any type of 1 bytes");
-  static_assert(detail::is_b16<ScalesType>,
-    "cvt.rn.scaled::n2::ue8m0.bf16x2.e2m1x2: scales must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.scaled::n2::ue8m0.bf16x2.e2m1x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.scaled::n2::ue8m0.bf16x2.e2m1x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<AType>, "cvt: a must be any type of 1 bytes");
+  static_assert(detail::is_b16<ScalesType>, "cvt: scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.scaled::n2::ue8m0.bf16x2.e2m1x2", true);
   uint32_t d;
   asm(
     "{\n\t"
@@ -22073,15 +21238,11 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesType sc
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>,
-    "cvt.rn.scaled::n2::ue8m0.bf16x2.ue5m3x2: a and scales must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.scaled::n2::ue8m0.bf16x2.ue5m3x2: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.scaled::n2::ue8m0.bf16x2.ue5m3x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n2::ue8m0.bf16x2.ue5m3x2", true);
   uint32_t d;
-  asm(
-    "cvt.rn.scaled::n2::ue8m0.bf16x2.ue5m3x2 %0, %1, %2;"
+  asm("cvt.rn.scaled::n2::ue8m0.bf16x2.ue5m3x2 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
   return detail::to<Result>(d);
@@ -22096,11 +21257,9 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(AType a, ScalesType s
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.satfinite.bf16x2.e4m3x2: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.satfinite.bf16x2.e4m3x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.satfinite.bf16x2.e4m3x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.bf16x2.e4m3x2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.bf16x2.e4m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -22115,11 +21274,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.satfinite.bf16x2.e5m2x2: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.satfinite.bf16x2.e5m2x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.satfinite.bf16x2.e5m2x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.bf16x2.e5m2x2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.bf16x2.e5m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -22134,11 +21291,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.satfinite.bf16x2.e2m3x2: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.satfinite.bf16x2.e2m3x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.satfinite.bf16x2.e2m3x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.bf16x2.e2m3x2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.bf16x2.e2m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -22153,11 +21308,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.satfinite.bf16x2.e3m2x2: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.satfinite.bf16x2.e3m2x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.satfinite.bf16x2.e3m2x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.bf16x2.e3m2x2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.bf16x2.e3m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -22172,11 +21325,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(AType a) {
-  static_assert(detail::is_b8<AType>, "cvt.rn.satfinite.bf16x2.e2m1x2: a must be any type of 1 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.satfinite.bf16x2.e2m1x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.satfinite.bf16x2.e2m1x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<AType>, "cvt: a must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.bf16x2.e2m1x2", true);
   uint32_t d;
   asm(
     "{\n\t"
@@ -22198,11 +21349,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.satfinite.bf16x2.ue5m3x2: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.satfinite.bf16x2.ue5m3x2: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.bf16x2.ue5m3x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.bf16x2.ue5m3x2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.bf16x2.ue5m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -22218,15 +21367,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>,
-    "cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2: a and scales must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2", true);
   uint32_t d;
-  asm(
-    "cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2 %0, %1, %2;"
+  asm("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
   return detail::to<Result>(d);
@@ -22242,15 +21387,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, Sca
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>,
-    "cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2: a and scales must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2", true);
   uint32_t d;
-  asm(
-    "cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2 %0, %1, %2;"
+  asm("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
   return detail::to<Result>(d);
@@ -22266,15 +21407,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, Sca
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>,
-    "cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2: a and scales must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2", true);
   uint32_t d;
-  asm(
-    "cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2 %0, %1, %2;"
+  asm("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
   return detail::to<Result>(d);
@@ -22290,15 +21427,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, Sca
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>,
-    "cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2: a and scales must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2", true);
   uint32_t d;
-  asm(
-    "cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2 %0, %1, %2;"
+  asm("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
   return detail::to<Result>(d);
@@ -22314,14 +21447,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, Sca
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b8<AType>,
-    "cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2: a must be any type of 1 bytes");
-  static_assert(detail::is_b16<ScalesType>,
-    "cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2: scales must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<AType>, "cvt: a must be any type of 1 bytes");
+  static_assert(detail::is_b16<ScalesType>, "cvt: scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2", true);
   uint32_t d;
   asm(
     "{\n\t"
@@ -22344,15 +21473,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, Sca
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>,
-    "cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.ue5m3x2: a and scales must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.ue5m3x2: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.ue5m3x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.ue5m3x2", true);
   uint32_t d;
-  asm(
-    "cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.ue5m3x2 %0, %1, %2;"
+  asm("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.ue5m3x2 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
   return detail::to<Result>(d);
@@ -22367,10 +21492,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(AType a, Sc
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e4m3x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.relu.f16x2.e4m3x2: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>, "cvt.rn.relu.f16x2.e4m3x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM >= 89 && PTXGEN_PTX >= 810) || (PTXGEN_SM >= 90)),
-    "cvt.rn.relu.f16x2.e4m3x2 needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.relu.f16x2.e4m3x2", true);
   uint32_t d;
   asm("cvt.rn.relu.f16x2.e4m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -22385,10 +21509,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e4m3x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e5m2x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.relu.f16x2.e5m2x2: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>, "cvt.rn.relu.f16x2.e5m2x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM >= 89 && PTXGEN_PTX >= 810) || (PTXGEN_SM >= 90)),
-    "cvt.rn.relu.f16x2.e5m2x2 needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.relu.f16x2.e5m2x2", true);
   uint32_t d;
   asm("cvt.rn.relu.f16x2.e5m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -22403,10 +21526,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e5m2x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.relu.f16x2.e2m3x2: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>, "cvt.rn.relu.f16x2.e2m3x2: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "cvt.rn.relu.f16x2.e2m3x2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.relu.f16x2.e2m3x2", true);
   uint32_t d;
   asm("cvt.rn.relu.f16x2.e2m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -22421,10 +21543,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.relu.f16x2.e3m2x2: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>, "cvt.rn.relu.f16x2.e3m2x2: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "cvt.rn.relu.f16x2.e3m2x2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.relu.f16x2.e3m2x2", true);
   uint32_t d;
   asm("cvt.rn.relu.f16x2.e3m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -22439,10 +21560,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(AType a) {
-  static_assert(detail::is_b8<AType>, "cvt.rn.relu.f16x2.e2m1x2: a must be any type of 1 bytes");
-  static_assert(detail::is_b32<Result>, "cvt.rn.relu.f16x2.e2m1x2: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "cvt.rn.relu.f16x2.e2m1x2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<AType>, "cvt: a must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.relu.f16x2.e2m1x2", true);
   uint32_t d;
   asm(
     "{\n\t"
@@ -22464,10 +21584,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.relu.bf16x2.e4m3x2: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>, "cvt.rn.relu.bf16x2.e4m3x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.relu.bf16x2.e4m3x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.bf16x2.e4m3x2", true);
   uint32_t d;
   asm("cvt.rn.relu.bf16x2.e4m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -22482,10 +21601,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.relu.bf16x2.e5m2x2: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>, "cvt.rn.relu.bf16x2.e5m2x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.relu.bf16x2.e5m2x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.bf16x2.e5m2x2", true);
   uint32_t d;
   asm("cvt.rn.relu.bf16x2.e5m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -22500,10 +21618,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.relu.bf16x2.e2m3x2: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>, "cvt.rn.relu.bf16x2.e2m3x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.relu.bf16x2.e2m3x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.bf16x2.e2m3x2", true);
   uint32_t d;
   asm("cvt.rn.relu.bf16x2.e2m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -22518,10 +21635,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.relu.bf16x2.e3m2x2: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>, "cvt.rn.relu.bf16x2.e3m2x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.relu.bf16x2.e3m2x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.bf16x2.e3m2x2", true);
   uint32_t d;
   asm("cvt.rn.relu.bf16x2.e3m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -22536,10 +21652,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(AType a) {
-  static_assert(detail::is_b8<AType>, "cvt.rn.relu.bf16x2.e2m1x2: a must be any type of 1 bytes");
-  static_assert(detail::is_b32<Result>, "cvt.rn.relu.bf16x2.e2m1x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.relu.bf16x2.e2m1x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<AType>, "cvt: a must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.bf16x2.e2m1x2", true);
   uint32_t d;
   asm(
     "{\n\t"
@@ -22562,15 +21677,11 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>,
-    "cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e4m3x2: a and scales must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e4m3x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e4m3x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e4m3x2", true);
   uint32_t d;
-  asm(
-    "cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e4m3x2 %0, %1, %2;"
+  asm("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e4m3x2 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
   return detail::to<Result>(d);
@@ -22586,15 +21697,11 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesTy
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>,
-    "cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e5m2x2: a and scales must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e5m2x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e5m2x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e5m2x2", true);
   uint32_t d;
-  asm(
-    "cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e5m2x2 %0, %1, %2;"
+  asm("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e5m2x2 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
   return detail::to<Result>(d);
@@ -22610,15 +21717,11 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesTy
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>,
-    "cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m3x2: a and scales must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m3x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m3x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m3x2", true);
   uint32_t d;
-  asm(
-    "cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m3x2 %0, %1, %2;"
+  asm("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m3x2 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
   return detail::to<Result>(d);
@@ -22634,15 +21737,11 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesTy
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>,
-    "cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e3m2x2: a and scales must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e3m2x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e3m2x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e3m2x2", true);
   uint32_t d;
-  asm(
-    "cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e3m2x2 %0, %1, %2;"
+  asm("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e3m2x2 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
   return detail::to<Result>(d);
@@ -22658,14 +21757,10 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesTy
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b8<AType>,
-    "cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m1x2: a must be any type of 1 bytes");
-  static_assert(detail::is_b16<ScalesType>,
-    "cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m1x2: scales must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m1x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m1x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<AType>, "cvt: a must be any type of 1 bytes");
+  static_assert(detail::is_b16<ScalesType>, "cvt: scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m1x2", true);
   uint32_t d;
   asm(
     "{\n\t"
@@ -22687,11 +21782,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesTy
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.relu.satfinite.bf16x2.e4m3x2: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.relu.satfinite.bf16x2.e4m3x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.relu.satfinite.bf16x2.e4m3x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.bf16x2.e4m3x2", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.bf16x2.e4m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -22706,11 +21799,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.relu.satfinite.bf16x2.e5m2x2: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.relu.satfinite.bf16x2.e5m2x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.relu.satfinite.bf16x2.e5m2x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.bf16x2.e5m2x2", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.bf16x2.e5m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -22725,11 +21816,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.relu.satfinite.bf16x2.e2m3x2: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.relu.satfinite.bf16x2.e2m3x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.relu.satfinite.bf16x2.e2m3x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.bf16x2.e2m3x2", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.bf16x2.e2m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -22744,11 +21833,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.relu.satfinite.bf16x2.e3m2x2: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.relu.satfinite.bf16x2.e3m2x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.relu.satfinite.bf16x2.e3m2x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.bf16x2.e3m2x2", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.bf16x2.e3m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -22763,11 +21850,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(AType a) {
-  static_assert(detail::is_b8<AType>, "cvt.rn.relu.satfinite.bf16x2.e2m1x2: a must be any type of 1 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.relu.satfinite.bf16x2.e2m1x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.relu.satfinite.bf16x2.e2m1x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<AType>, "cvt: a must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.bf16x2.e2m1x2", true);
   uint32_t d;
   asm(
     "{\n\t"
@@ -22790,15 +21875,11 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>,
-    "cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2: a and scales must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2", true);
   uint32_t d;
-  asm(
-    "cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2 %0, %1, %2;"
+  asm("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
   return detail::to<Result>(d);
@@ -22814,15 +21895,11 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>,
-    "cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2: a and scales must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2", true);
   uint32_t d;
-  asm(
-    "cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2 %0, %1, %2;"
+  asm("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
   return detail::to<Result>(d);
@@ -22838,15 +21915,11 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>,
-    "cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2: a and scales must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2", true);
   uint32_t d;
-  asm(
-    "cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2 %0, %1, %2;"
+  asm("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
   return detail::to<Result>(d);
@@ -22862,15 +21935,11 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>,
-    "cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2: a and scales must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2", true);
   uint32_t d;
-  asm(
-    "cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2 %0, %1, %2;"
+  asm("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
   return detail::to<Result>(d);
@@ -22886,14 +21955,10 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b8<AType>,
-    "cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2: a must be any type of 1 bytes");
-  static_assert(detail::is_b16<ScalesType>,
-    "cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2: scales must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2 needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<AType>, "cvt: a must be any type of 1 bytes");
+  static_assert(detail::is_b16<ScalesType>, "cvt: scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2", true);
   uint32_t d;
   asm(
     "{\n\t"
@@ -22917,10 +21982,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a
 /// @return The result.
 template <class Result = uint32_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rs_f16x2_f32(float hi, float lo, RandomType random) {
-  static_assert(detail::is_b32<RandomType>, "cvt.rs.f16x2.f32: random must be any type of 4 bytes");
-  static_assert(detail::is_b32<Result>, "cvt.rs.f16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "cvt.rs.f16x2.f32 needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rs.f16x2.f32 %0, %1, %2, %3;" : "=r"(d) : "f"(hi), "f"(lo), "r"(detail::to<uint32_t>(random)));
   return detail::to<Result>(d);
@@ -22937,10 +22001,9 @@ PTXGEN_DEVICE Result cvt_rs_f16x2_f32(float hi, float lo, RandomType random) {
 /// @return The result.
 template <class Result = uint32_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rs_bf16x2_f32(float hi, float lo, RandomType random) {
-  static_assert(detail::is_b32<RandomType>, "cvt.rs.bf16x2.f32: random must be any type of 4 bytes");
-  static_assert(detail::is_b32<Result>, "cvt.rs.bf16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "cvt.rs.bf16x2.f32 needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rs.bf16x2.f32 %0, %1, %2, %3;" : "=r"(d) : "f"(hi), "f"(lo), "r"(detail::to<uint32_t>(random)));
   return detail::to<Result>(d);
@@ -22957,13 +22020,11 @@ PTXGEN_DEVICE Result cvt_rs_bf16x2_f32(float hi, float lo, RandomType random) {
 /// @return The result.
 template <class Result = uint32_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(float hi, float lo, RandomType random) {
-  static_assert(detail::is_b32<RandomType>, "cvt.rs.satfinite.f16x2.f32: random must be any type of 4 bytes");
-  static_assert(detail::is_b32<Result>, "cvt.rs.satfinite.f16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "cvt.rs.satfinite.f16x2.f32 needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.satfinite.f16x2.f32", true);
   uint32_t d;
-  asm(
-    "cvt.rs.satfinite.f16x2.f32 %0, %1, %2, %3;"
+  asm("cvt.rs.satfinite.f16x2.f32 %0, %1, %2, %3;"
     : "=r"(d)
     : "f"(hi), "f"(lo), "r"(detail::to<uint32_t>(random)));
   return detail::to<Result>(d);
@@ -22980,15 +22041,11 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(float hi, float lo, RandomType r
 /// @return The result.
 template <class Result = uint32_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(float hi, float lo, RandomType random) {
-  static_assert(detail::is_b32<RandomType>,
-    "cvt.rs.satfinite.bf16x2.f32: random must be any type of 4 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rs.satfinite.bf16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "cvt.rs.satfinite.bf16x2.f32 needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.satfinite.bf16x2.f32", true);
   uint32_t d;
-  asm(
-    "cvt.rs.satfinite.bf16x2.f32 %0, %1, %2, %3;"
+  asm("cvt.rs.satfinite.bf16x2.f32 %0, %1, %2, %3;"
     : "=r"(d)
     : "f"(hi), "f"(lo), "r"(detail::to<uint32_t>(random)));
   return detail::to<Result>(d);
@@ -23005,13 +22062,11 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(float hi, float lo, RandomType 
 /// @return The result.
 template <class Result = uint32_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(float hi, float lo, RandomType random) {
-  static_assert(detail::is_b32<RandomType>, "cvt.rs.relu.f16x2.f32: random must be any type of 4 bytes");
-  static_assert(detail::is_b32<Result>, "cvt.rs.relu.f16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "cvt.rs.relu.f16x2.f32 needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.f16x2.f32", true);
   uint32_t d;
-  asm(
-    "cvt.rs.relu.f16x2.f32 %0, %1, %2, %3;"
+  asm("cvt.rs.relu.f16x2.f32 %0, %1, %2, %3;"
     : "=r"(d)
     : "f"(hi), "f"(lo), "r"(detail::to<uint32_t>(random)));
   return detail::to<Result>(d);
@@ -23028,13 +22083,11 @@ PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(float hi, float lo, RandomType random
 /// @return The result.
 template <class Result = uint32_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(float hi, float lo, RandomType random) {
-  static_assert(detail::is_b32<RandomType>, "cvt.rs.relu.bf16x2.f32: random must be any type of 4 bytes");
-  static_assert(detail::is_b32<Result>, "cvt.rs.relu.bf16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "cvt.rs.relu.bf16x2.f32 needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.bf16x2.f32", true);
   uint32_t d;
-  asm(
-    "cvt.rs.relu.bf16x2.f32 %0, %1, %2, %3;"
+  asm("cvt.rs.relu.bf16x2.f32 %0, %1, %2, %3;"
     : "=r"(d)
     : "f"(hi), "f"(lo), "r"(detail::to<uint32_t>(random)));
   return detail::to<Result>(d);
@@ -23051,15 +22104,11 @@ PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(float hi, float lo, RandomType rando
 /// @return The result.
 template <class Result = uint32_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(float hi, float lo, RandomType random) {
-  static_assert(detail::is_b32<RandomType>,
-    "cvt.rs.relu.satfinite.f16x2.f32: random must be any type of 4 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rs.relu.satfinite.f16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "cvt.rs.relu.satfinite.f16x2.f32 needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.satfinite.f16x2.f32", true);
   uint32_t d;
-  asm(
-    "cvt.rs.relu.satfinite.f16x2.f32 %0, %1, %2, %3;"
+  asm("cvt.rs.relu.satfinite.f16x2.f32 %0, %1, %2, %3;"
     : "=r"(d)
     : "f"(hi), "f"(lo), "r"(detail::to<uint32_t>(random)));
   return detail::to<Result>(d);
@@ -23076,15 +22125,11 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(float hi, float lo, RandomT
 /// @return The result.
 template <class Result = uint32_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(float hi, float lo, RandomType random) {
-  static_assert(detail::is_b32<RandomType>,
-    "cvt.rs.relu.satfinite.bf16x2.f32: random must be any type of 4 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rs.relu.satfinite.bf16x2.f32: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "cvt.rs.relu.satfinite.bf16x2.f32 needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.satfinite.bf16x2.f32", true);
   uint32_t d;
-  asm(
-    "cvt.rs.relu.satfinite.bf16x2.f32 %0, %1, %2, %3;"
+  asm("cvt.rs.relu.satfinite.bf16x2.f32 %0, %1, %2, %3;"
     : "=r"(d)
     : "f"(hi), "f"(lo), "r"(detail::to<uint32_t>(random)));
   return detail::to<Result>(d);
@@ -23100,15 +22145,11 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(float hi, float lo, Random
 /// @return The result.
 template <class Result = uint32_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e4m3x4_f32(const float (&values)[4], RandomType random) {
-  static_assert(detail::is_b32<RandomType>,
-    "cvt.rs.satfinite.e4m3x4.f32: random must be any type of 4 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rs.satfinite.e4m3x4.f32: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "cvt.rs.satfinite.e4m3x4.f32 needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.satfinite.e4m3x4.f32", true);
   uint32_t d;
-  asm(
-    "cvt.rs.satfinite.e4m3x4.f32 %0, {%1, %2, %3, %4}, %5;"
+  asm("cvt.rs.satfinite.e4m3x4.f32 %0, {%1, %2, %3, %4}, %5;"
     : "=r"(d)
     : "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "r"(detail::to<uint32_t>(random)));
   return detail::to<Result>(d);
@@ -23124,15 +22165,11 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_e4m3x4_f32(const float (&values)[4], Rando
 /// @return The result.
 template <class Result = uint32_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e5m2x4_f32(const float (&values)[4], RandomType random) {
-  static_assert(detail::is_b32<RandomType>,
-    "cvt.rs.satfinite.e5m2x4.f32: random must be any type of 4 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rs.satfinite.e5m2x4.f32: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "cvt.rs.satfinite.e5m2x4.f32 needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.satfinite.e5m2x4.f32", true);
   uint32_t d;
-  asm(
-    "cvt.rs.satfinite.e5m2x4.f32 %0, {%1, %2, %3, %4}, %5;"
+  asm("cvt.rs.satfinite.e5m2x4.f32 %0, {%1, %2, %3, %4}, %5;"
     : "=r"(d)
     : "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "r"(detail::to<uint32_t>(random)));
   return detail::to<Result>(d);
@@ -23148,15 +22185,11 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_e5m2x4_f32(const float (&values)[4], Rando
 /// @return The result.
 template <class Result = uint32_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e2m3x4_f32(const float (&values)[4], RandomType random) {
-  static_assert(detail::is_b32<RandomType>,
-    "cvt.rs.satfinite.e2m3x4.f32: random must be any type of 4 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rs.satfinite.e2m3x4.f32: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "cvt.rs.satfinite.e2m3x4.f32 needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.satfinite.e2m3x4.f32", true);
   uint32_t d;
-  asm(
-    "cvt.rs.satfinite.e2m3x4.f32 %0, {%1, %2, %3, %4}, %5;"
+  asm("cvt.rs.satfinite.e2m3x4.f32 %0, {%1, %2, %3, %4}, %5;"
     : "=r"(d)
     : "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "r"(detail::to<uint32_t>(random)));
   return detail::to<Result>(d);
@@ -23172,15 +22205,11 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_e2m3x4_f32(const float (&values)[4], Rando
 /// @return The result.
 template <class Result = uint32_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e3m2x4_f32(const float (&values)[4], RandomType random) {
-  static_assert(detail::is_b32<RandomType>,
-    "cvt.rs.satfinite.e3m2x4.f32: random must be any type of 4 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rs.satfinite.e3m2x4.f32: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "cvt.rs.satfinite.e3m2x4.f32 needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.satfinite.e3m2x4.f32", true);
   uint32_t d;
-  asm(
-    "cvt.rs.satfinite.e3m2x4.f32 %0, {%1, %2, %3, %4}, %5;"
+  asm("cvt.rs.satfinite.e3m2x4.f32 %0, {%1, %2, %3, %4}, %5;"
     : "=r"(d)
     : "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "r"(detail::to<uint32_t>(random)));
   return detail::to<Result>(d);
@@ -23196,15 +22225,11 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_e3m2x4_f32(const float (&values)[4], Rando
 /// @return The result.
 template <class Result = uint16_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e2m1x4_f32(const float (&values)[4], RandomType random) {
-  static_assert(detail::is_b32<RandomType>,
-    "cvt.rs.satfinite.e2m1x4.f32: random must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rs.satfinite.e2m1x4.f32: the result must be any type of 2 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "cvt.rs.satfinite.e2m1x4.f32 needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.satfinite.e2m1x4.f32", true);
   uint16_t d;
-  asm(
-    "cvt.rs.satfinite.e2m1x4.f32 %0, {%1, %2, %3, %4}, %5;"
+  asm("cvt.rs.satfinite.e2m1x4.f32 %0, {%1, %2, %3, %4}, %5;"
     : "=h"(d)
     : "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "r"(detail::to<uint32_t>(random)));
   return detail::to<Result>(d);
@@ -23220,15 +22245,11 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_e2m1x4_f32(const float (&values)[4], Rando
 /// @return The result.
 template <class Result = uint32_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(const float (&values)[4], RandomType random) {
-  static_assert(detail::is_b32<RandomType>,
-    "cvt.rs.relu.satfinite.e4m3x4.f32: random must be any type of 4 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rs.relu.satfinite.e4m3x4.f32: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "cvt.rs.relu.satfinite.e4m3x4.f32 needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.satfinite.e4m3x4.f32", true);
   uint32_t d;
-  asm(
-    "cvt.rs.relu.satfinite.e4m3x4.f32 %0, {%1, %2, %3, %4}, %5;"
+  asm("cvt.rs.relu.satfinite.e4m3x4.f32 %0, {%1, %2, %3, %4}, %5;"
     : "=r"(d)
     : "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "r"(detail::to<uint32_t>(random)));
   return detail::to<Result>(d);
@@ -23244,15 +22265,11 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(const float (&values)[4], 
 /// @return The result.
 template <class Result = uint32_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(const float (&values)[4], RandomType random) {
-  static_assert(detail::is_b32<RandomType>,
-    "cvt.rs.relu.satfinite.e5m2x4.f32: random must be any type of 4 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rs.relu.satfinite.e5m2x4.f32: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "cvt.rs.relu.satfinite.e5m2x4.f32 needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.satfinite.e5m2x4.f32", true);
   uint32_t d;
-  asm(
-    "cvt.rs.relu.satfinite.e5m2x4.f32 %0, {%1, %2, %3, %4}, %5;"
+  asm("cvt.rs.relu.satfinite.e5m2x4.f32 %0, {%1, %2, %3, %4}, %5;"
     : "=r"(d)
     : "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "r"(detail::to<uint32_t>(random)));
   return detail::to<Result>(d);
@@ -23268,15 +22285,11 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(const float (&values)[4], 
 /// @return The result.
 template <class Result = uint32_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(const float (&values)[4], RandomType random) {
-  static_assert(detail::is_b32<RandomType>,
-    "cvt.rs.relu.satfinite.e2m3x4.f32: random must be any type of 4 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rs.relu.satfinite.e2m3x4.f32: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "cvt.rs.relu.satfinite.e2m3x4.f32 needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.satfinite.e2m3x4.f32", true);
   uint32_t d;
-  asm(
-    "cvt.rs.relu.satfinite.e2m3x4.f32 %0, {%1, %2, %3, %4}, %5;"
+  asm("cvt.rs.relu.satfinite.e2m3x4.f32 %0, {%1, %2, %3, %4}, %5;"
     : "=r"(d)
     : "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "r"(detail::to<uint32_t>(random)));
   return detail::to<Result>(d);
@@ -23292,15 +22305,11 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(const float (&values)[4], 
 /// @return The result.
 template <class Result = uint32_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(const float (&values)[4], RandomType random) {
-  static_assert(detail::is_b32<RandomType>,
-    "cvt.rs.relu.satfinite.e3m2x4.f32: random must be any type of 4 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rs.relu.satfinite.e3m2x4.f32: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "cvt.rs.relu.satfinite.e3m2x4.f32 needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.satfinite.e3m2x4.f32", true);
   uint32_t d;
-  asm(
-    "cvt.rs.relu.satfinite.e3m2x4.f32 %0, {%1, %2, %3, %4}, %5;"
+  asm("cvt.rs.relu.satfinite.e3m2x4.f32 %0, {%1, %2, %3, %4}, %5;"
     : "=r"(d)
     : "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "r"(detail::to<uint32_t>(random)));
   return detail::to<Result>(d);
@@ -23316,15 +22325,11 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(const float (&values)[4], 
 /// @return The result.
 template <class Result = uint16_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(const float (&values)[4], RandomType random) {
-  static_assert(detail::is_b32<RandomType>,
-    "cvt.rs.relu.satfinite.e2m1x4.f32: random must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rs.relu.satfinite.e2m1x4.f32: the result must be any type of 2 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "cvt.rs.relu.satfinite.e2m1x4.f32 needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.satfinite.e2m1x4.f32", true);
   uint16_t d;
-  asm(
-    "cvt.rs.relu.satfinite.e2m1x4.f32 %0, {%1, %2, %3, %4}, %5;"
+  asm("cvt.rs.relu.satfinite.e2m1x4.f32 %0, {%1, %2, %3, %4}, %5;"
     : "=h"(d)
     : "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "r"(detail::to<uint32_t>(random)));
   return detail::to<Result>(d);
@@ -23340,9 +22345,8 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(const float (&values)[4], 
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>, "cvt.rn.ue5m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.ue5m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.f32", true);
   uint16_t d;
   asm("cvt.rn.ue5m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -23359,12 +22363,9 @@ PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.scaled::n1::ue8m0.ue5m3x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.scaled::n1::ue8m0.ue5m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.scaled::n1::ue8m0.ue5m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -23387,10 +22388,8 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, Scal
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.ue5m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.ue5m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.ue5m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -23407,12 +22406,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -23435,9 +22431,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(float hi, floa
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.ue8m0x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "cvt.rz.ue8m0x2.f32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rz.ue8m0x2.f32", true);
   uint16_t d;
   asm("cvt.rz.ue8m0x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -23453,9 +22448,8 @@ PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>, "cvt.rz.ue5m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.ue5m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.f32", true);
   uint16_t d;
   asm("cvt.rz.ue5m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -23472,12 +22466,9 @@ PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.scaled::n1::ue8m0.ue5m3x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.scaled::n1::ue8m0.ue5m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.scaled::n1::ue8m0.ue5m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -23500,10 +22491,8 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, Scal
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.ue8m0x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "cvt.rz.satfinite.ue8m0x2.f32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rz.satfinite.ue8m0x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.ue8m0x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -23519,10 +22508,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.ue5m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.ue5m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.ue5m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -23539,12 +22526,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f32: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -23567,9 +22551,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(float hi, floa
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.ue8m0x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "cvt.rp.ue8m0x2.f32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rp.ue8m0x2.f32", true);
   uint16_t d;
   asm("cvt.rp.ue8m0x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -23585,9 +22568,8 @@ PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>, "cvt.rp.ue5m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rp.ue5m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.f32", true);
   uint16_t d;
   asm("cvt.rp.ue5m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -23603,10 +22585,8 @@ PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rp.satfinite.ue8m0x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "cvt.rp.satfinite.ue8m0x2.f32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rp.satfinite.ue8m0x2.f32", true);
   uint16_t d;
   asm("cvt.rp.satfinite.ue8m0x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -23622,10 +22602,8 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rp.satfinite.ue5m3x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rp.satfinite.ue5m3x2.f32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.f32", true);
   uint16_t d;
   asm("cvt.rp.satfinite.ue5m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -23640,10 +22618,9 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.ue5m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>, "cvt.rn.ue5m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.ue5m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -23658,10 +22635,9 @@ PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.ue5m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>, "cvt.rn.ue5m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.ue5m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -23677,14 +22653,10 @@ PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.scaled::n1::ue8m0.ue5m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.scaled::n1::ue8m0.ue5m3x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.scaled::n1::ue8m0.ue5m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.scaled::n1::ue8m0.ue5m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -23707,14 +22679,10 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType sca
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.scaled::n1::ue8m0.ue5m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.scaled::n1::ue8m0.ue5m3x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.scaled::n1::ue8m0.ue5m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.scaled::n1::ue8m0.ue5m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -23736,11 +22704,9 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType sc
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.ue5m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.ue5m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.ue5m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -23755,11 +22721,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.ue5m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.ue5m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.ue5m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -23775,14 +22739,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -23805,14 +22765,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, Sca
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -23834,10 +22790,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, Sc
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.ue8m0x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>, "cvt.rz.ue8m0x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "cvt.rz.ue8m0x2.bf16x2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rz.ue8m0x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.ue8m0x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -23852,10 +22807,9 @@ PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.ue5m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>, "cvt.rz.ue5m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.ue5m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -23870,10 +22824,9 @@ PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.ue5m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>, "cvt.rz.ue5m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.ue5m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -23889,14 +22842,10 @@ PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.scaled::n1::ue8m0.ue5m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.scaled::n1::ue8m0.ue5m3x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.scaled::n1::ue8m0.ue5m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.scaled::n1::ue8m0.ue5m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -23919,14 +22868,10 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType sca
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.scaled::n1::ue8m0.ue5m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.scaled::n1::ue8m0.ue5m3x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.scaled::n1::ue8m0.ue5m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.scaled::n1::ue8m0.ue5m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -23948,11 +22893,9 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType sc
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.ue8m0x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.ue8m0x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "cvt.rz.satfinite.ue8m0x2.bf16x2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rz.satfinite.ue8m0x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.ue8m0x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -23967,11 +22910,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.ue5m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.ue5m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.ue5m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -23986,11 +22927,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.ue5m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.ue5m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.ue5m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -24006,14 +22945,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -24036,14 +22971,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, Sca
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2: scale must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -24065,10 +22996,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, Sc
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rp.ue8m0x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>, "cvt.rp.ue8m0x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "cvt.rp.ue8m0x2.bf16x2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rp.ue8m0x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rp.ue8m0x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -24083,10 +23013,9 @@ PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rp.ue5m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>, "cvt.rp.ue5m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rp.ue5m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rp.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -24101,10 +23030,9 @@ PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rp.ue5m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>, "cvt.rp.ue5m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rp.ue5m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rp.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -24119,11 +23047,9 @@ PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rp.satfinite.ue8m0x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rp.satfinite.ue8m0x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "cvt.rp.satfinite.ue8m0x2.bf16x2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rp.satfinite.ue8m0x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rp.satfinite.ue8m0x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -24138,11 +23064,9 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rp.satfinite.ue5m3x2.f16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rp.satfinite.ue5m3x2.f16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rp.satfinite.ue5m3x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rp.satfinite.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -24157,11 +23081,9 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rp.satfinite.ue5m3x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rp.satfinite.ue5m3x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "cvt.rp.satfinite.ue5m3x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rp.satfinite.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -24176,10 +23098,9 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.bf16x2.ue8m0x2: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>, "cvt.rn.bf16x2.ue8m0x2: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "cvt.rn.bf16x2.ue8m0x2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.bf16x2.ue8m0x2", true);
   uint32_t d;
   asm("cvt.rn.bf16x2.ue8m0x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -24195,10 +23116,8 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.s2f6x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 910) || (PTXGEN_SM_101A && PTXGEN_PTX >= 910) || (PTXGEN_SM_103A && PTXGEN_PTX >= 910) || PTXGEN_SM_107A || (PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910)),
-    "cvt.rn.satfinite.s2f6x2.f32 needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4 (CUDA 13.1 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.s2f6x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.s2f6x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -24215,15 +23134,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales) {
-  static_assert(detail::is_b16<ScalesType>,
-    "cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.f32: scales must be any type of 2 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 910) || (PTXGEN_SM_101A && PTXGEN_PTX >= 910) || (PTXGEN_SM_103A && PTXGEN_PTX >= 910) || PTXGEN_SM_107A || (PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910)),
-    "cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.f32 needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4 (CUDA 13.1 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<ScalesType>, "cvt: scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.f32", true);
   uint16_t d;
-  asm(
-    "cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.f32 %0, %1, %2, %3;"
+  asm("cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.f32 %0, %1, %2, %3;"
     : "=h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scales)));
   return detail::to<Result>(d);
@@ -24239,10 +23154,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.s2f6x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 910) || (PTXGEN_SM_101A && PTXGEN_PTX >= 910) || (PTXGEN_SM_103A && PTXGEN_PTX >= 910) || PTXGEN_SM_107A || (PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910)),
-    "cvt.rn.satfinite.relu.s2f6x2.f32 needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4 (CUDA 13.1 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.relu.s2f6x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.s2f6x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -24259,15 +23172,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales) {
-  static_assert(detail::is_b16<ScalesType>,
-    "cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32: scales must be any type of 2 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 910) || (PTXGEN_SM_101A && PTXGEN_PTX >= 910) || (PTXGEN_SM_103A && PTXGEN_PTX >= 910) || PTXGEN_SM_107A || (PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910)),
-    "cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32 needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4 (CUDA 13.1 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<ScalesType>, "cvt: scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32", true);
   uint16_t d;
-  asm(
-    "cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32 %0, %1, %2, %3;"
+  asm("cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32 %0, %1, %2, %3;"
     : "=h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scales)));
   return detail::to<Result>(d);
@@ -24283,10 +23192,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, 
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.s2f6x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "cvt.rz.satfinite.s2f6x2.f32 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.s2f6x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.s2f6x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -24303,15 +23210,11 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales) {
-  static_assert(detail::is_b16<ScalesType>,
-    "cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.f32: scales must be any type of 2 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.f32 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<ScalesType>, "cvt: scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.f32", true);
   uint16_t d;
-  asm(
-    "cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.f32 %0, %1, %2, %3;"
+  asm("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.f32 %0, %1, %2, %3;"
     : "=h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scales)));
   return detail::to<Result>(d);
@@ -24327,10 +23230,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(float hi, float lo) {
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.s2f6x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "cvt.rz.satfinite.relu.s2f6x2.f32 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.s2f6x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.s2f6x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -24347,15 +23248,11 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(float hi, float lo) {
 /// @return The result.
 template <class Result = uint16_t, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales) {
-  static_assert(detail::is_b16<ScalesType>,
-    "cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32: scales must be any type of 2 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<ScalesType>, "cvt: scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32", true);
   uint16_t d;
-  asm(
-    "cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32 %0, %1, %2, %3;"
+  asm("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32 %0, %1, %2, %3;"
     : "=h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scales)));
   return detail::to<Result>(d);
@@ -24370,11 +23267,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, 
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.s2f6x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.s2f6x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 910) || (PTXGEN_SM_101A && PTXGEN_PTX >= 910) || (PTXGEN_SM_103A && PTXGEN_PTX >= 910) || PTXGEN_SM_107A || (PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910)),
-    "cvt.rn.satfinite.s2f6x2.bf16x2 needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4 (CUDA 13.1 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.s2f6x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.s2f6x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -24390,17 +23285,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<ScalesType>,
-    "cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2: scales must be any type of 2 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 910) || (PTXGEN_SM_101A && PTXGEN_PTX >= 910) || (PTXGEN_SM_103A && PTXGEN_PTX >= 910) || PTXGEN_SM_107A || (PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910)),
-    "cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2 needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4 (CUDA 13.1 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b16<ScalesType>, "cvt: scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2", true);
   uint16_t d;
-  asm(
-    "cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2 %0, %1, %2;"
+  asm("cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2 %0, %1, %2;"
     : "=h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scales)));
   return detail::to<Result>(d);
@@ -24415,11 +23305,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, Sca
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rn.satfinite.relu.s2f6x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.s2f6x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 910) || (PTXGEN_SM_101A && PTXGEN_PTX >= 910) || (PTXGEN_SM_103A && PTXGEN_PTX >= 910) || PTXGEN_SM_107A || (PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910)),
-    "cvt.rn.satfinite.relu.s2f6x2.bf16x2 needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4 (CUDA 13.1 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.relu.s2f6x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.s2f6x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -24435,17 +23323,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<ScalesType>,
-    "cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2: scales must be any type of 2 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 910) || (PTXGEN_SM_101A && PTXGEN_PTX >= 910) || (PTXGEN_SM_103A && PTXGEN_PTX >= 910) || PTXGEN_SM_107A || (PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910)),
-    "cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2 needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4 (CUDA 13.1 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b16<ScalesType>, "cvt: scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2", true);
   uint16_t d;
-  asm(
-    "cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2 %0, %1, %2;"
+  asm("cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2 %0, %1, %2;"
     : "=h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scales)));
   return detail::to<Result>(d);
@@ -24460,11 +23343,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.s2f6x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.s2f6x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "cvt.rz.satfinite.s2f6x2.bf16x2 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.s2f6x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.s2f6x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -24480,17 +23361,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<ScalesType>,
-    "cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2: scales must be any type of 2 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b16<ScalesType>, "cvt: scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2", true);
   uint16_t d;
-  asm(
-    "cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2 %0, %1, %2;"
+  asm("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2 %0, %1, %2;"
     : "=h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scales)));
   return detail::to<Result>(d);
@@ -24505,11 +23381,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, Sca
 /// @return The result.
 template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt.rz.satfinite.relu.s2f6x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.s2f6x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "cvt.rz.satfinite.relu.s2f6x2.bf16x2 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.s2f6x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.s2f6x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -24525,17 +23399,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(AType a) {
 /// @return The result.
 template <class Result = uint16_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b32<AType>,
-    "cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<ScalesType>,
-    "cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2: scales must be any type of 2 bytes");
-  static_assert(detail::is_b16<Result>,
-    "cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(detail::is_b16<ScalesType>, "cvt: scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2", true);
   uint16_t d;
-  asm(
-    "cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2 %0, %1, %2;"
+  asm("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2 %0, %1, %2;"
     : "=h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scales)));
   return detail::to<Result>(d);
@@ -24550,10 +23419,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.bf16x2.s2f6x2: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>, "cvt.rn.bf16x2.s2f6x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 910) || (PTXGEN_SM_101A && PTXGEN_PTX >= 910) || (PTXGEN_SM_103A && PTXGEN_PTX >= 910) || PTXGEN_SM_107A || (PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910)),
-    "cvt.rn.bf16x2.s2f6x2 needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4 (CUDA 13.1 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.bf16x2.s2f6x2", true);
   uint32_t d;
   asm("cvt.rn.bf16x2.s2f6x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -24569,15 +23437,11 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>,
-    "cvt.rn.scaled::n2::ue8m0.bf16x2.s2f6x2: a and scales must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.scaled::n2::ue8m0.bf16x2.s2f6x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 910) || (PTXGEN_SM_101A && PTXGEN_PTX >= 910) || (PTXGEN_SM_103A && PTXGEN_PTX >= 910) || PTXGEN_SM_107A || (PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910)),
-    "cvt.rn.scaled::n2::ue8m0.bf16x2.s2f6x2 needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4 (CUDA 13.1 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.scaled::n2::ue8m0.bf16x2.s2f6x2", true);
   uint32_t d;
-  asm(
-    "cvt.rn.scaled::n2::ue8m0.bf16x2.s2f6x2 %0, %1, %2;"
+  asm("cvt.rn.scaled::n2::ue8m0.bf16x2.s2f6x2 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
   return detail::to<Result>(d);
@@ -24592,10 +23456,9 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType sc
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.relu.bf16x2.s2f6x2: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>, "cvt.rn.relu.bf16x2.s2f6x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 910) || (PTXGEN_SM_101A && PTXGEN_PTX >= 910) || (PTXGEN_SM_103A && PTXGEN_PTX >= 910) || PTXGEN_SM_107A || (PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910)),
-    "cvt.rn.relu.bf16x2.s2f6x2 needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4 (CUDA 13.1 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.relu.bf16x2.s2f6x2", true);
   uint32_t d;
   asm("cvt.rn.relu.bf16x2.s2f6x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -24611,15 +23474,11 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>,
-    "cvt.rn.relu.scaled::n2::ue8m0.bf16x2.s2f6x2: a and scales must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.relu.scaled::n2::ue8m0.bf16x2.s2f6x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 910) || (PTXGEN_SM_101A && PTXGEN_PTX >= 910) || (PTXGEN_SM_103A && PTXGEN_PTX >= 910) || PTXGEN_SM_107A || (PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910)),
-    "cvt.rn.relu.scaled::n2::ue8m0.bf16x2.s2f6x2 needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4 (CUDA 13.1 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.s2f6x2", true);
   uint32_t d;
-  asm(
-    "cvt.rn.relu.scaled::n2::ue8m0.bf16x2.s2f6x2 %0, %1, %2;"
+  asm("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.s2f6x2 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
   return detail::to<Result>(d);
@@ -24634,11 +23493,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesTy
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.satfinite.bf16x2.s2f6x2: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.satfinite.bf16x2.s2f6x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 910) || (PTXGEN_SM_101A && PTXGEN_PTX >= 910) || (PTXGEN_SM_103A && PTXGEN_PTX >= 910) || PTXGEN_SM_107A || (PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910)),
-    "cvt.rn.satfinite.bf16x2.s2f6x2 needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4 (CUDA 13.1 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.bf16x2.s2f6x2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.bf16x2.s2f6x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -24654,15 +23511,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>,
-    "cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.s2f6x2: a and scales must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.s2f6x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 910) || (PTXGEN_SM_101A && PTXGEN_PTX >= 910) || (PTXGEN_SM_103A && PTXGEN_PTX >= 910) || PTXGEN_SM_107A || (PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910)),
-    "cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.s2f6x2 needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4 (CUDA 13.1 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.s2f6x2", true);
   uint32_t d;
-  asm(
-    "cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.s2f6x2 %0, %1, %2;"
+  asm("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.s2f6x2 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
   return detail::to<Result>(d);
@@ -24677,11 +23530,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, Sca
 /// @return The result.
 template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt.rn.satfinite.relu.bf16x2.s2f6x2: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.satfinite.relu.bf16x2.s2f6x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 910) || (PTXGEN_SM_101A && PTXGEN_PTX >= 910) || (PTXGEN_SM_103A && PTXGEN_PTX >= 910) || PTXGEN_SM_107A || (PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910)),
-    "cvt.rn.satfinite.relu.bf16x2.s2f6x2 needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4 (CUDA 13.1 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.relu.bf16x2.s2f6x2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.relu.bf16x2.s2f6x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -24697,15 +23548,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(AType a) {
 /// @return The result.
 template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>,
-    "cvt.rn.satfinite.relu.scaled::n2::ue8m0.bf16x2.s2f6x2: a and scales must be any type of 2 bytes");
-  static_assert(detail::is_b32<Result>,
-    "cvt.rn.satfinite.relu.scaled::n2::ue8m0.bf16x2.s2f6x2: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 910) || (PTXGEN_SM_101A && PTXGEN_PTX >= 910) || (PTXGEN_SM_103A && PTXGEN_PTX >= 910) || PTXGEN_SM_107A || (PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910)),
-    "cvt.rn.satfinite.relu.scaled::n2::ue8m0.bf16x2.s2f6x2 needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4 (CUDA 13.1 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.relu.scaled::n2::ue8m0.bf16x2.s2f6x2", true);
   uint32_t d;
-  asm(
-    "cvt.rn.satfinite.relu.scaled::n2::ue8m0.bf16x2.s2f6x2 %0, %1, %2;"
+  asm("cvt.rn.satfinite.relu.scaled::n2::ue8m0.bf16x2.s2f6x2 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
   return detail::to<Result>(d);

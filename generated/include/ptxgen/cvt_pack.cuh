@@ -18,6 +18,21 @@
 #define PTXGEN_HAS_CVT_PACK_SAT_S2_S32_B32 (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 650)
+#define PTXGEN_NEEDS_SM72_PTX650(what, ...)
+#else
+#define PTXGEN_NEEDS_SM72_PTX650(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_72 or later with PTX 6.5", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650)
+#define PTXGEN_NEEDS_SM75_PTX650(what, ...)
+#else
+#define PTXGEN_NEEDS_SM75_PTX650(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_75 or later with PTX 6.5", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Clamps two integers to a narrow type and packs them.
@@ -30,8 +45,7 @@ namespace ptxgen {
 /// @return From bit 0 up, `b`, then `a`, then as many low bits of `c` as there is room for.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t cvt_pack_sat_u16_s32(int32_t a, int32_t b) {
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 650),
-    "cvt.pack.sat.u16.s32 needs sm_72 or later with PTX 6.5" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM72_PTX650("cvt.pack.sat.u16.s32", true);
   uint32_t d;
   asm("cvt.pack.sat.u16.s32 %0, %1, %2;" : "=r"(d) : "r"(a), "r"(b));
   return d;
@@ -47,8 +61,7 @@ PTXGEN_DEVICE uint32_t cvt_pack_sat_u16_s32(int32_t a, int32_t b) {
 /// @return From bit 0 up, `b`, then `a`, then as many low bits of `c` as there is room for.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t cvt_pack_sat_s16_s32(int32_t a, int32_t b) {
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 650),
-    "cvt.pack.sat.s16.s32 needs sm_72 or later with PTX 6.5" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM72_PTX650("cvt.pack.sat.s16.s32", true);
   uint32_t d;
   asm("cvt.pack.sat.s16.s32 %0, %1, %2;" : "=r"(d) : "r"(a), "r"(b));
   return d;
@@ -65,9 +78,8 @@ PTXGEN_DEVICE uint32_t cvt_pack_sat_s16_s32(int32_t a, int32_t b) {
 /// @return From bit 0 up, `b`, then `a`, then as many low bits of `c` as there is room for.
 template <class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t cvt_pack_sat_u8_s32_b32(int32_t a, int32_t b, CType c) {
-  static_assert(detail::is_b32<CType>, "cvt.pack.sat.u8.s32.b32: c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 650),
-    "cvt.pack.sat.u8.s32.b32 needs sm_72 or later with PTX 6.5" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<CType>, "cvt.pack: c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX650("cvt.pack.sat.u8.s32.b32", true);
   uint32_t d;
   asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %3;" : "=r"(d) : "r"(a), "r"(b), "r"(detail::to<uint32_t>(c)));
   return d;
@@ -84,9 +96,8 @@ PTXGEN_DEVICE uint32_t cvt_pack_sat_u8_s32_b32(int32_t a, int32_t b, CType c) {
 /// @return From bit 0 up, `b`, then `a`, then as many low bits of `c` as there is room for.
 template <class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t cvt_pack_sat_s8_s32_b32(int32_t a, int32_t b, CType c) {
-  static_assert(detail::is_b32<CType>, "cvt.pack.sat.s8.s32.b32: c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 650),
-    "cvt.pack.sat.s8.s32.b32 needs sm_72 or later with PTX 6.5" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<CType>, "cvt.pack: c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX650("cvt.pack.sat.s8.s32.b32", true);
   uint32_t d;
   asm("cvt.pack.sat.s8.s32.b32 %0, %1, %2, %3;" : "=r"(d) : "r"(a), "r"(b), "r"(detail::to<uint32_t>(c)));
   return d;
@@ -103,9 +114,8 @@ PTXGEN_DEVICE uint32_t cvt_pack_sat_s8_s32_b32(int32_t a, int32_t b, CType c) {
 /// @return From bit 0 up, `b`, then `a`, then as many low bits of `c` as there is room for.
 template <class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t cvt_pack_sat_u4_s32_b32(int32_t a, int32_t b, CType c) {
-  static_assert(detail::is_b32<CType>, "cvt.pack.sat.u4.s32.b32: c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650),
-    "cvt.pack.sat.u4.s32.b32 needs sm_75 or later with PTX 6.5" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<CType>, "cvt.pack: c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("cvt.pack.sat.u4.s32.b32", true);
   uint32_t d;
   asm("cvt.pack.sat.u4.s32.b32 %0, %1, %2, %3;" : "=r"(d) : "r"(a), "r"(b), "r"(detail::to<uint32_t>(c)));
   return d;
@@ -122,9 +132,8 @@ PTXGEN_DEVICE uint32_t cvt_pack_sat_u4_s32_b32(int32_t a, int32_t b, CType c) {
 /// @return From bit 0 up, `b`, then `a`, then as many low bits of `c` as there is room for.
 template <class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t cvt_pack_sat_s4_s32_b32(int32_t a, int32_t b, CType c) {
-  static_assert(detail::is_b32<CType>, "cvt.pack.sat.s4.s32.b32: c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650),
-    "cvt.pack.sat.s4.s32.b32 needs sm_75 or later with PTX 6.5" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<CType>, "cvt.pack: c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("cvt.pack.sat.s4.s32.b32", true);
   uint32_t d;
   asm("cvt.pack.sat.s4.s32.b32 %0, %1, %2, %3;" : "=r"(d) : "r"(a), "r"(b), "r"(detail::to<uint32_t>(c)));
   return d;
@@ -141,9 +150,8 @@ PTXGEN_DEVICE uint32_t cvt_pack_sat_s4_s32_b32(int32_t a, int32_t b, CType c) {
 /// @return From bit 0 up, `b`, then `a`, then as many low bits of `c` as there is room for.
 template <class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t cvt_pack_sat_u2_s32_b32(int32_t a, int32_t b, CType c) {
-  static_assert(detail::is_b32<CType>, "cvt.pack.sat.u2.s32.b32: c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650),
-    "cvt.pack.sat.u2.s32.b32 needs sm_75 or later with PTX 6.5" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<CType>, "cvt.pack: c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("cvt.pack.sat.u2.s32.b32", true);
   uint32_t d;
   asm("cvt.pack.sat.u2.s32.b32 %0, %1, %2, %3;" : "=r"(d) : "r"(a), "r"(b), "r"(detail::to<uint32_t>(c)));
   return d;
@@ -160,9 +168,8 @@ PTXGEN_DEVICE uint32_t cvt_pack_sat_u2_s32_b32(int32_t a, int32_t b, CType c) {
 /// @return From bit 0 up, `b`, then `a`, then as many low bits of `c` as there is room for.
 template <class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t cvt_pack_sat_s2_s32_b32(int32_t a, int32_t b, CType c) {
-  static_assert(detail::is_b32<CType>, "cvt.pack.sat.s2.s32.b32: c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650),
-    "cvt.pack.sat.s2.s32.b32 needs sm_75 or later with PTX 6.5" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<CType>, "cvt.pack: c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("cvt.pack.sat.s2.s32.b32", true);
   uint32_t d;
   asm("cvt.pack.sat.s2.s32.b32 %0, %1, %2, %3;" : "=r"(d) : "r"(a), "r"(b), "r"(detail::to<uint32_t>(c)));
   return d;

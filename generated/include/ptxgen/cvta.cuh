@@ -12,6 +12,21 @@
 #define PTXGEN_HAS_CVTA_TO (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 770)
+#define PTXGEN_NEEDS_SM70_PTX770(what, ...)
+#else
+#define PTXGEN_NEEDS_SM70_PTX770(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 7.7 (CUDA 11.7 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Turns an address in a state space into a pointer.
@@ -25,11 +40,9 @@ namespace ptxgen {
 template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void* cvta(space_t<Space>, uint64_t address) {
   static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local, dot_space::constant, dot_space::param>,
-    "cvta.u64 takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
-  static_assert(Host || !(Space == dot_space::cluster) || (PTXGEN_SM >= 90),
-    "cvta.u64 with space_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Space == dot_space::param) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 770),
-    "cvta.u64 with space_param needs sm_70 or later with PTX 7.7 (CUDA 11.7 or later)" PTXGEN_BUILDING);
+    "cvta takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
+  PTXGEN_NEEDS_SM90_PTX780("cvta.u64 with space_cluster", Space == dot_space::cluster);
+  PTXGEN_NEEDS_SM70_PTX770("cvta.u64 with space_param", Space == dot_space::param);
   if constexpr (Space == dot_space::global) {
     uint64_t pointer;
     asm("cvta.global.u64 %0, %1;" : "=l"(pointer) : "l"(address));
@@ -55,7 +68,7 @@ PTXGEN_DEVICE void* cvta(space_t<Space>, uint64_t address) {
     asm("cvta.param.u64 %0, %1;" : "=l"(pointer) : "l"(address));
     return detail::to<void*>(pointer);
   } else {
-    static_assert(detail::never<Host>, "cvta.u64 has no form with these modifiers; see `ptxgen show cvta`");
+    static_assert(detail::never<Host>, "cvta has no form with these modifiers; see `ptxgen show cvta`");
   }
 }
 
@@ -70,11 +83,9 @@ PTXGEN_DEVICE void* cvta(space_t<Space>, uint64_t address) {
 template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t cvta_to(space_t<Space>, const void* pointer) {
   static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local, dot_space::constant, dot_space::param>,
-    "cvta.to.u64 takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
-  static_assert(Host || !(Space == dot_space::cluster) || (PTXGEN_SM >= 90),
-    "cvta.to.u64 with space_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Space == dot_space::param) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 770),
-    "cvta.to.u64 with space_param needs sm_70 or later with PTX 7.7 (CUDA 11.7 or later)" PTXGEN_BUILDING);
+    "cvta takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
+  PTXGEN_NEEDS_SM90_PTX780("cvta.to.u64 with space_cluster", Space == dot_space::cluster);
+  PTXGEN_NEEDS_SM70_PTX770("cvta.to.u64 with space_param", Space == dot_space::param);
   if constexpr (Space == dot_space::global) {
     uint64_t address;
     asm("cvta.to.global.u64 %0, %1;" : "=l"(address) : "l"(pointer));
@@ -100,7 +111,7 @@ PTXGEN_DEVICE uint64_t cvta_to(space_t<Space>, const void* pointer) {
     asm("cvta.to.param.u64 %0, %1;" : "=l"(address) : "l"(pointer));
     return address;
   } else {
-    static_assert(detail::never<Host>, "cvta.to.u64 has no form with these modifiers; see `ptxgen show cvta`");
+    static_assert(detail::never<Host>, "cvta has no form with these modifiers; see `ptxgen show cvta`");
   }
 }
 

@@ -12,6 +12,14 @@
 #define PTXGEN_HAS_DISCARD_L2 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_NEEDS_SM80_PTX740(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX740(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Lets L2 drop a line without writing it back to memory.
@@ -23,9 +31,8 @@ namespace ptxgen {
 /// @param size Its size in bytes.
 template <int SizeImm = 128, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void discard_L2(void* addr, n32_t<SizeImm> /*size*/ = {}) {
-  static_assert(SizeImm == 128, "discard.L2: size must be 128");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "discard.L2 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(SizeImm == 128, "discard: size must be 128");
+  PTXGEN_NEEDS_SM80_PTX740("discard.L2", true);
   asm volatile("discard.L2 [%0], %1;" : : "l"(addr), "n"(SizeImm) : "memory");
 }
 
@@ -38,10 +45,9 @@ PTXGEN_DEVICE void discard_L2(void* addr, n32_t<SizeImm> /*size*/ = {}) {
 /// @param size Its size in bytes.
 template <int SizeImm = 128, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void discard_L2(space_t<Space>, void* addr, n32_t<SizeImm> /*size*/ = {}) {
-  static_assert(Space == dot_space::global, "discard.global.L2 takes space_global here");
-  static_assert(SizeImm == 128, "discard.global.L2: size must be 128");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "discard.global.L2 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "discard takes space_global here");
+  static_assert(SizeImm == 128, "discard: size must be 128");
+  PTXGEN_NEEDS_SM80_PTX740("discard.global.L2", true);
   asm volatile("discard.global.L2 [%0], %1;" : : "l"(addr), "n"(SizeImm) : "memory");
 }
 

@@ -29,6 +29,7 @@
 #define PTXGEN_HAS_DIV_RP_FTZ (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Divides one value by another.
@@ -153,7 +154,7 @@ PTXGEN_DEVICE AType div_rn(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "div.rn has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show div`");
+      "div has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show div`");
   }
 }
 
@@ -193,7 +194,7 @@ PTXGEN_DEVICE AType div_rz(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "div.rz has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show div`");
+      "div has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show div`");
   }
 }
 
@@ -233,7 +234,7 @@ PTXGEN_DEVICE AType div_rm(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "div.rm has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show div`");
+      "div has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show div`");
   }
 }
 
@@ -273,7 +274,7 @@ PTXGEN_DEVICE AType div_rp(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "div.rp has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show div`");
+      "div has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show div`");
   }
 }
 

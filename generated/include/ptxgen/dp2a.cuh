@@ -16,6 +16,14 @@
 #define PTXGEN_HAS_DP2A_HI_S32_S32 (PTXGEN_SM >= 61)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 61)
+#define PTXGEN_NEEDS_SM61_PTX500(what, ...)
+#else
+#define PTXGEN_NEEDS_SM61_PTX500(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_61 or later with PTX 5.0", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Adds the dot product of two 16-bit values and two bytes to a 32-bit sum.
@@ -29,12 +37,10 @@ namespace ptxgen {
 /// @return The new sum, wrapped.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t dp2a_lo_u32_u32(AType a, BType b, uint32_t c) {
-  static_assert(detail::is_b32<AType, BType>, "dp2a.lo.u32.u32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 61),
-    "dp2a.lo.u32.u32 needs sm_61 or later with PTX 5.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "dp2a: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM61_PTX500("dp2a.lo.u32.u32", true);
   uint32_t d;
-  asm(
-    "dp2a.lo.u32.u32 %0, %1, %2, %3;"
+  asm("dp2a.lo.u32.u32 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
   return d;
@@ -51,12 +57,10 @@ PTXGEN_DEVICE uint32_t dp2a_lo_u32_u32(AType a, BType b, uint32_t c) {
 /// @return The new sum, wrapped.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t dp2a_lo_u32_s32(AType a, BType b, int32_t c) {
-  static_assert(detail::is_b32<AType, BType>, "dp2a.lo.u32.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 61),
-    "dp2a.lo.u32.s32 needs sm_61 or later with PTX 5.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "dp2a: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM61_PTX500("dp2a.lo.u32.s32", true);
   uint32_t d;
-  asm(
-    "dp2a.lo.u32.s32 %0, %1, %2, %3;"
+  asm("dp2a.lo.u32.s32 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
   return detail::to<int32_t>(d);
@@ -73,12 +77,10 @@ PTXGEN_DEVICE int32_t dp2a_lo_u32_s32(AType a, BType b, int32_t c) {
 /// @return The new sum, wrapped.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t dp2a_lo_s32_u32(AType a, BType b, int32_t c) {
-  static_assert(detail::is_b32<AType, BType>, "dp2a.lo.s32.u32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 61),
-    "dp2a.lo.s32.u32 needs sm_61 or later with PTX 5.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "dp2a: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM61_PTX500("dp2a.lo.s32.u32", true);
   uint32_t d;
-  asm(
-    "dp2a.lo.s32.u32 %0, %1, %2, %3;"
+  asm("dp2a.lo.s32.u32 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
   return detail::to<int32_t>(d);
@@ -95,12 +97,10 @@ PTXGEN_DEVICE int32_t dp2a_lo_s32_u32(AType a, BType b, int32_t c) {
 /// @return The new sum, wrapped.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t dp2a_lo_s32_s32(AType a, BType b, int32_t c) {
-  static_assert(detail::is_b32<AType, BType>, "dp2a.lo.s32.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 61),
-    "dp2a.lo.s32.s32 needs sm_61 or later with PTX 5.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "dp2a: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM61_PTX500("dp2a.lo.s32.s32", true);
   uint32_t d;
-  asm(
-    "dp2a.lo.s32.s32 %0, %1, %2, %3;"
+  asm("dp2a.lo.s32.s32 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
   return detail::to<int32_t>(d);
@@ -117,12 +117,10 @@ PTXGEN_DEVICE int32_t dp2a_lo_s32_s32(AType a, BType b, int32_t c) {
 /// @return The new sum, wrapped.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t dp2a_hi_u32_u32(AType a, BType b, uint32_t c) {
-  static_assert(detail::is_b32<AType, BType>, "dp2a.hi.u32.u32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 61),
-    "dp2a.hi.u32.u32 needs sm_61 or later with PTX 5.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "dp2a: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM61_PTX500("dp2a.hi.u32.u32", true);
   uint32_t d;
-  asm(
-    "dp2a.hi.u32.u32 %0, %1, %2, %3;"
+  asm("dp2a.hi.u32.u32 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
   return d;
@@ -139,12 +137,10 @@ PTXGEN_DEVICE uint32_t dp2a_hi_u32_u32(AType a, BType b, uint32_t c) {
 /// @return The new sum, wrapped.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t dp2a_hi_u32_s32(AType a, BType b, int32_t c) {
-  static_assert(detail::is_b32<AType, BType>, "dp2a.hi.u32.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 61),
-    "dp2a.hi.u32.s32 needs sm_61 or later with PTX 5.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "dp2a: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM61_PTX500("dp2a.hi.u32.s32", true);
   uint32_t d;
-  asm(
-    "dp2a.hi.u32.s32 %0, %1, %2, %3;"
+  asm("dp2a.hi.u32.s32 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
   return detail::to<int32_t>(d);
@@ -161,12 +157,10 @@ PTXGEN_DEVICE int32_t dp2a_hi_u32_s32(AType a, BType b, int32_t c) {
 /// @return The new sum, wrapped.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t dp2a_hi_s32_u32(AType a, BType b, int32_t c) {
-  static_assert(detail::is_b32<AType, BType>, "dp2a.hi.s32.u32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 61),
-    "dp2a.hi.s32.u32 needs sm_61 or later with PTX 5.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "dp2a: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM61_PTX500("dp2a.hi.s32.u32", true);
   uint32_t d;
-  asm(
-    "dp2a.hi.s32.u32 %0, %1, %2, %3;"
+  asm("dp2a.hi.s32.u32 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
   return detail::to<int32_t>(d);
@@ -183,12 +177,10 @@ PTXGEN_DEVICE int32_t dp2a_hi_s32_u32(AType a, BType b, int32_t c) {
 /// @return The new sum, wrapped.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t dp2a_hi_s32_s32(AType a, BType b, int32_t c) {
-  static_assert(detail::is_b32<AType, BType>, "dp2a.hi.s32.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 61),
-    "dp2a.hi.s32.s32 needs sm_61 or later with PTX 5.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "dp2a: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM61_PTX500("dp2a.hi.s32.s32", true);
   uint32_t d;
-  asm(
-    "dp2a.hi.s32.s32 %0, %1, %2, %3;"
+  asm("dp2a.hi.s32.s32 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
   return detail::to<int32_t>(d);

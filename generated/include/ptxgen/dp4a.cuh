@@ -12,6 +12,14 @@
 #define PTXGEN_HAS_DP4A_S32_S32 (PTXGEN_SM >= 61)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 61)
+#define PTXGEN_NEEDS_SM61_PTX500(what, ...)
+#else
+#define PTXGEN_NEEDS_SM61_PTX500(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_61 or later with PTX 5.0", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Adds the dot product of two vectors of four bytes to a 32-bit sum.
@@ -25,11 +33,10 @@ namespace ptxgen {
 /// @return The new sum, wrapped.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t dp4a_u32_u32(AType a, BType b, uint32_t c) {
-  static_assert(detail::is_b32<AType, BType>, "dp4a.u32.u32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 61), "dp4a.u32.u32 needs sm_61 or later with PTX 5.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "dp4a: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM61_PTX500("dp4a.u32.u32", true);
   uint32_t d;
-  asm(
-    "dp4a.u32.u32 %0, %1, %2, %3;"
+  asm("dp4a.u32.u32 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
   return d;
@@ -46,11 +53,10 @@ PTXGEN_DEVICE uint32_t dp4a_u32_u32(AType a, BType b, uint32_t c) {
 /// @return The new sum, wrapped.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t dp4a_u32_s32(AType a, BType b, int32_t c) {
-  static_assert(detail::is_b32<AType, BType>, "dp4a.u32.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 61), "dp4a.u32.s32 needs sm_61 or later with PTX 5.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "dp4a: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM61_PTX500("dp4a.u32.s32", true);
   uint32_t d;
-  asm(
-    "dp4a.u32.s32 %0, %1, %2, %3;"
+  asm("dp4a.u32.s32 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
   return detail::to<int32_t>(d);
@@ -67,11 +73,10 @@ PTXGEN_DEVICE int32_t dp4a_u32_s32(AType a, BType b, int32_t c) {
 /// @return The new sum, wrapped.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t dp4a_s32_u32(AType a, BType b, int32_t c) {
-  static_assert(detail::is_b32<AType, BType>, "dp4a.s32.u32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 61), "dp4a.s32.u32 needs sm_61 or later with PTX 5.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "dp4a: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM61_PTX500("dp4a.s32.u32", true);
   uint32_t d;
-  asm(
-    "dp4a.s32.u32 %0, %1, %2, %3;"
+  asm("dp4a.s32.u32 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
   return detail::to<int32_t>(d);
@@ -88,11 +93,10 @@ PTXGEN_DEVICE int32_t dp4a_s32_u32(AType a, BType b, int32_t c) {
 /// @return The new sum, wrapped.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t dp4a_s32_s32(AType a, BType b, int32_t c) {
-  static_assert(detail::is_b32<AType, BType>, "dp4a.s32.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 61), "dp4a.s32.s32 needs sm_61 or later with PTX 5.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "dp4a: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM61_PTX500("dp4a.s32.s32", true);
   uint32_t d;
-  asm(
-    "dp4a.s32.s32 %0, %1, %2, %3;"
+  asm("dp4a.s32.s32 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
   return detail::to<int32_t>(d);

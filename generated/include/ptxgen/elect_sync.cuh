@@ -11,6 +11,14 @@
 #define PTXGEN_HAS_ELECT_SYNC (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Picks one of the given lanes as leader.
@@ -22,8 +30,7 @@ namespace ptxgen {
 /// @return True in the leader alone.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool elect_sync(uint32_t members) {
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "elect.sync needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX800("elect.sync", true);
   uint32_t elected;
   asm volatile(
     "{\n\t"
@@ -46,8 +53,7 @@ PTXGEN_DEVICE bool elect_sync(uint32_t members) {
 /// @return True in the leader alone.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool elect_sync(uint32_t& leader, uint32_t members) {
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "elect.sync needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX800("elect.sync", true);
   uint32_t elected;
   asm volatile(
     "{\n\t"

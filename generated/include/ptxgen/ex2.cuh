@@ -17,6 +17,21 @@
 #define PTXGEN_HAS_EX2_APPROX_FTZ_BF16X2 (PTXGEN_SM >= 90)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 700)
+#define PTXGEN_NEEDS_SM75_PTX700(what, ...)
+#else
+#define PTXGEN_NEEDS_SM75_PTX700(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_75 or later with PTX 7.0", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Approximates 2 to the power of a value.
@@ -42,9 +57,8 @@ PTXGEN_DEVICE float ex2_approx(float a) {
 /// @return The power.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType ex2_approx_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "ex2.approx.f16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 700),
-    "ex2.approx.f16 needs sm_75 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "ex2: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM75_PTX700("ex2.approx.f16", true);
   uint16_t d;
   asm("ex2.approx.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -59,9 +73,8 @@ PTXGEN_DEVICE AType ex2_approx_f16(AType a) {
 /// @return The power.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType ex2_approx_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "ex2.approx.f16x2: a must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 700),
-    "ex2.approx.f16x2 needs sm_75 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "ex2: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX700("ex2.approx.f16x2", true);
   uint32_t d;
   asm("ex2.approx.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<AType>(d);
@@ -90,9 +103,8 @@ PTXGEN_DEVICE float ex2_approx_ftz(float a) {
 /// @return The power.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType ex2_approx_ftz_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "ex2.approx.ftz.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "ex2.approx.ftz.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "ex2: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("ex2.approx.ftz.bf16", true);
   uint16_t d;
   asm("ex2.approx.ftz.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -107,9 +119,8 @@ PTXGEN_DEVICE AType ex2_approx_ftz_bf16(AType a) {
 /// @return The power.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType ex2_approx_ftz_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "ex2.approx.ftz.bf16x2: a must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "ex2.approx.ftz.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "ex2: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("ex2.approx.ftz.bf16x2", true);
   uint32_t d;
   asm("ex2.approx.ftz.bf16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<AType>(d);

@@ -11,6 +11,7 @@
 #define PTXGEN_HAS_EXIT (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Ends the calling thread.

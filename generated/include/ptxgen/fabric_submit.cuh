@@ -14,6 +14,21 @@
 #define PTXGEN_HAS_FABRIC_SUBMIT_COMMIT_GROUP (PTXGEN_SM >= 100 && PTXGEN_PTX >= 950)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
+#define PTXGEN_NEEDS_SM100_PTX930(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX930(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 950)
+#define PTXGEN_NEEDS_SM100_PTX950(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX950(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.5 (CUDA 13.5 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Submits the fabric operations that the thread has issued.
@@ -23,8 +38,7 @@ namespace ptxgen {
 /// Needs sm_100 or later with PTX 9.3.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void fabric_submit() {
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930),
-    "fabric.submit needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100_PTX930("fabric.submit", true);
   asm volatile("fabric.submit;" : : : "memory");
 }
 
@@ -35,8 +49,7 @@ PTXGEN_DEVICE void fabric_submit() {
 /// Needs sm_100 or later with PTX 9.3.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void fabric_submit_op_restrict_fetching() {
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930),
-    "fabric.submit.op_restrict::fetching needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100_PTX930("fabric.submit.op_restrict::fetching", true);
   asm volatile("fabric.submit.op_restrict::fetching;" : : : "memory");
 }
 
@@ -47,8 +60,7 @@ PTXGEN_DEVICE void fabric_submit_op_restrict_fetching() {
 /// Needs sm_100 or later with PTX 9.5.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void fabric_submit_commit_group() {
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 950),
-    "fabric.submit.commit_group needs sm_100 or later with PTX 9.5 (CUDA 13.5 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100_PTX950("fabric.submit.commit_group", true);
   asm volatile("fabric.submit.commit_group;" : : : "memory");
 }
 

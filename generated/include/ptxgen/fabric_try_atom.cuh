@@ -15,6 +15,14 @@
 #define PTXGEN_HAS_FABRIC_TRY_ATOM_L2_CACHE_HINT (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
+#define PTXGEN_NEEDS_SM100_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Starts an atomic operation on one element in a fabric endpoint, and fetches its old value.
@@ -36,114 +44,86 @@ template <
 PTXGEN_DEVICE void fabric_try_atom(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, op_t<Op>, uint32_t endpoint, uint64_t offset, DstPtr dst, SrcPtr src,
   BarPtr bar) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_atom takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_atom takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_atom takes scope_sys here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::cas, dot_op::exch>,
-    "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op, op_xor_op, op_cas or op_exch here");
+    "fabric.try_atom takes op_add, op_max, op_min, op_and_op, op_or_op, op_xor_op, op_cas or op_exch here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys writes through dst, which points to const");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940),
-    "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+    "fabric.try_atom: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "fabric.try_atom writes through dst, which points to const");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_atom writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys", true);
   if constexpr (detail::is_u32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u32 [%0,"
-      " %1], [%2], [%3], [%4];", 5, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_atom");
+    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u32 [%0, %1], [%2], [%3], [%4];", 5, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)),
-        "r"(detail::as_shared(src)), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_u64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u64 [%0,"
-      " %1], [%2], [%3], [%4];", 5, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_atom");
+    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u64 [%0, %1], [%2], [%3], [%4];", 5, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)),
-        "r"(detail::as_shared(src)), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_f16x2<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.f16x2 "
-      "[%0, %1], [%2], [%3], [%4];", 5, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_atom");
+    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.f16x2 [%0, %1], [%2], [%3], [%4];", 5, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)),
-        "r"(detail::as_shared(src)), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_bf16x2<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.bf16x2 "
-      "[%0, %1], [%2], [%3], [%4];", 5, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_atom");
+    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.bf16x2 [%0, %1], [%2], [%3], [%4];", 5, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)),
-        "r"(detail::as_shared(src)), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f32 "
-      "[%0, %1], [%2], [%3], [%4];"
+    asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f32 [%0, %1], [%2], [%3], [%4];"
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)), "r"(detail::as_shared(bar))
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
+        "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (detail::is_f64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f64 "
-      "[%0, %1], [%2], [%3], [%4];"
+    asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f64 [%0, %1], [%2], [%3], [%4];"
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)), "r"(detail::as_shared(bar))
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
+        "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (detail::is_b32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::cas, dot_op::exch>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b32 [%0,"
-      " %1], [%2], [%3], [%4];", 5, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_atom");
+    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b32 [%0, %1], [%2], [%3], [%4];", 5, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)),
-        "r"(detail::as_shared(src)), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_b64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::cas, dot_op::exch>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b64 [%0,"
-      " %1], [%2], [%3], [%4];", 5, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_atom");
+    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b64 [%0, %1], [%2], [%3], [%4];", 5, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)),
-        "r"(detail::as_shared(src)), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_b128<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::cas, dot_op::exch>) {
     if constexpr (Op == dot_op::exch)
-      asm volatile(
-        "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.exch.b128 "
-        "[%0, %1], [%2], [%3], [%4];"
+      asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.exch.b128 [%0, %1], [%2], [%3], [%4];"
         :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)), "r"(detail::as_shared(bar))
+        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
+          "r"(detail::as_shared(bar))
         : "memory");
     else
-      asm volatile(
-        "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.cas.b128 "
-        "[%0, %1], [%2], [%3], [%4];"
+      asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.cas.b128 [%0, %1], [%2], [%3], [%4];"
         :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)), "r"(detail::as_shared(bar))
+        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
+          "r"(detail::as_shared(bar))
         : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys has no form with these modifiers and operand types (what dst points to is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes; what src points to is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes); see `ptxgen show fabric.try_atom`");
+      "fabric.try_atom has no form with these modifiers and operand types (what dst points to is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes; what src points to is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes); see `ptxgen show fabric.try_atom`");
   }
 }
 
@@ -167,124 +147,86 @@ template <
 PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, op_t<Op>, uint32_t endpoint, uint64_t offset, DstPtr dst, SrcPtr src,
   BarPtr bar, uint64_t policy) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_atom takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_atom takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_atom takes scope_sys here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::cas, dot_op::exch>,
-    "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op, op_xor_op, op_cas or op_exch here");
+    "fabric.try_atom takes op_add, op_max, op_min, op_and_op, op_or_op, op_xor_op, op_cas or op_exch here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys writes through dst, which points to const");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940),
-    "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+    "fabric.try_atom: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "fabric.try_atom writes through dst, which points to const");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_atom writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys", true);
   if constexpr (detail::is_u32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u32"
-      " [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_atom");
+    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u32 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)),
-        "r"(detail::as_shared(src)), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
+        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_u64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u64"
-      " [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_atom");
+    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u64 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)),
-        "r"(detail::as_shared(src)), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
+        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_f16x2<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.f16x2"
-      " [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_atom");
+    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.f16x2 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)),
-        "r"(detail::as_shared(src)), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
+        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_bf16x2<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.bf16x2"
-      " [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_atom");
+    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.bf16x2 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)),
-        "r"(detail::as_shared(src)), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
+        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f32"
-      " [%0, %1], [%2], [%3], [%4], %5;"
+    asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f32 [%0, %1], [%2], [%3], [%4], %5;"
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)),
-        "r"(detail::as_shared(src)), "r"(detail::as_shared(bar)), "l"(policy)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
+        "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (detail::is_f64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f64"
-      " [%0, %1], [%2], [%3], [%4], %5;"
+    asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f64 [%0, %1], [%2], [%3], [%4], %5;"
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)),
-        "r"(detail::as_shared(src)), "r"(detail::as_shared(bar)), "l"(policy)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
+        "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (detail::is_b32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::cas, dot_op::exch>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b32"
-      " [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_atom");
+    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b32 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)),
-        "r"(detail::as_shared(src)), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
+        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_b64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::cas, dot_op::exch>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b64"
-      " [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_atom");
+    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b64 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)),
-        "r"(detail::as_shared(src)), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
+        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_b128<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::cas, dot_op::exch>) {
     if constexpr (Op == dot_op::exch)
-      asm volatile(
-        "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.exch.b128"
-        " [%0, %1], [%2], [%3], [%4], %5;"
+      asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.exch.b128 [%0, %1], [%2], [%3], [%4], %5;"
         :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)),
-          "r"(detail::as_shared(src)), "r"(detail::as_shared(bar)), "l"(policy)
+        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
+          "r"(detail::as_shared(bar)), "l"(policy)
         : "memory");
     else
-      asm volatile(
-        "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.cas.b128"
-        " [%0, %1], [%2], [%3], [%4], %5;"
+      asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.cas.b128 [%0, %1], [%2], [%3], [%4], %5;"
         :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)),
-          "r"(detail::as_shared(src)), "r"(detail::as_shared(bar)), "l"(policy)
+        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
+          "r"(detail::as_shared(bar)), "l"(policy)
         : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys has no form with these modifiers and operand types (what dst points to is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes; what src points to is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes); see `ptxgen show fabric.try_atom`");
+      "fabric.try_atom has no form with these modifiers and operand types (what dst points to is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes; what src points to is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes); see `ptxgen show fabric.try_atom`");
   }
 }
 

@@ -15,6 +15,21 @@
 #define PTXGEN_HAS_FABRIC_TRY_GET_L2_CACHE_HINT (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
+#define PTXGEN_NEEDS_SM100_PTX930(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX930(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
+#define PTXGEN_NEEDS_SM100_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Starts a copy from a fabric endpoint to shared memory.
@@ -33,23 +48,15 @@ template <
 PTXGEN_DEVICE void fabric_try_get(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size,
   BarPtr bar) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_get takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_get takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_get takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.b128 writes through dst, which points to const");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930),
-    "fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.b128 needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.b128 "
-    "[%0], [%1, %2], %3, [%4];"
+    "fabric.try_get: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "fabric.try_get writes through dst, which points to const");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_get writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.b128", true);
+  asm volatile("fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.b128 [%0], [%1, %2], %3, [%4];"
     :
     : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
     : "memory");
@@ -72,25 +79,18 @@ template <
 PTXGEN_DEVICE void fabric_try_get_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size,
   BarPtr bar, uint64_t policy) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_get takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_get takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_get takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 writes through dst, which points to const");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940),
-    "fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128"
-    " [%0], [%1, %2], %3, [%4], %5;"
+    "fabric.try_get: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "fabric.try_get writes through dst, which points to const");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_get writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128", true);
+  asm volatile("fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 [%0], [%1, %2], %3, [%4], %5;"
     :
-    : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+    : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
+      "l"(policy)
     : "memory");
 }
 

@@ -15,6 +15,14 @@
 #define PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE_L2_CACHE_HINT (PTXGEN_SM_107F)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Starts a copy of a tensor's tile from a fabric endpoint to shared memory.
@@ -35,67 +43,50 @@ template <
 PTXGEN_DEVICE void fabric_try_get_tensor(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], BarPtr bar) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_get.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_get.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_get.async.tensor takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
+    "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
-    "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 writes through dst, which points to const");
+    "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_get.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128", true);
   if constexpr (CoordinatesCount == 1) {
-    asm volatile(
-      "fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128"
-      " [%0], [%1, %2, %3, {%4}], [%5];"
+    asm volatile("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [%0], [%1, %2, %3, {%4}], [%5];"
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (CoordinatesCount == 2) {
-    asm volatile(
-      "fabric.try_get.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128"
-      " [%0], [%1, %2, %3, {%4, %5}], [%6];"
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint),
-        "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
         "r"(detail::as_shared(bar))
       : "memory");
-  } else if constexpr (CoordinatesCount == 3) {
-    asm volatile(
-      "fabric.try_get.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128"
-      " [%0], [%1, %2, %3, {%4, %5, %6}], [%7];"
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile("fabric.try_get.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5}], [%6];"
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint),
-        "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(bar))
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile("fabric.try_get.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5, %6}], [%7];"
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
-    asm volatile(
-      "fabric.try_get.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128"
-      " [%0], [%1, %2, %3, {%4, %5, %6, %7}], [%8];"
+    asm volatile("fabric.try_get.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5, %6, %7}], [%8];"
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint),
-        "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(bar))
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
-    asm volatile(
-      "fabric.try_get.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128"
-      " [%0], [%1, %2, %3, {%4, %5, %6, %7, %8}], [%9];"
+    asm volatile("fabric.try_get.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5, %6, %7, %8}], [%9];"
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint),
-        "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
         "r"(detail::as_shared(bar))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_get.async.tensor`");
+      "fabric.try_get.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_get.async.tensor`");
   }
 }
 
@@ -117,30 +108,22 @@ template <
 PTXGEN_DEVICE void fabric_try_get_tensor_override(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], BarPtr bar) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>,
-    "fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128: sizes must be any type of 2 bytes");
+  static_assert(Space == dot_space::shared, "fabric.try_get.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_get.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_get.async.tensor takes scope_sys here");
+  static_assert(detail::is_b16<SizesType>, "fabric.try_get.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
+    "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
-    "fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 writes through dst, which points to const");
+    "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_get.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile(
-    "fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128"
-    " [%0], [%1, %2, %3, {%4}, {%5}], [%6];"
+  asm volatile("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 [%0], [%1, %2, %3, {%4}, {%5}], [%6];"
     :
-    : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint),
-      "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(bar))
+    : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]),
+      "r"(coordinates[0]), "r"(detail::as_shared(bar))
     : "memory");
 }
 
@@ -167,24 +150,20 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
   const int32_t (&coordinates)[CoordinatesCount], BarPtr bar) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_get.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_get.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_get.async.tensor takes scope_sys here");
   static_assert(detail::is_b16<SizesType, StridesHighType>,
-    "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128: sizes and strides_high must be any type of 2 bytes");
+    "fabric.try_get.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(detail::is_b32<StridesType>,
-    "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128: strides must be any type of 4 bytes");
+    "fabric.try_get.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
+    "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
-    "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 writes through dst, which points to const");
+    "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_get.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
@@ -192,12 +171,9 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(
       "fabric.try_get.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0], [%1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10];"
       :
-      : "r"(detail::as_shared(dst)), "l"(map),
-        "r"(endpoint), "l"(offset),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(bar))
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]),
+        "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -206,13 +182,10 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(
       "fabric.try_get.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0], [%1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13];"
       :
-      : "r"(detail::as_shared(dst)), "l"(map),
-        "r"(endpoint), "l"(offset),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(bar))
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]),
+        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -221,14 +194,10 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(
       "fabric.try_get.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0], [%1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16];"
       :
-      : "r"(detail::as_shared(dst)), "l"(map),
-        "r"(endpoint), "l"(offset),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]),
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]),
+        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]),
+        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]),
         "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
@@ -238,20 +207,15 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(
       "fabric.try_get.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0], [%1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, %13, {%14, %15, %16, %17, %18}], [%19];"
       :
-      : "r"(detail::as_shared(dst)), "l"(map),
-        "r"(endpoint), "l"(offset),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]),
-        "r"(coordinates[4]), "r"(detail::as_shared(bar))
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]),
+        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
+        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(bar))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_get.async.tensor`");
+      "fabric.try_get.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_get.async.tensor`");
   }
 }
 
@@ -274,70 +238,50 @@ template <
 PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], BarPtr bar, uint64_t policy) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_get.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_get.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_get.async.tensor takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
+    "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
-    "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 writes through dst, which points to const");
+    "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_get.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128", true);
   if constexpr (CoordinatesCount == 1) {
-    asm volatile(
-      "fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128"
-      " [%0], [%1, %2, %3, {%4}], [%5], %6;"
+    asm volatile("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0], [%1, %2, %3, {%4}], [%5], %6;"
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint),
-        "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(bar)),
-        "l"(policy)
-      : "memory");
-  } else if constexpr (CoordinatesCount == 2) {
-    asm volatile(
-      "fabric.try_get.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128"
-      " [%0], [%1, %2, %3, {%4, %5}], [%6], %7;"
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint),
-        "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
         "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
-  } else if constexpr (CoordinatesCount == 3) {
-    asm volatile(
-      "fabric.try_get.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128"
-      " [%0], [%1, %2, %3, {%4, %5, %6}], [%7], %8;"
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile("fabric.try_get.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5}], [%6], %7;"
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint),
-        "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(bar)), "l"(policy)
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(detail::as_shared(bar)), "l"(policy)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile("fabric.try_get.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5, %6}], [%7], %8;"
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
-    asm volatile(
-      "fabric.try_get.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128"
-      " [%0], [%1, %2, %3, {%4, %5, %6, %7}], [%8], %9;"
+    asm volatile("fabric.try_get.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5, %6, %7}], [%8], %9;"
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint),
-        "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(bar)),
-        "l"(policy)
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
-    asm volatile(
-      "fabric.try_get.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128"
-      " [%0], [%1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10;"
+    asm volatile("fabric.try_get.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10;"
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint),
-        "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
         "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_get.async.tensor`");
+      "fabric.try_get.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_get.async.tensor`");
   }
 }
 
@@ -360,30 +304,24 @@ template <
 PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], BarPtr bar, uint64_t policy) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>,
-    "fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128: sizes must be any type of 2 bytes");
+  static_assert(Space == dot_space::shared, "fabric.try_get.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_get.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_get.async.tensor takes scope_sys here");
+  static_assert(detail::is_b16<SizesType>, "fabric.try_get.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
+    "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
-    "fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 writes through dst, which points to const");
+    "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_get.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
   asm volatile(
     "fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128"
     " [%0], [%1, %2, %3, {%4}, {%5}], [%6], %7;"
     :
-    : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint),
-      "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(bar)), "l"(policy)
+    : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]),
+      "r"(coordinates[0]), "r"(detail::as_shared(bar)), "l"(policy)
     : "memory");
 }
 
@@ -411,24 +349,20 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
   const int32_t (&coordinates)[CoordinatesCount], BarPtr bar, uint64_t policy) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_get.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_get.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_get.async.tensor takes scope_sys here");
   static_assert(detail::is_b16<SizesType, StridesHighType>,
-    "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128: sizes and strides_high must be any type of 2 bytes");
+    "fabric.try_get.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(detail::is_b32<StridesType>,
-    "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128: strides must be any type of 4 bytes");
+    "fabric.try_get.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
+    "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
-    "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 writes through dst, which points to const");
+    "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_get.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
@@ -436,12 +370,9 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
       "fabric.try_get.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0], [%1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11;"
       :
-      : "r"(detail::as_shared(dst)), "l"(map),
-        "r"(endpoint), "l"(offset),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(bar)), "l"(policy)
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]),
+        "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -450,14 +381,10 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
       "fabric.try_get.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0], [%1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14;"
       :
-      : "r"(detail::as_shared(dst)), "l"(map),
-        "r"(endpoint), "l"(offset),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(bar)),
-        "l"(policy)
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]),
+        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -466,14 +393,10 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
       "fabric.try_get.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0], [%1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17;"
       :
-      : "r"(detail::as_shared(dst)), "l"(map),
-        "r"(endpoint), "l"(offset),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]),
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]),
+        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]),
+        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]),
         "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
@@ -483,21 +406,15 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
       "fabric.try_get.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0], [%1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, %13, {%14, %15, %16, %17, %18}], [%19], %20;"
       :
-      : "r"(detail::as_shared(dst)), "l"(map),
-        "r"(endpoint), "l"(offset),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]),
-        "r"(coordinates[4]), "r"(detail::as_shared(bar)),
-        "l"(policy)
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]),
+        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
+        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_get.async.tensor`");
+      "fabric.try_get.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_get.async.tensor`");
   }
 }
 

@@ -19,6 +19,21 @@
 #define PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F32 ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930) || (PTXGEN_SM_120F && PTXGEN_PTX >= 930))
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
+#define PTXGEN_NEEDS_SM100_PTX930(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX930(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930) || (PTXGEN_SM_120F && PTXGEN_PTX >= 930))
+#define PTXGEN_NEEDS_SM100F_ETC_09647C(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_09647C(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.3 (CUDA 13.3 or later); build with -gencode arch=compute_100f,code=sm_100f", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Starts reducing the arrays of all members of a multicast endpoint into shared memory.
@@ -40,115 +55,87 @@ PTXGEN_DEVICE void fabric_try_pullred(
   op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
   uint32_t size, BarPtr bar) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.sync takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.sync takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.sync takes scope_sys here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.sync takes space_shared here");
+    "fabric.try_pullred takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_pullred takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_pullred takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_pullred takes space_shared here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.sync: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.sync writes through dst, which points to const");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.sync writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930),
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.sync needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "fabric.try_pullred: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.sync", true);
   if constexpr (detail::is_u32<detail::pointee<DstPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.sync with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.u32.sync"
-      " [%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
+    asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.u32.sync [%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
-      : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<DstPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.min.s32.sync"
-        " [%0], [%1, %2], %3, [%4], 0xffffffff;"
+      asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.min.s32.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
         :
         : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
         : "memory");
     else
-      asm volatile(
-        "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.max.s32.sync"
-        " [%0], [%1, %2], %3, [%4], 0xffffffff;"
+      asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.max.s32.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
         :
         : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
         : "memory");
   } else if constexpr (detail::is_u64<detail::pointee<DstPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.sync with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.u64.sync"
-      " [%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
+    asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.u64.sync [%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
-      : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_s64<detail::pointee<DstPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.min.s64.sync"
-        " [%0], [%1, %2], %3, [%4], 0xffffffff;"
+      asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.min.s64.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
         :
         : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
         : "memory");
     else
-      asm volatile(
-        "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.max.s64.sync"
-        " [%0], [%1, %2], %3, [%4], 0xffffffff;"
+      asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.max.s64.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
         :
         : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
         : "memory");
   } else if constexpr (detail::is_f16<detail::pointee<DstPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.sync with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.f16.sync"
-      " [%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
+    asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.f16.sync [%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
-      : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_bf16<detail::pointee<DstPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.sync with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.bf16.sync"
-      " [%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
+    asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.bf16.sync [%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
-      : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<DstPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.f32.sync"
-      " [%0], [%1, %2], %3, [%4], 0xffffffff;"
+    asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.f32.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (detail::is_b32<detail::pointee<DstPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.sync with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.b32.sync"
-      " [%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
+    asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.b32.sync [%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
-      : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_b64<detail::pointee<DstPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.sync with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.b64.sync"
-      " [%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
+    asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.b64.sync [%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
-      : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.sync has no form with these modifiers and operand types (what dst points to is u32, s32, u64, s64, f16, bf16, f32 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_pullred`");
+      "fabric.try_pullred has no form with these modifiers and operand types (what dst points to is u32, s32, u64, s64, f16, bf16, f32 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_pullred`");
   }
 }
 
@@ -169,35 +156,24 @@ template <
 PTXGEN_DEVICE void fabric_try_pullred_e4m3(
   op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
   uint32_t size, BarPtr bar) {
-  static_assert(detail::in<Op, dot_op::max, dot_op::min>,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e4m3.sync takes op_max or op_min here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e4m3.sync takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e4m3.sync takes scope_sys here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e4m3.sync takes space_shared here");
+  static_assert(detail::in<Op, dot_op::max, dot_op::min>, "fabric.try_pullred takes op_max or op_min here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_pullred takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_pullred takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_pullred takes space_shared here");
   static_assert(detail::is_b8<detail::pointee<DstPtr>>,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e4m3.sync: what dst points to must be any type of 1 bytes");
+    "fabric.try_pullred: what dst points to must be any type of 1 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e4m3.sync: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e4m3.sync writes through dst, which points to const");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e4m3.sync writes through bar, which points to const");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930) || (PTXGEN_SM_120F && PTXGEN_PTX >= 930)),
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e4m3.sync needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.3 (CUDA 13.3 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+    "fabric.try_pullred: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_09647C("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e4m3.sync", true);
   if constexpr (Op == dot_op::min)
-    asm volatile(
-      "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.min.e4m3.sync"
-      " [%0], [%1, %2], %3, [%4], 0xffffffff;"
+    asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.min.e4m3.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   else
-    asm volatile(
-      "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.max.e4m3.sync"
-      " [%0], [%1, %2], %3, [%4], 0xffffffff;"
+    asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.max.e4m3.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
@@ -220,35 +196,24 @@ template <
 PTXGEN_DEVICE void fabric_try_pullred_e5m2(
   op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
   uint32_t size, BarPtr bar) {
-  static_assert(detail::in<Op, dot_op::max, dot_op::min>,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e5m2.sync takes op_max or op_min here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e5m2.sync takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e5m2.sync takes scope_sys here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e5m2.sync takes space_shared here");
+  static_assert(detail::in<Op, dot_op::max, dot_op::min>, "fabric.try_pullred takes op_max or op_min here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_pullred takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_pullred takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_pullred takes space_shared here");
   static_assert(detail::is_b8<detail::pointee<DstPtr>>,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e5m2.sync: what dst points to must be any type of 1 bytes");
+    "fabric.try_pullred: what dst points to must be any type of 1 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e5m2.sync: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e5m2.sync writes through dst, which points to const");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e5m2.sync writes through bar, which points to const");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930) || (PTXGEN_SM_120F && PTXGEN_PTX >= 930)),
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e5m2.sync needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.3 (CUDA 13.3 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+    "fabric.try_pullred: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_09647C("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e5m2.sync", true);
   if constexpr (Op == dot_op::min)
-    asm volatile(
-      "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.min.e5m2.sync"
-      " [%0], [%1, %2], %3, [%4], 0xffffffff;"
+    asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.min.e5m2.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   else
-    asm volatile(
-      "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.max.e5m2.sync"
-      " [%0], [%1, %2], %3, [%4], 0xffffffff;"
+    asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.max.e5m2.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
@@ -270,27 +235,18 @@ template <
 PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e4m3(
   op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
   uint32_t size, BarPtr bar) {
-  static_assert(Op == dot_op::add,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e4m3.sync takes op_add here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e4m3.sync takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e4m3.sync takes scope_sys here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e4m3.sync takes space_shared here");
+  static_assert(Op == dot_op::add, "fabric.try_pullred takes op_add here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_pullred takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_pullred takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_pullred takes space_shared here");
   static_assert(detail::is_b8<detail::pointee<DstPtr>>,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e4m3.sync: what dst points to must be any type of 1 bytes");
+    "fabric.try_pullred: what dst points to must be any type of 1 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e4m3.sync: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e4m3.sync writes through dst, which points to const");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e4m3.sync writes through bar, which points to const");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930) || (PTXGEN_SM_120F && PTXGEN_PTX >= 930)),
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e4m3.sync needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.3 (CUDA 13.3 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
-  asm volatile(
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e4m3.sync"
-    " [%0], [%1, %2], %3, [%4], 0xffffffff;"
+    "fabric.try_pullred: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_09647C("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e4m3.sync", true);
+  asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e4m3.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
     :
     : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
     : "memory");
@@ -312,27 +268,18 @@ template <
 PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e5m2(
   op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
   uint32_t size, BarPtr bar) {
-  static_assert(Op == dot_op::add,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e5m2.sync takes op_add here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e5m2.sync takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e5m2.sync takes scope_sys here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e5m2.sync takes space_shared here");
+  static_assert(Op == dot_op::add, "fabric.try_pullred takes op_add here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_pullred takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_pullred takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_pullred takes space_shared here");
   static_assert(detail::is_b8<detail::pointee<DstPtr>>,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e5m2.sync: what dst points to must be any type of 1 bytes");
+    "fabric.try_pullred: what dst points to must be any type of 1 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e5m2.sync: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e5m2.sync writes through dst, which points to const");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e5m2.sync writes through bar, which points to const");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930) || (PTXGEN_SM_120F && PTXGEN_PTX >= 930)),
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e5m2.sync needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.3 (CUDA 13.3 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
-  asm volatile(
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e5m2.sync"
-    " [%0], [%1, %2], %3, [%4], 0xffffffff;"
+    "fabric.try_pullred: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_09647C("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e5m2.sync", true);
+  asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e5m2.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
     :
     : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
     : "memory");
@@ -355,39 +302,28 @@ template <
 PTXGEN_DEVICE void fabric_try_pullred_acc_f32(
   op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
   uint32_t size, BarPtr bar) {
-  static_assert(Op == dot_op::add,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.sync takes op_add here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.sync takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.sync takes scope_sys here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.sync takes space_shared here");
+  static_assert(Op == dot_op::add, "fabric.try_pullred takes op_add here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_pullred takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_pullred takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_pullred takes space_shared here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.sync: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.sync writes through dst, which points to const");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.sync writes through bar, which points to const");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930) || (PTXGEN_SM_120F && PTXGEN_PTX >= 930)),
-    "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.sync needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.3 (CUDA 13.3 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+    "fabric.try_pullred: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_09647C("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.sync", true);
   if constexpr (detail::is_f16<detail::pointee<DstPtr>>) {
-    asm volatile(
-      "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.f16.sync"
-      " [%0], [%1, %2], %3, [%4], 0xffffffff;"
+    asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.f16.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (detail::is_bf16<detail::pointee<DstPtr>>) {
-    asm volatile(
-      "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.bf16.sync"
-      " [%0], [%1, %2], %3, [%4], 0xffffffff;"
+    asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.bf16.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.sync has no form with these modifiers and operand types (what dst points to is f16 or bf16); see `ptxgen show fabric.try_pullred`");
+      "fabric.try_pullred has no form with these modifiers and operand types (what dst points to is f16 or bf16); see `ptxgen show fabric.try_pullred`");
   }
 }
 

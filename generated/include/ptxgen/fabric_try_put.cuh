@@ -25,6 +25,21 @@
 #define PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED_L2_CACHE_HINT (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
+#define PTXGEN_NEEDS_SM100_PTX930(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX930(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
+#define PTXGEN_NEEDS_SM100_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Starts a copy from shared memory to a fabric endpoint.
@@ -43,21 +58,14 @@ template <
 PTXGEN_DEVICE void fabric_try_put(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
   BarPtr bar) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930),
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128 needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128 [%0, "
-    "%1], [%2], %3, [%4];"
+    "fabric.try_put: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128", true);
+  asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128 [%0, %1], [%2], %3, [%4];"
     :
     : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
     : "memory");
@@ -80,23 +88,17 @@ template <
 PTXGEN_DEVICE void fabric_try_put_cp_mask(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
   BarPtr bar, uint16_t mask) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930),
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128"
-    " [%0, %1], [%2], %3, [%4], %5;"
+    "fabric.try_put: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128", true);
+  asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5;"
     :
-    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "h"(mask)
+    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+      "h"(mask)
     : "memory");
 }
 
@@ -117,23 +119,17 @@ template <
 PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
   BarPtr bar, uint64_t policy) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940),
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128"
-    " [%0, %1], [%2], %3, [%4], %5;"
+    "fabric.try_put: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128", true);
+  asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5;"
     :
-    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+      "l"(policy)
     : "memory");
 }
 
@@ -155,23 +151,17 @@ template <
 PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
   BarPtr bar, uint16_t mask, uint64_t policy) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940),
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128"
-    " [%0, %1], [%2], %3, [%4], %5, %6;"
+    "fabric.try_put: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128", true);
+  asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5, %6;"
     :
-    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "h"(mask), "l"(policy)
+    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+      "h"(mask), "l"(policy)
     : "memory");
 }
 
@@ -192,23 +182,17 @@ template <
 PTXGEN_DEVICE void fabric_try_put_counted(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src,
   uint32_t size, BarPtr bar) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930),
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128"
-    " [%0, %1, %2], [%3], %4, [%5];"
+    "fabric.try_put: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128", true);
+  asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 [%0, %1, %2], [%3], %4, [%5];"
     :
-    : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+    : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+      "r"(detail::as_shared(bar))
     : "memory");
 }
 
@@ -230,25 +214,17 @@ template <
 PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src,
   uint32_t size, BarPtr bar, uint64_t policy) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940),
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128"
-    " [%0, %1, %2], [%3], %4, [%5], %6;"
+    "fabric.try_put: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128", true);
+  asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 [%0, %1, %2], [%3], %4, [%5], %6;"
     :
-    : "r"(endpoint), "l"(offset), "l"(counter),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-      "l"(policy)
+    : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+      "r"(detail::as_shared(bar)), "l"(policy)
     : "memory");
 }
 
@@ -268,21 +244,14 @@ template <
 PTXGEN_DEVICE void fabric_try_put_multimem(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
   BarPtr bar) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930),
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128 needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128"
-    " [%0, %1], [%2], %3, [%4];"
+    "fabric.try_put: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128", true);
+  asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128 [%0, %1], [%2], %3, [%4];"
     :
     : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
     : "memory");
@@ -305,23 +274,17 @@ template <
 PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
   BarPtr bar, uint16_t mask) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930),
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128"
-    " [%0, %1], [%2], %3, [%4], %5;"
+    "fabric.try_put: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128", true);
+  asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5;"
     :
-    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "h"(mask)
+    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+      "h"(mask)
     : "memory");
 }
 
@@ -342,23 +305,17 @@ template <
 PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
   BarPtr bar, uint64_t policy) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940),
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128"
-    " [%0, %1], [%2], %3, [%4], %5;"
+    "fabric.try_put: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128", true);
+  asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5;"
     :
-    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+      "l"(policy)
     : "memory");
 }
 
@@ -380,23 +337,17 @@ template <
 PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
   BarPtr bar, uint16_t mask, uint64_t policy) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940),
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128"
-    " [%0, %1], [%2], %3, [%4], %5, %6;"
+    "fabric.try_put: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128", true);
+  asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5, %6;"
     :
-    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "h"(mask), "l"(policy)
+    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+      "h"(mask), "l"(policy)
     : "memory");
 }
 
@@ -417,23 +368,17 @@ template <
 PTXGEN_DEVICE void fabric_try_put_multimem_counted(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src,
   uint32_t size, BarPtr bar) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930),
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128"
-    " [%0, %1, %2], [%3], %4, [%5];"
+    "fabric.try_put: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128", true);
+  asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 [%0, %1, %2], [%3], %4, [%5];"
     :
-    : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+    : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+      "r"(detail::as_shared(bar))
     : "memory");
 }
 
@@ -455,25 +400,17 @@ template <
 PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src,
   uint32_t size, BarPtr bar, uint64_t policy) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940),
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128"
-    " [%0, %1, %2], [%3], %4, [%5], %6;"
+    "fabric.try_put: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128", true);
+  asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 [%0, %1, %2], [%3], %4, [%5], %6;"
     :
-    : "r"(endpoint), "l"(offset), "l"(counter),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-      "l"(policy)
+    : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+      "r"(detail::as_shared(bar)), "l"(policy)
     : "memory");
 }
 

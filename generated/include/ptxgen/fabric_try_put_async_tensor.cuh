@@ -29,6 +29,14 @@
 #define PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT (PTXGEN_SM_107F)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
@@ -50,68 +58,48 @@ template <
 PTXGEN_DEVICE void fabric_try_put_tensor(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
+    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128", true);
   if constexpr (CoordinatesCount == 1) {
-    asm volatile(
-      "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, {%3}], [%4], %5, [%6];"
+    asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3}], [%4], %5, [%6];"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
-    asm volatile(
-      "fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, {%3, %4}], [%5], %6, [%7];"
+    asm volatile("fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4}], [%5], %6, [%7];"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
-    asm volatile(
-      "fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8];"
+    asm volatile("fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8];"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
         "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
-    asm volatile(
-      "fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9];"
+    asm volatile("fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9];"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
-    asm volatile(
-      "fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10];"
+    asm volatile("fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10];"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
+      "fabric.try_put.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
 
@@ -134,28 +122,20 @@ template <
 PTXGEN_DEVICE void fabric_try_put_tensor_override(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>,
-    "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128: sizes must be any type of 2 bytes");
+  static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
+  static_assert(detail::is_b16<SizesType>, "fabric.try_put.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
+    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile(
-    "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128"
-    " [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7];"
+  asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7];"
     :
-    : "l"(map), "r"(endpoint), "l"(offset),
-      "h"(sizes_reg.r[0]), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-      "r"(size), "r"(detail::as_shared(bar))
+    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
+      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
     : "memory");
 }
 
@@ -183,22 +163,18 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(detail::is_b16<SizesType, StridesHighType>,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128: sizes and strides_high must be any type of 2 bytes");
+    "fabric.try_put.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(detail::is_b32<StridesType>,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128: strides must be any type of 4 bytes");
+    "fabric.try_put.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
+    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
@@ -206,12 +182,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(
       "fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11];"
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -220,13 +193,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(
       "fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0, %1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, [%14];"
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size),
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
+        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
@@ -236,15 +205,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(
       "fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0, %1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, [%17];"
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
+        "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -253,21 +217,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(
       "fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0, %1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19, [%20];"
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
+        "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
+        "r"(strides_reg.r[2]), "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
+      "fabric.try_put.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
 
@@ -291,69 +249,48 @@ template <
 PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
+    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128", true);
   if constexpr (CoordinatesCount == 1) {
-    asm volatile(
-      "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, {%3}], [%4], %5, [%6], %7;"
+    asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3}], [%4], %5, [%6], %7;"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
-    asm volatile(
-      "fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8;"
+    asm volatile("fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8;"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
-    asm volatile(
-      "fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8], %9;"
+    asm volatile("fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8], %9;"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
-    asm volatile(
-      "fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9], %10;"
+    asm volatile("fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9], %10;"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
-    asm volatile(
-      "fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10], %11;"
+    asm volatile("fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10], %11;"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
+      "fabric.try_put.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
 
@@ -378,28 +315,22 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
   uint64_t policy) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>,
-    "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128: sizes must be any type of 2 bytes");
+  static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
+  static_assert(detail::is_b16<SizesType>, "fabric.try_put.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
+    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
   asm volatile(
     "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128"
     " [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7], %8;"
     :
-    : "l"(map), "r"(endpoint), "l"(offset),
-      "h"(sizes_reg.r[0]), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-      "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
+      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
     : "memory");
 }
 
@@ -428,22 +359,18 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(detail::is_b16<SizesType, StridesHighType>,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128: sizes and strides_high must be any type of 2 bytes");
+    "fabric.try_put.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(detail::is_b32<StridesType>,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128: strides must be any type of 4 bytes");
+    "fabric.try_put.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
+    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
@@ -451,13 +378,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
       "fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11], %12;"
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy)
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -466,13 +389,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
       "fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0, %1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, [%14], %15;"
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size),
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
+        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
@@ -482,16 +401,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
       "fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0, %1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, [%17], %18;"
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy)
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
+        "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -501,21 +414,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
       " [%0, %1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19, [%20], "
       "%21;"
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
+        "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
+        "r"(strides_reg.r[2]), "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
+      "fabric.try_put.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
 
@@ -539,69 +446,49 @@ template <
 PTXGEN_DEVICE void fabric_try_put_tensor_counted(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
+    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128", true);
   if constexpr (CoordinatesCount == 1) {
-    asm volatile(
-      "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4}], [%5], %6, [%7];"
+    asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 [%0, %1, %2, %3, {%4}], [%5], %6, [%7];"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
         "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
-    asm volatile(
-      "fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8];"
+    asm volatile("fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 [%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8];"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
         "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
-    asm volatile(
-      "fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9];"
+    asm volatile("fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 [%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9];"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
-    asm volatile(
-      "fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10];"
+    asm volatile("fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 [%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10];"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
-    asm volatile(
-      "fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11];"
+    asm volatile("fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 [%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11];"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
+      "fabric.try_put.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
 
@@ -625,27 +512,21 @@ template <
 PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128 takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>,
-    "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128: sizes must be any type of 2 bytes");
+  static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
+  static_assert(detail::is_b16<SizesType>, "fabric.try_put.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
+    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
   asm volatile(
     "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128"
     " [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8];"
     :
-    : "l"(map), "r"(endpoint), "l"(offset),
-      "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
+    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
       "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
     : "memory");
 }
@@ -675,22 +556,18 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(detail::is_b16<SizesType, StridesHighType>,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128: sizes and strides_high must be any type of 2 bytes");
+    "fabric.try_put.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(detail::is_b32<StridesType>,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128: strides must be any type of 4 bytes");
+    "fabric.try_put.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
+    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
@@ -698,13 +575,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
       "fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12];"
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "l"(counter),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -713,14 +586,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
       "fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15];"
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "l"(counter),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -729,15 +598,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
       "fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18];"
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "l"(counter),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]),
-        "r"(detail::as_shared(src)), "r"(size),
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
+        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
@@ -748,21 +612,16 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
       " [%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, %13, {%14, %15, %16, %17, %18}], [%19], %20, "
       "[%21];"
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "l"(counter),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]),
-        "r"(coordinates[4]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
+        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
+      "fabric.try_put.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
 
@@ -787,25 +646,18 @@ template <
 PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
+    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128", true);
   if constexpr (CoordinatesCount == 1) {
-    asm volatile(
-      "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4}], [%5], %6, [%7], %8;"
+    asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, %3, {%4}], [%5], %6, [%7], %8;"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
@@ -813,45 +665,38 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(
       "fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128"
       " [%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8], %9;"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile(
       "fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128"
       " [%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9], %10;"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     asm volatile(
       "fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128"
       " [%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10], %11;"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile(
       "fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128"
       " [%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11], %12;"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
+      "fabric.try_put.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
 
@@ -877,29 +722,22 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
   uint64_t policy) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>,
-    "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128: sizes must be any type of 2 bytes");
+  static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
+  static_assert(detail::is_b16<SizesType>, "fabric.try_put.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
+    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
   asm volatile(
     "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128"
     " [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9;"
     :
-    : "l"(map), "r"(endpoint), "l"(offset),
-      "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-      "l"(policy)
+    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
+      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
     : "memory");
 }
 
@@ -929,22 +767,18 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(detail::is_b16<SizesType, StridesHighType>,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128: sizes and strides_high must be any type of 2 bytes");
+    "fabric.try_put.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(detail::is_b32<StridesType>,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128: strides must be any type of 4 bytes");
+    "fabric.try_put.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
+    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
@@ -952,13 +786,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
       "fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12], %13;"
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "l"(counter),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -967,15 +797,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
       "fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15], %16;"
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "l"(counter),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -984,15 +809,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
       "fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18], %19;"
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "l"(counter),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]),
-        "r"(detail::as_shared(src)), "r"(size),
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
+        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
@@ -1003,22 +823,16 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
       " [%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, %13, {%14, %15, %16, %17, %18}], [%19], %20, "
       "[%21], %22;"
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "l"(counter),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]),
-        "r"(coordinates[4]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
+        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
+      "fabric.try_put.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
 
@@ -1041,68 +855,48 @@ template <
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
+    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128", true);
   if constexpr (CoordinatesCount == 1) {
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, {%3}], [%4], %5, [%6];"
+    asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3}], [%4], %5, [%6];"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, {%3, %4}], [%5], %6, [%7];"
+    asm volatile("fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4}], [%5], %6, [%7];"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8];"
+    asm volatile("fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8];"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
         "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9];"
+    asm volatile("fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9];"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10];"
+    asm volatile("fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10];"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
+      "fabric.try_put.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
 
@@ -1125,28 +919,20 @@ template <
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>,
-    "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128: sizes must be any type of 2 bytes");
+  static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
+  static_assert(detail::is_b16<SizesType>, "fabric.try_put.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
+    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile(
-    "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128"
-    " [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7];"
+  asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7];"
     :
-    : "l"(map), "r"(endpoint), "l"(offset),
-      "h"(sizes_reg.r[0]), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-      "r"(size), "r"(detail::as_shared(bar))
+    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
+      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
     : "memory");
 }
 
@@ -1174,22 +960,18 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(detail::is_b16<SizesType, StridesHighType>,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128: sizes and strides_high must be any type of 2 bytes");
+    "fabric.try_put.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(detail::is_b32<StridesType>,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128: strides must be any type of 4 bytes");
+    "fabric.try_put.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
+    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
@@ -1197,12 +979,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
       "fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11];"
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -1211,13 +990,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
       "fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0, %1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, [%14];"
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size),
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
+        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
@@ -1227,15 +1002,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
       "fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0, %1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, [%17];"
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
+        "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -1244,21 +1014,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
       "fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0, %1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19, [%20];"
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
+        "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
+        "r"(strides_reg.r[2]), "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
+      "fabric.try_put.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
 
@@ -1282,69 +1046,52 @@ template <
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
+    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128", true);
   if constexpr (CoordinatesCount == 1) {
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, {%3}], [%4], %5, [%6], %7;"
+    asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3}], [%4], %5, [%6], %7;"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8;"
+    asm volatile("fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8;"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8], %9;"
+    asm volatile("fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8], %9;"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     asm volatile(
       "fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128"
       " [%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9], %10;"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile(
       "fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128"
       " [%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10], %11;"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
+      "fabric.try_put.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
 
@@ -1369,28 +1116,22 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
   uint64_t policy) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>,
-    "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128: sizes must be any type of 2 bytes");
+  static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
+  static_assert(detail::is_b16<SizesType>, "fabric.try_put.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
+    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
   asm volatile(
     "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128"
     " [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7], %8;"
     :
-    : "l"(map), "r"(endpoint), "l"(offset),
-      "h"(sizes_reg.r[0]), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-      "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
+      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
     : "memory");
 }
 
@@ -1419,22 +1160,18 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(detail::is_b16<SizesType, StridesHighType>,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128: sizes and strides_high must be any type of 2 bytes");
+    "fabric.try_put.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(detail::is_b32<StridesType>,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128: strides must be any type of 4 bytes");
+    "fabric.try_put.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
+    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
@@ -1442,13 +1179,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
       "fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11], %12;"
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy)
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -1457,13 +1190,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
       "fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0, %1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, [%14], %15;"
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size),
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
+        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
@@ -1473,16 +1202,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
       "fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0, %1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, [%17], %18;"
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy)
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
+        "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -1492,21 +1215,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
       " [%0, %1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19, [%20], "
       "%21;"
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
+        "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
+        "r"(strides_reg.r[2]), "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
+      "fabric.try_put.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
 
@@ -1530,69 +1247,53 @@ template <
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
+    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128", true);
   if constexpr (CoordinatesCount == 1) {
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4}], [%5], %6, [%7];"
+    asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 [%0, %1, %2, %3, {%4}], [%5], %6, [%7];"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
         "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8];"
+    asm volatile("fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 [%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8];"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
         "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
-    asm volatile(
-      "fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128"
-      " [%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9];"
+    asm volatile("fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 [%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9];"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     asm volatile(
       "fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128"
       " [%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10];"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile(
       "fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128"
       " [%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11];"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
+      "fabric.try_put.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
 
@@ -1616,27 +1317,21 @@ template <
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128 takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>,
-    "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128: sizes must be any type of 2 bytes");
+  static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
+  static_assert(detail::is_b16<SizesType>, "fabric.try_put.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
+    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
   asm volatile(
     "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128"
     " [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8];"
     :
-    : "l"(map), "r"(endpoint), "l"(offset),
-      "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
+    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
       "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
     : "memory");
 }
@@ -1666,22 +1361,18 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(detail::is_b16<SizesType, StridesHighType>,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128: sizes and strides_high must be any type of 2 bytes");
+    "fabric.try_put.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(detail::is_b32<StridesType>,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128: strides must be any type of 4 bytes");
+    "fabric.try_put.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
+    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
@@ -1689,13 +1380,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
       "fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12];"
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "l"(counter),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -1704,14 +1391,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
       "fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15];"
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "l"(counter),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -1720,15 +1403,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
       "fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18];"
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "l"(counter),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]),
-        "r"(detail::as_shared(src)), "r"(size),
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
+        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
@@ -1739,21 +1417,16 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
       " [%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, %13, {%14, %15, %16, %17, %18}], [%19], %20, "
       "[%21];"
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "l"(counter),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]),
-        "r"(coordinates[4]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar))
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
+        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
+      "fabric.try_put.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
 
@@ -1778,25 +1451,20 @@ template <
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
+    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile(
       "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128"
       " [%0, %1, %2, %3, {%4}], [%5], %6, [%7], %8;"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
         "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
@@ -1804,45 +1472,38 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(
       "fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128"
       " [%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8], %9;"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile(
       "fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128"
       " [%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9], %10;"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     asm volatile(
       "fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128"
       " [%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10], %11;"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile(
       "fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128"
       " [%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11], %12;"
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
+      "fabric.try_put.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
 
@@ -1868,29 +1529,22 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
   uint64_t policy) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>,
-    "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128: sizes must be any type of 2 bytes");
+  static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
+  static_assert(detail::is_b16<SizesType>, "fabric.try_put.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
+    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
   asm volatile(
     "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128"
     " [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9;"
     :
-    : "l"(map), "r"(endpoint), "l"(offset),
-      "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-      "l"(policy)
+    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
+      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
     : "memory");
 }
 
@@ -1920,22 +1574,18 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
-  static_assert(Space == dot_space::shared,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 takes scope_sys here");
+  static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
   static_assert(detail::is_b16<SizesType, StridesHighType>,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128: sizes and strides_high must be any type of 2 bytes");
+    "fabric.try_put.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(detail::is_b32<StridesType>,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128: strides must be any type of 4 bytes");
+    "fabric.try_put.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128: what bar points to must be any type of 8 bytes");
+    "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_put.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
@@ -1943,13 +1593,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
       "fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12], %13;"
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "l"(counter),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -1958,15 +1604,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
       "fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15], %16;"
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "l"(counter),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -1975,15 +1616,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
       "fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128"
       " [%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18], %19;"
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "l"(counter),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]),
-        "r"(detail::as_shared(src)), "r"(size),
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
+        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
@@ -1994,22 +1630,16 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
       " [%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, %13, {%14, %15, %16, %17, %18}], [%19], %20, "
       "[%21], %22;"
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "l"(counter),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]),
-        "r"(coordinates[4]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
+        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
+      "fabric.try_put.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
 

@@ -21,6 +21,21 @@
 #define PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_COUNTED_L2_CACHE_HINT (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
+#define PTXGEN_NEEDS_SM100_PTX930(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX930(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
+#define PTXGEN_NEEDS_SM100_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Starts reducing an array in shared memory into a fabric endpoint.
@@ -42,120 +57,91 @@ PTXGEN_DEVICE void fabric_try_red(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
   uint32_t size, BarPtr bar) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys takes scope_sys here");
+    "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930),
-    "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "fabric.try_red: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys", true);
   if constexpr (detail::is_u32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u32 [%0, "
-      "%1], [%2], %3, [%4];", 5, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u32 [%0, %1], [%2], %3, [%4];", 5, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.s32 "
-        "[%0, %1], [%2], %3, [%4];"
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.s32 [%0, %1], [%2], %3, [%4];"
         :
         : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
         : "memory");
     else
-      asm volatile(
-        "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.s32 "
-        "[%0, %1], [%2], %3, [%4];"
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.s32 [%0, %1], [%2], %3, [%4];"
         :
         : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
         : "memory");
   } else if constexpr (detail::is_u64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u64 [%0, "
-      "%1], [%2], %3, [%4];", 5, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u64 [%0, %1], [%2], %3, [%4];", 5, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_s64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.s64 "
-        "[%0, %1], [%2], %3, [%4];"
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.s64 [%0, %1], [%2], %3, [%4];"
         :
         : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
         : "memory");
     else
-      asm volatile(
-        "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.s64 "
-        "[%0, %1], [%2], %3, [%4];"
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.s64 [%0, %1], [%2], %3, [%4];"
         :
         : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
         : "memory");
   } else if constexpr (detail::is_f16<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.f16 [%0, "
-      "%1], [%2], %3, [%4];", 5, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.f16 [%0, %1], [%2], %3, [%4];", 5, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_bf16<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.bf16 [%0,"
-      " %1], [%2], %3, [%4];", 5, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.bf16 [%0, %1], [%2], %3, [%4];", 5, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f32 "
-      "[%0, %1], [%2], %3, [%4];"
+    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f32 [%0, %1], [%2], %3, [%4];"
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (detail::is_f64<detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f64 "
-      "[%0, %1], [%2], %3, [%4];"
+    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f64 [%0, %1], [%2], %3, [%4];"
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (detail::is_b32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b32 [%0, "
-      "%1], [%2], %3, [%4];", 5, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b32 [%0, %1], [%2], %3, [%4];", 5, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_b64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b64 [%0, "
-      "%1], [%2], %3, [%4];", 5, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b64 [%0, %1], [%2], %3, [%4];", 5, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
+      "fabric.try_red has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
   }
 }
 
@@ -179,132 +165,97 @@ PTXGEN_DEVICE void fabric_try_red_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
   uint32_t size, BarPtr bar, uint64_t policy) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys takes scope_sys here");
+    "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940),
-    "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+    "fabric.try_red: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys", true);
   if constexpr (detail::is_u32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u32"
-      " [%0, %1], [%2], %3, [%4], %5;", 6, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u32 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.s32"
-        " [%0, %1], [%2], %3, [%4], %5;"
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.s32 [%0, %1], [%2], %3, [%4], %5;"
         :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+          "l"(policy)
         : "memory");
     else
-      asm volatile(
-        "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.s32"
-        " [%0, %1], [%2], %3, [%4], %5;"
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.s32 [%0, %1], [%2], %3, [%4], %5;"
         :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+          "l"(policy)
         : "memory");
   } else if constexpr (detail::is_u64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u64"
-      " [%0, %1], [%2], %3, [%4], %5;", 6, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u64 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_s64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.s64"
-        " [%0, %1], [%2], %3, [%4], %5;"
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.s64 [%0, %1], [%2], %3, [%4], %5;"
         :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+          "l"(policy)
         : "memory");
     else
-      asm volatile(
-        "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.s64"
-        " [%0, %1], [%2], %3, [%4], %5;"
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.s64 [%0, %1], [%2], %3, [%4], %5;"
         :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+          "l"(policy)
         : "memory");
   } else if constexpr (detail::is_f16<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.f16"
-      " [%0, %1], [%2], %3, [%4], %5;", 6, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.f16 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_bf16<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.bf16"
-      " [%0, %1], [%2], %3, [%4], %5;", 6, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.bf16 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f32"
-      " [%0, %1], [%2], %3, [%4], %5;"
+    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f32 [%0, %1], [%2], %3, [%4], %5;"
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy)
       : "memory");
   } else if constexpr (detail::is_f64<detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f64"
-      " [%0, %1], [%2], %3, [%4], %5;"
+    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f64 [%0, %1], [%2], %3, [%4], %5;"
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy)
       : "memory");
   } else if constexpr (detail::is_b32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b32"
-      " [%0, %1], [%2], %3, [%4], %5;", 6, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b32 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_b64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b64"
-      " [%0, %1], [%2], %3, [%4], %5;", 6, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b64 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
+      "fabric.try_red has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
   }
 }
 
@@ -328,132 +279,97 @@ PTXGEN_DEVICE void fabric_try_red_counted(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
   SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys takes scope_sys here");
+    "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930),
-    "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "fabric.try_red: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys", true);
   if constexpr (detail::is_u32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.u32"
-      " [%0, %1, %2], [%3], %4, [%5];", 6, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.u32 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.s32"
-        " [%0, %1, %2], [%3], %4, [%5];"
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.s32 [%0, %1, %2], [%3], %4, [%5];"
         :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+          "r"(detail::as_shared(bar))
         : "memory");
     else
-      asm volatile(
-        "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.s32"
-        " [%0, %1, %2], [%3], %4, [%5];"
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.s32 [%0, %1, %2], [%3], %4, [%5];"
         :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+          "r"(detail::as_shared(bar))
         : "memory");
   } else if constexpr (detail::is_u64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.u64"
-      " [%0, %1, %2], [%3], %4, [%5];", 6, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.u64 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_s64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.s64"
-        " [%0, %1, %2], [%3], %4, [%5];"
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.s64 [%0, %1, %2], [%3], %4, [%5];"
         :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+          "r"(detail::as_shared(bar))
         : "memory");
     else
-      asm volatile(
-        "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.s64"
-        " [%0, %1, %2], [%3], %4, [%5];"
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.s64 [%0, %1, %2], [%3], %4, [%5];"
         :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+          "r"(detail::as_shared(bar))
         : "memory");
   } else if constexpr (detail::is_f16<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.f16"
-      " [%0, %1, %2], [%3], %4, [%5];", 6, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.f16 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_bf16<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.bf16"
-      " [%0, %1, %2], [%3], %4, [%5];", 6, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.bf16 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f32"
-      " [%0, %1, %2], [%3], %4, [%5];"
+    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f32 [%0, %1, %2], [%3], %4, [%5];"
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (detail::is_f64<detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f64"
-      " [%0, %1, %2], [%3], %4, [%5];"
+    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f64 [%0, %1, %2], [%3], %4, [%5];"
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (detail::is_b32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.b32"
-      " [%0, %1, %2], [%3], %4, [%5];", 6, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.b32 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_b64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.b64"
-      " [%0, %1, %2], [%3], %4, [%5];", 6, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.b64 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
+      "fabric.try_red has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
   }
 }
 
@@ -478,144 +394,97 @@ PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
   SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys takes scope_sys here");
+    "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940),
-    "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+    "fabric.try_red: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys", true);
   if constexpr (detail::is_u32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.u32"
-      " [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.u32 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.s32"
-        " [%0, %1, %2], [%3], %4, [%5], %6;"
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.s32 [%0, %1, %2], [%3], %4, [%5], %6;"
         :
-        : "r"(endpoint), "l"(offset), "l"(counter),
-          "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-          "l"(policy)
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+          "r"(detail::as_shared(bar)), "l"(policy)
         : "memory");
     else
-      asm volatile(
-        "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.s32"
-        " [%0, %1, %2], [%3], %4, [%5], %6;"
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.s32 [%0, %1, %2], [%3], %4, [%5], %6;"
         :
-        : "r"(endpoint), "l"(offset), "l"(counter),
-          "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-          "l"(policy)
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+          "r"(detail::as_shared(bar)), "l"(policy)
         : "memory");
   } else if constexpr (detail::is_u64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.u64"
-      " [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.u64 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_s64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.s64"
-        " [%0, %1, %2], [%3], %4, [%5], %6;"
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.s64 [%0, %1, %2], [%3], %4, [%5], %6;"
         :
-        : "r"(endpoint), "l"(offset), "l"(counter),
-          "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-          "l"(policy)
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+          "r"(detail::as_shared(bar)), "l"(policy)
         : "memory");
     else
-      asm volatile(
-        "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.s64"
-        " [%0, %1, %2], [%3], %4, [%5], %6;"
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.s64 [%0, %1, %2], [%3], %4, [%5], %6;"
         :
-        : "r"(endpoint), "l"(offset), "l"(counter),
-          "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-          "l"(policy)
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+          "r"(detail::as_shared(bar)), "l"(policy)
         : "memory");
   } else if constexpr (detail::is_f16<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.f16"
-      " [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.f16 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_bf16<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.bf16"
-      " [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.bf16 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f32"
-      " [%0, %1, %2], [%3], %4, [%5], %6;"
+    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f32 [%0, %1, %2], [%3], %4, [%5], %6;"
       :
-      : "r"(endpoint), "l"(offset), "l"(counter),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (detail::is_f64<detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f64"
-      " [%0, %1, %2], [%3], %4, [%5], %6;"
+    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f64 [%0, %1, %2], [%3], %4, [%5], %6;"
       :
-      : "r"(endpoint), "l"(offset), "l"(counter),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (detail::is_b32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.b32"
-      " [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.b32 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_b64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.b64"
-      " [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.b64 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
+      "fabric.try_red has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
   }
 }
 
@@ -638,120 +507,91 @@ PTXGEN_DEVICE void fabric_try_red_multimem(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
   uint32_t size, BarPtr bar) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys takes scope_sys here");
+    "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930),
-    "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "fabric.try_red: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys", true);
   if constexpr (detail::is_u32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u32"
-      " [%0, %1], [%2], %3, [%4];", 5, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u32 [%0, %1], [%2], %3, [%4];", 5, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.s32"
-        " [%0, %1], [%2], %3, [%4];"
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.s32 [%0, %1], [%2], %3, [%4];"
         :
         : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
         : "memory");
     else
-      asm volatile(
-        "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.s32"
-        " [%0, %1], [%2], %3, [%4];"
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.s32 [%0, %1], [%2], %3, [%4];"
         :
         : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
         : "memory");
   } else if constexpr (detail::is_u64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u64"
-      " [%0, %1], [%2], %3, [%4];", 5, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u64 [%0, %1], [%2], %3, [%4];", 5, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_s64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.s64"
-        " [%0, %1], [%2], %3, [%4];"
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.s64 [%0, %1], [%2], %3, [%4];"
         :
         : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
         : "memory");
     else
-      asm volatile(
-        "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.s64"
-        " [%0, %1], [%2], %3, [%4];"
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.s64 [%0, %1], [%2], %3, [%4];"
         :
         : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
         : "memory");
   } else if constexpr (detail::is_f16<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.f16"
-      " [%0, %1], [%2], %3, [%4];", 5, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.f16 [%0, %1], [%2], %3, [%4];", 5, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_bf16<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.bf16"
-      " [%0, %1], [%2], %3, [%4];", 5, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.bf16 [%0, %1], [%2], %3, [%4];", 5, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f32"
-      " [%0, %1], [%2], %3, [%4];"
+    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f32 [%0, %1], [%2], %3, [%4];"
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (detail::is_f64<detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f64"
-      " [%0, %1], [%2], %3, [%4];"
+    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f64 [%0, %1], [%2], %3, [%4];"
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (detail::is_b32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b32"
-      " [%0, %1], [%2], %3, [%4];", 5, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b32 [%0, %1], [%2], %3, [%4];", 5, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_b64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b64"
-      " [%0, %1], [%2], %3, [%4];", 5, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b64 [%0, %1], [%2], %3, [%4];", 5, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
+      "fabric.try_red has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
   }
 }
 
@@ -775,132 +615,97 @@ PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
   uint32_t size, BarPtr bar, uint64_t policy) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys takes scope_sys here");
+    "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940),
-    "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+    "fabric.try_red: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys", true);
   if constexpr (detail::is_u32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u32"
-      " [%0, %1], [%2], %3, [%4], %5;", 6, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u32 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.s32"
-        " [%0, %1], [%2], %3, [%4], %5;"
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.s32 [%0, %1], [%2], %3, [%4], %5;"
         :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+          "l"(policy)
         : "memory");
     else
-      asm volatile(
-        "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.s32"
-        " [%0, %1], [%2], %3, [%4], %5;"
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.s32 [%0, %1], [%2], %3, [%4], %5;"
         :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+          "l"(policy)
         : "memory");
   } else if constexpr (detail::is_u64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u64"
-      " [%0, %1], [%2], %3, [%4], %5;", 6, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u64 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_s64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.s64"
-        " [%0, %1], [%2], %3, [%4], %5;"
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.s64 [%0, %1], [%2], %3, [%4], %5;"
         :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+          "l"(policy)
         : "memory");
     else
-      asm volatile(
-        "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.s64"
-        " [%0, %1], [%2], %3, [%4], %5;"
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.s64 [%0, %1], [%2], %3, [%4], %5;"
         :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+          "l"(policy)
         : "memory");
   } else if constexpr (detail::is_f16<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.f16"
-      " [%0, %1], [%2], %3, [%4], %5;", 6, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.f16 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_bf16<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.bf16"
-      " [%0, %1], [%2], %3, [%4], %5;", 6, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.bf16 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f32"
-      " [%0, %1], [%2], %3, [%4], %5;"
+    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f32 [%0, %1], [%2], %3, [%4], %5;"
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy)
       : "memory");
   } else if constexpr (detail::is_f64<detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f64"
-      " [%0, %1], [%2], %3, [%4], %5;"
+    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f64 [%0, %1], [%2], %3, [%4], %5;"
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy)
       : "memory");
   } else if constexpr (detail::is_b32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b32"
-      " [%0, %1], [%2], %3, [%4], %5;", 6, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b32 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_b64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b64"
-      " [%0, %1], [%2], %3, [%4], %5;", 6, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b64 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
+      "fabric.try_red has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
   }
 }
 
@@ -924,132 +729,97 @@ PTXGEN_DEVICE void fabric_try_red_multimem_counted(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
   SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys takes scope_sys here");
+    "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930),
-    "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "fabric.try_red: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys", true);
   if constexpr (detail::is_u32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.u32"
-      " [%0, %1, %2], [%3], %4, [%5];", 6, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.u32 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.s32"
-        " [%0, %1, %2], [%3], %4, [%5];"
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.s32 [%0, %1, %2], [%3], %4, [%5];"
         :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+          "r"(detail::as_shared(bar))
         : "memory");
     else
-      asm volatile(
-        "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.s32"
-        " [%0, %1, %2], [%3], %4, [%5];"
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.s32 [%0, %1, %2], [%3], %4, [%5];"
         :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+          "r"(detail::as_shared(bar))
         : "memory");
   } else if constexpr (detail::is_u64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.u64"
-      " [%0, %1, %2], [%3], %4, [%5];", 6, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.u64 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_s64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.s64"
-        " [%0, %1, %2], [%3], %4, [%5];"
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.s64 [%0, %1, %2], [%3], %4, [%5];"
         :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+          "r"(detail::as_shared(bar))
         : "memory");
     else
-      asm volatile(
-        "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.s64"
-        " [%0, %1, %2], [%3], %4, [%5];"
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.s64 [%0, %1, %2], [%3], %4, [%5];"
         :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+          "r"(detail::as_shared(bar))
         : "memory");
   } else if constexpr (detail::is_f16<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.f16"
-      " [%0, %1, %2], [%3], %4, [%5];", 6, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.f16 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_bf16<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.bf16"
-      " [%0, %1, %2], [%3], %4, [%5];", 6, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.bf16 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f32"
-      " [%0, %1, %2], [%3], %4, [%5];"
+    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f32 [%0, %1, %2], [%3], %4, [%5];"
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (detail::is_f64<detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f64"
-      " [%0, %1, %2], [%3], %4, [%5];"
+    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f64 [%0, %1, %2], [%3], %4, [%5];"
       :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (detail::is_b32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.b32"
-      " [%0, %1, %2], [%3], %4, [%5];", 6, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.b32 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_b64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.b64"
-      " [%0, %1, %2], [%3], %4, [%5];", 6, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.b64 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
+      "fabric.try_red has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
   }
 }
 
@@ -1074,144 +844,97 @@ PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
   SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys takes scope_sys here");
+    "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940),
-    "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+    "fabric.try_red: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys", true);
   if constexpr (detail::is_u32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.u32"
-      " [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.u32 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.s32"
-        " [%0, %1, %2], [%3], %4, [%5], %6;"
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.s32 [%0, %1, %2], [%3], %4, [%5], %6;"
         :
-        : "r"(endpoint), "l"(offset), "l"(counter),
-          "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-          "l"(policy)
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+          "r"(detail::as_shared(bar)), "l"(policy)
         : "memory");
     else
-      asm volatile(
-        "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.s32"
-        " [%0, %1, %2], [%3], %4, [%5], %6;"
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.s32 [%0, %1, %2], [%3], %4, [%5], %6;"
         :
-        : "r"(endpoint), "l"(offset), "l"(counter),
-          "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-          "l"(policy)
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+          "r"(detail::as_shared(bar)), "l"(policy)
         : "memory");
   } else if constexpr (detail::is_u64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.u64"
-      " [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.u64 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_s64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.s64"
-        " [%0, %1, %2], [%3], %4, [%5], %6;"
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.s64 [%0, %1, %2], [%3], %4, [%5], %6;"
         :
-        : "r"(endpoint), "l"(offset), "l"(counter),
-          "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-          "l"(policy)
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+          "r"(detail::as_shared(bar)), "l"(policy)
         : "memory");
     else
-      asm volatile(
-        "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.s64"
-        " [%0, %1, %2], [%3], %4, [%5], %6;"
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.s64 [%0, %1, %2], [%3], %4, [%5], %6;"
         :
-        : "r"(endpoint), "l"(offset), "l"(counter),
-          "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-          "l"(policy)
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+          "r"(detail::as_shared(bar)), "l"(policy)
         : "memory");
   } else if constexpr (detail::is_f16<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.f16"
-      " [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.f16 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_bf16<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.bf16"
-      " [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.bf16 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f32"
-      " [%0, %1, %2], [%3], %4, [%5], %6;"
+    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f32 [%0, %1, %2], [%3], %4, [%5], %6;"
       :
-      : "r"(endpoint), "l"(offset), "l"(counter),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (detail::is_f64<detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f64"
-      " [%0, %1, %2], [%3], %4, [%5], %6;"
+    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f64 [%0, %1, %2], [%3], %4, [%5], %6;"
       :
-      : "r"(endpoint), "l"(offset), "l"(counter),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else if constexpr (detail::is_b32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.b32"
-      " [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.b32 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_b64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.b64"
-      " [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.b64 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
-      : "r"(endpoint), "l"(offset), "l"(counter),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
+      "fabric.try_red has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
   }
 }
 

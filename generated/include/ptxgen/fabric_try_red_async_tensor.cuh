@@ -32,6 +32,14 @@
 #define PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT (PTXGEN_SM_107F)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Starts reducing a tile in shared memory into a tensor in a fabric endpoint.
@@ -55,80 +63,54 @@ PTXGEN_DEVICE void fabric_try_red_tensor(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys takes scope_sys here");
+    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys: what bar points to must be any type of 8 bytes");
+    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys", true);
   if constexpr (CoordinatesCount == 1) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%7"
-      " [%0, %1, %2, {%3}], [%4], %5, [%6];", 7, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%7 [%0, %1, %2, {%3}], [%4], %5, [%6];", 7, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%8"
-      " [%0, %1, %2, {%3, %4}], [%5], %6, [%7];", 8, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%8 [%0, %1, %2, {%3, %4}], [%5], %6, [%7];", 8, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%9"
-      " [%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8];", 9, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%9 [%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8];", 9, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%10"
-      " [%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9];", 10, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%10 [%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9];", 10, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%11"
-      " [%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10];", 11, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%11 [%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10];", 11, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
+      "fabric.try_red.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
 
@@ -153,31 +135,22 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>,
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys: sizes must be any type of 2 bytes");
+    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
+  static_assert(detail::is_b16<SizesType>, "fabric.try_red.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys: what bar points to must be any type of 8 bytes");
+    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys%8"
-    " [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7];", 8, Op)
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys%8 [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7];", 8, Op)
     :
-    : "l"(map), "r"(endpoint), "l"(offset),
-      "h"(sizes_reg.r[0]), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-      "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
+      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
     : "memory");
 }
 
@@ -207,102 +180,74 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys takes scope_sys here");
+    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(detail::is_b16<SizesType, StridesHighType>,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys: sizes and strides_high must be any type of 2 bytes");
+    "fabric.try_red.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(detail::is_b32<StridesType>,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys: strides must be any type of 4 bytes");
+    "fabric.try_red.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys: what bar points to must be any type of 8 bytes");
+    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys%12"
       " [%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11];", 12, Op)
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys%15"
       " [%0, %1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, [%14];", 15, Op)
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size),
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
+        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys%18"
       " [%0, %1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, [%17];", 18, Op)
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
+        "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys%21"
       " [%0, %1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19, [%20];", 21, Op)
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
+        "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
+        "r"(strides_reg.r[2]), "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
+      "fabric.try_red.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
 
@@ -328,82 +273,55 @@ PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys takes scope_sys here");
+    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys: what bar points to must be any type of 8 bytes");
+    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys", true);
   if constexpr (CoordinatesCount == 1) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%8"
-      " [%0, %1, %2, {%3}], [%4], %5, [%6], %7;", 8, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%8 [%0, %1, %2, {%3}], [%4], %5, [%6], %7;", 8, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%9"
-      " [%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8;", 9, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%9 [%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8;", 9, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%10"
-      " [%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8], %9;", 10, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%10 [%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8], %9;", 10, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%11"
-      " [%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9], %10;", 11, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%11 [%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9], %10;", 11, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%12"
-      " [%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10], %11;", 12, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%12 [%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10], %11;", 12, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
+      "fabric.try_red.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
 
@@ -430,32 +348,24 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
   uint64_t policy) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>,
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys: sizes must be any type of 2 bytes");
+    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
+  static_assert(detail::is_b16<SizesType>, "fabric.try_red.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys: what bar points to must be any type of 8 bytes");
+    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   asm volatile(
     PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys%9"
     " [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7], %8;", 9, Op)
     :
-    : "l"(map), "r"(endpoint), "l"(offset),
-      "h"(sizes_reg.r[0]), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-      "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-      PTXGEN_TEXT(Op)
+    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
+      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
     : "memory");
 }
 
@@ -486,105 +396,76 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys takes scope_sys here");
+    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(detail::is_b16<SizesType, StridesHighType>,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys: sizes and strides_high must be any type of 2 bytes");
+    "fabric.try_red.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(detail::is_b32<StridesType>,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys: strides must be any type of 4 bytes");
+    "fabric.try_red.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys: what bar points to must be any type of 8 bytes");
+    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%13"
       " [%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11], %12;", 13, Op)
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%16"
       " [%0, %1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, [%14], %15;", 16, Op)
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
+        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%19"
       " [%0, %1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, [%17], %18;", 19, Op)
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
+        "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%22"
       " [%0, %1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19, [%20], "
       "%21;", 22, Op)
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
+        "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
+        "r"(strides_reg.r[2]), "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
+      "fabric.try_red.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
 
@@ -610,82 +491,55 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys takes scope_sys here");
+    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys: what bar points to must be any type of 8 bytes");
+    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys", true);
   if constexpr (CoordinatesCount == 1) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%8"
-      " [%0, %1, %2, %3, {%4}], [%5], %6, [%7];", 8, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%8 [%0, %1, %2, %3, {%4}], [%5], %6, [%7];", 8, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
         "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%9"
-      " [%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8];", 9, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%9 [%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8];", 9, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%10"
-      " [%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9];", 10, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%10 [%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9];", 10, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%11"
-      " [%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10];", 11, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%11 [%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10];", 11, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%12"
-      " [%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11];", 12, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%12 [%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11];", 12, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
+      "fabric.try_red.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
 
@@ -712,32 +566,24 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
   uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
   BarPtr bar) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>,
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys: sizes must be any type of 2 bytes");
+    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
+  static_assert(detail::is_b16<SizesType>, "fabric.try_red.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys: what bar points to must be any type of 8 bytes");
+    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   asm volatile(
     PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys%9"
     " [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8];", 9, Op)
     :
-    : "l"(map), "r"(endpoint), "l"(offset),
-      "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-      PTXGEN_TEXT(Op)
+    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
+      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
     : "memory");
 }
 
@@ -769,105 +615,77 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
   StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
   BarPtr bar) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys takes scope_sys here");
+    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(detail::is_b16<SizesType, StridesHighType>,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys: sizes and strides_high must be any type of 2 bytes");
+    "fabric.try_red.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(detail::is_b32<StridesType>,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys: strides must be any type of 4 bytes");
+    "fabric.try_red.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys: what bar points to must be any type of 8 bytes");
+    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%13"
       " [%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12];", 13, Op)
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "l"(counter),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%16"
       " [%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15];", 16, Op)
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "l"(counter),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%19"
       " [%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18];", 19, Op)
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "l"(counter),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]),
-        "r"(detail::as_shared(src)), "r"(size),
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
+        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%22"
       " [%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, %13, {%14, %15, %16, %17, %18}], [%19], %20, "
       "[%21];", 22, Op)
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "l"(counter),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]),
-        "r"(coordinates[4]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
+        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
+      "fabric.try_red.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
 
@@ -895,84 +713,64 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(
   uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
   uint64_t policy) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys takes scope_sys here");
+    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys: what bar points to must be any type of 8 bytes");
+    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys", true);
   if constexpr (CoordinatesCount == 1) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%9"
-      " [%0, %1, %2, %3, {%4}], [%5], %6, [%7], %8;", 9, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%9 [%0, %1, %2, %3, {%4}], [%5], %6, [%7], %8;", 9, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%10"
       " [%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8], %9;", 10, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%11"
       " [%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9], %10;", 11, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%12"
       " [%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10], %11;", 12, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%13"
       " [%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11], %12;", 13, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
+      "fabric.try_red.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
 
@@ -1000,32 +798,24 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
   uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
   BarPtr bar, uint64_t policy) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>,
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys: sizes must be any type of 2 bytes");
+    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
+  static_assert(detail::is_b16<SizesType>, "fabric.try_red.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys: what bar points to must be any type of 8 bytes");
+    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   asm volatile(
     PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys%10"
     " [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9;", 10, Op)
     :
-    : "l"(map), "r"(endpoint), "l"(offset),
-      "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-      "l"(policy), PTXGEN_TEXT(Op)
+    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
+      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
     : "memory");
 }
 
@@ -1058,107 +848,77 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
   StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
   BarPtr bar, uint64_t policy) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys takes scope_sys here");
+    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(detail::is_b16<SizesType, StridesHighType>,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys: sizes and strides_high must be any type of 2 bytes");
+    "fabric.try_red.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(detail::is_b32<StridesType>,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys: strides must be any type of 4 bytes");
+    "fabric.try_red.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys: what bar points to must be any type of 8 bytes");
+    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%14"
       " [%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12], %13;", 14, Op)
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "l"(counter),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%17"
       " [%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15], %16;", 17, Op)
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "l"(counter),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%20"
       " [%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18], %19;", 20, Op)
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "l"(counter),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]),
-        "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
+        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%23"
       " [%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, %13, {%14, %15, %16, %17, %18}], [%19], %20, "
       "[%21], %22;", 23, Op)
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "l"(counter),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]),
-        "r"(coordinates[4]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
+        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
+      "fabric.try_red.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
 
@@ -1183,80 +943,54 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys takes scope_sys here");
+    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys: what bar points to must be any type of 8 bytes");
+    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys", true);
   if constexpr (CoordinatesCount == 1) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%7"
-      " [%0, %1, %2, {%3}], [%4], %5, [%6];", 7, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%7 [%0, %1, %2, {%3}], [%4], %5, [%6];", 7, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%8"
-      " [%0, %1, %2, {%3, %4}], [%5], %6, [%7];", 8, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%8 [%0, %1, %2, {%3, %4}], [%5], %6, [%7];", 8, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%9"
-      " [%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8];", 9, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%9 [%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8];", 9, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%10"
-      " [%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9];", 10, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%10 [%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9];", 10, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%11"
-      " [%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10];", 11, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%11 [%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10];", 11, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
+      "fabric.try_red.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
 
@@ -1281,31 +1015,22 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>,
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys: sizes must be any type of 2 bytes");
+    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
+  static_assert(detail::is_b16<SizesType>, "fabric.try_red.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys: what bar points to must be any type of 8 bytes");
+    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys%8"
-    " [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7];", 8, Op)
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys%8 [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7];", 8, Op)
     :
-    : "l"(map), "r"(endpoint), "l"(offset),
-      "h"(sizes_reg.r[0]), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-      "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
+      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
     : "memory");
 }
 
@@ -1335,102 +1060,74 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys takes scope_sys here");
+    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(detail::is_b16<SizesType, StridesHighType>,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys: sizes and strides_high must be any type of 2 bytes");
+    "fabric.try_red.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(detail::is_b32<StridesType>,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys: strides must be any type of 4 bytes");
+    "fabric.try_red.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys: what bar points to must be any type of 8 bytes");
+    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys%12"
       " [%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11];", 12, Op)
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys%15"
       " [%0, %1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, [%14];", 15, Op)
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size),
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
+        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys%18"
       " [%0, %1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, [%17];", 18, Op)
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
+        "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys%21"
       " [%0, %1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19, [%20];", 21, Op)
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
+        "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
+        "r"(strides_reg.r[2]), "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
+      "fabric.try_red.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
 
@@ -1456,82 +1153,59 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys takes scope_sys here");
+    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys: what bar points to must be any type of 8 bytes");
+    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys", true);
   if constexpr (CoordinatesCount == 1) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%8"
-      " [%0, %1, %2, {%3}], [%4], %5, [%6], %7;", 8, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%8 [%0, %1, %2, {%3}], [%4], %5, [%6], %7;", 8, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%9"
-      " [%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8;", 9, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%9 [%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8;", 9, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%10"
-      " [%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8], %9;", 10, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%10 [%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8], %9;", 10, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%11"
       " [%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9], %10;", 11, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%12"
       " [%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10], %11;", 12, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
+      "fabric.try_red.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
 
@@ -1558,32 +1232,24 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
   uint64_t policy) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>,
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys: sizes must be any type of 2 bytes");
+    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
+  static_assert(detail::is_b16<SizesType>, "fabric.try_red.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys: what bar points to must be any type of 8 bytes");
+    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   asm volatile(
     PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys%9"
     " [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7], %8;", 9, Op)
     :
-    : "l"(map), "r"(endpoint), "l"(offset),
-      "h"(sizes_reg.r[0]), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-      "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-      PTXGEN_TEXT(Op)
+    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
+      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
     : "memory");
 }
 
@@ -1614,105 +1280,76 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys takes scope_sys here");
+    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(detail::is_b16<SizesType, StridesHighType>,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys: sizes and strides_high must be any type of 2 bytes");
+    "fabric.try_red.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(detail::is_b32<StridesType>,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys: strides must be any type of 4 bytes");
+    "fabric.try_red.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys: what bar points to must be any type of 8 bytes");
+    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%13"
       " [%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11], %12;", 13, Op)
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%16"
       " [%0, %1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, [%14], %15;", 16, Op)
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
+        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%19"
       " [%0, %1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, [%17], %18;", 19, Op)
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
+        "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%22"
       " [%0, %1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19, [%20], "
       "%21;", 22, Op)
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
-        "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]),
+        "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
+        "r"(strides_reg.r[2]), "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
+      "fabric.try_red.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
 
@@ -1738,82 +1375,59 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys takes scope_sys here");
+    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys: what bar points to must be any type of 8 bytes");
+    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys", true);
   if constexpr (CoordinatesCount == 1) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%8"
-      " [%0, %1, %2, %3, {%4}], [%5], %6, [%7];", 8, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%8 [%0, %1, %2, %3, {%4}], [%5], %6, [%7];", 8, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
         "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%9"
-      " [%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8];", 9, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%9 [%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8];", 9, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%10"
-      " [%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9];", 10, Op)
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%10 [%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9];", 10, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%11"
       " [%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10];", 11, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%12"
       " [%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11];", 12, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
+      "fabric.try_red.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
 
@@ -1840,32 +1454,24 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
   uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
   BarPtr bar) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>,
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys: sizes must be any type of 2 bytes");
+    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
+  static_assert(detail::is_b16<SizesType>, "fabric.try_red.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys: what bar points to must be any type of 8 bytes");
+    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   asm volatile(
     PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys%9"
     " [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8];", 9, Op)
     :
-    : "l"(map), "r"(endpoint), "l"(offset),
-      "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-      PTXGEN_TEXT(Op)
+    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
+      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
     : "memory");
 }
 
@@ -1897,105 +1503,77 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
   StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
   BarPtr bar) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys takes scope_sys here");
+    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(detail::is_b16<SizesType, StridesHighType>,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys: sizes and strides_high must be any type of 2 bytes");
+    "fabric.try_red.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(detail::is_b32<StridesType>,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys: strides must be any type of 4 bytes");
+    "fabric.try_red.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys: what bar points to must be any type of 8 bytes");
+    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%13"
       " [%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12];", 13, Op)
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "l"(counter),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%16"
       " [%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15];", 16, Op)
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "l"(counter),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%19"
       " [%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18];", 19, Op)
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "l"(counter),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]),
-        "r"(detail::as_shared(src)), "r"(size),
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
+        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%22"
       " [%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, %13, {%14, %15, %16, %17, %18}], [%19], %20, "
       "[%21];", 22, Op)
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "l"(counter),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]),
-        "r"(coordinates[4]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
+        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
+      "fabric.try_red.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
 
@@ -2023,84 +1601,66 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(
   uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
   uint64_t policy) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys takes scope_sys here");
+    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys: what bar points to must be any type of 8 bytes");
+    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys", true);
   if constexpr (CoordinatesCount == 1) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%9"
       " [%0, %1, %2, %3, {%4}], [%5], %6, [%7], %8;", 9, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%10"
       " [%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8], %9;", 10, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%11"
       " [%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9], %10;", 11, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%12"
       " [%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10], %11;", 12, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%13"
       " [%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11], %12;", 13, Op)
       :
-      : "l"(map), "r"(endpoint), "l"(offset),
-        "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
-        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
+      "fabric.try_red.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
 
@@ -2128,32 +1688,24 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
   uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
   BarPtr bar, uint64_t policy) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>,
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys: sizes must be any type of 2 bytes");
+    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
+  static_assert(detail::is_b16<SizesType>, "fabric.try_red.async.tensor: sizes must be any type of 2 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys: what bar points to must be any type of 8 bytes");
+    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
   asm volatile(
     PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys%10"
     " [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9;", 10, Op)
     :
-    : "l"(map), "r"(endpoint), "l"(offset),
-      "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-      "l"(policy), PTXGEN_TEXT(Op)
+    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
+      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
     : "memory");
 }
 
@@ -2186,107 +1738,77 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
   StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
   BarPtr bar, uint64_t policy) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys takes scope_sys here");
+    "fabric.try_red.async.tensor takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
   static_assert(detail::is_b16<SizesType, StridesHighType>,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys: sizes and strides_high must be any type of 2 bytes");
+    "fabric.try_red.async.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(detail::is_b32<StridesType>,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys: strides must be any type of 4 bytes");
+    "fabric.try_red.async.tensor: strides must be any type of 4 bytes");
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys: what bar points to must be any type of 8 bytes");
+    "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "fabric.try_red.async.tensor writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%14"
       " [%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12], %13;", 14, Op)
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "l"(counter),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%17"
       " [%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15], %16;", 17, Op)
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "l"(counter),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%20"
       " [%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18], %19;", 20, Op)
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "l"(counter),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]),
-        "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "l"(policy),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
+        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
     asm volatile(
       PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%23"
       " [%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, %13, {%14, %15, %16, %17, %18}], [%19], %20, "
       "[%21], %22;", 23, Op)
       :
-      : "l"(map), "r"(endpoint),
-        "l"(offset), "l"(counter),
-        "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]),
-        "r"(coordinates[2]), "r"(coordinates[3]),
-        "r"(coordinates[4]), "r"(detail::as_shared(src)),
-        "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
+        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
+      "fabric.try_red.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
 

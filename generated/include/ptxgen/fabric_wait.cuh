@@ -13,6 +13,21 @@
 #define PTXGEN_HAS_FABRIC_WAIT (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
+#define PTXGEN_NEEDS_SM100_PTX930(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX930(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 950)
+#define PTXGEN_NEEDS_SM100_PTX950(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX950(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.5 (CUDA 13.5 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Waits until submitted fabric operations have read their sources in shared memory.
@@ -22,8 +37,7 @@ namespace ptxgen {
 /// Needs sm_100 or later with PTX 9.3.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void fabric_wait() {
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930),
-    "fabric.wait.sync_restrict::reads needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100_PTX930("fabric.wait.sync_restrict::reads", true);
   asm volatile("fabric.wait.sync_restrict::reads;" : : : "memory");
 }
 
@@ -36,9 +50,8 @@ PTXGEN_DEVICE void fabric_wait() {
 template <int PendingImm, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void fabric_wait(n32_t<PendingImm> /*pending*/ = {}) {
   static_assert(detail::in_range(PendingImm, 0, 2147483647),
-    "fabric.wait.sync_restrict::read: pending must be from 0 to 2147483647");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 950),
-    "fabric.wait.sync_restrict::read needs sm_100 or later with PTX 9.5 (CUDA 13.5 or later)" PTXGEN_BUILDING);
+    "fabric.wait: pending must be from 0 to 2147483647");
+  PTXGEN_NEEDS_SM100_PTX950("fabric.wait.sync_restrict::read", true);
   asm volatile("fabric.wait.sync_restrict::read %0;" : : "n"(PendingImm) : "memory");
 }
 

@@ -25,9 +25,74 @@
 #define PTXGEN_HAS_FENCE_ALIAS_SYNC_RESTRICT_READ (PTXGEN_SM >= 90 && PTXGEN_PTX >= 950)
 #define PTXGEN_HAS_FENCE_ALIAS_SYNC_RESTRICT_READ_RELEASE_SYS (PTXGEN_SM >= 90 && PTXGEN_PTX >= 950)
 
-#if defined(PTXGEN_DEVICE) && !PTXGEN_CAN_SPLICE
+#ifdef PTXGEN_DEVICE
+#if !PTXGEN_CAN_SPLICE
 #include "detail/literal/fence.cuh"
-#elif defined(PTXGEN_DEVICE)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70)
+#define PTXGEN_NEEDS_SM70_PTX600(what, ...)
+#else
+#define PTXGEN_NEEDS_SM70_PTX600(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 6.0", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
+#define PTXGEN_NEEDS_SM90_PTX860(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX860(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 750)
+#define PTXGEN_NEEDS_SM70_PTX750(what, ...)
+#else
+#define PTXGEN_NEEDS_SM70_PTX750(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 7.5 (CUDA 11.5 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
+#define PTXGEN_NEEDS_SM90_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)
+#define PTXGEN_NEEDS_SM90_PTX830(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX830(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.3 (CUDA 12.3 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
+#define PTXGEN_NEEDS_SM100_PTX930(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX930(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 950)
+#define PTXGEN_NEEDS_SM90_PTX950(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX950(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.5 (CUDA 13.5 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Orders the calling thread's memory accesses, as seen by the threads of a scope.
@@ -38,17 +103,15 @@ namespace ptxgen {
 /// Needs sm_70 or later with PTX 6.0.
 template <dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void fence(scope_t<Scope>) {
-  static_assert(Host || (PTXGEN_SM >= 70), "fence needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "fence with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Scope == dot_scope::cta)
-    asm volatile("fence.cta;" : : : "memory");
-  else if constexpr (Scope == dot_scope::cluster)
-    asm volatile("fence.cluster;" : : : "memory");
-  else if constexpr (Scope == dot_scope::gpu)
-    asm volatile("fence.gpu;" : : : "memory");
-  else
-    asm volatile("fence.sys;" : : : "memory");
+  PTXGEN_NEEDS_SM70_PTX600("fence", true);
+  PTXGEN_NEEDS_SM90_PTX780("fence with scope_cluster", Scope == dot_scope::cluster);
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("fence%0;", 0, Scope) : : PTXGEN_TEXT(Scope) : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("fence" M0 ";" : : : "memory");
+  PTXGEN_FORMS_8F126A3D("fence")
+#undef PTXGEN_FORM
+#endif
 }
 
 /// Orders the calling thread's memory accesses, as seen by the threads of a scope.
@@ -62,16 +125,19 @@ template <dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void fence(sem_t<Sem>, scope_t<Scope>) {
   static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::release, dot_sem::sc>,
     "fence takes sem_acq_rel, sem_acquire, sem_release or sem_sc here");
-  static_assert(Host || (PTXGEN_SM >= 70), "fence needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "fence with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<Sem, dot_sem::acquire, dot_sem::release>) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860),
-    "fence with sem_acquire or sem_release needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    PTXGEN_SPLICE("fence%0%1;", 0, Sem, Scope)
+  PTXGEN_NEEDS_SM70_PTX600("fence", true);
+  PTXGEN_NEEDS_SM90_PTX780("fence with scope_cluster", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX860("fence with sem_acquire or sem_release", detail::in<Sem, dot_sem::acquire, dot_sem::release>);
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("fence%0%1;", 0, Sem, Scope)
     :
     : PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("fence" M0 M1 ";" : : : "memory");
+  PTXGEN_FORMS_0201F7FD("fence")
+#undef PTXGEN_FORM
+#endif
 }
 
 /// Acquires the cluster's shared memory, or releases the block's, and orders nothing else.
@@ -84,19 +150,18 @@ PTXGEN_DEVICE void fence(sem_t<Sem>, scope_t<Scope>) {
 template <dot_sem Sem, dot_space Space, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void fence_sync_restrict(sem_t<Sem>, space_t<Space>, scope_t<Scope>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
-    "fence.cluster takes sem_acquire or sem_release here");
+    "fence takes sem_acquire or sem_release here");
   static_assert(detail::in<Space, dot_space::cluster, dot_space::shared>,
-    "fence.cluster takes space_cluster or space_shared here");
-  static_assert(Scope == dot_scope::cluster, "fence.cluster takes scope_cluster here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860),
-    "fence.cluster needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+    "fence takes space_cluster or space_shared here");
+  static_assert(Scope == dot_scope::cluster, "fence takes scope_cluster here");
+  PTXGEN_NEEDS_SM90_PTX860("fence.cluster", true);
   if constexpr (Sem == dot_sem::acquire && Space == dot_space::cluster) {
     asm volatile("fence.acquire.sync_restrict::shared::cluster.cluster;" : : : "memory");
   } else if constexpr (Sem == dot_sem::release && Space == dot_space::shared) {
     asm volatile("fence.release.sync_restrict::shared::cta.cluster;" : : : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fence.cluster has no form with these modifiers (the tags are sem_acquire and space_cluster; or sem_release and space_shared); see `ptxgen show fence`");
+      "fence has no form with these modifiers (the tags are sem_acquire and space_cluster; or sem_release and space_shared); see `ptxgen show fence`");
   }
 }
 
@@ -107,10 +172,9 @@ PTXGEN_DEVICE void fence_sync_restrict(sem_t<Sem>, space_t<Space>, scope_t<Scope
 /// Needs sm_90 or later with PTX 8.0.
 template <dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void fence_mbarrier_init(sem_t<Sem>, scope_t<Scope>) {
-  static_assert(Sem == dot_sem::release, "fence.mbarrier_init.release.cluster takes sem_release here");
-  static_assert(Scope == dot_scope::cluster, "fence.mbarrier_init.release.cluster takes scope_cluster here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "fence.mbarrier_init.release.cluster needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+  static_assert(Sem == dot_sem::release, "fence takes sem_release here");
+  static_assert(Scope == dot_scope::cluster, "fence takes scope_cluster here");
+  PTXGEN_NEEDS_SM90_PTX800("fence.mbarrier_init.release.cluster", true);
   asm volatile("fence.mbarrier_init.release.cluster;" : : : "memory");
 }
 
@@ -121,8 +185,7 @@ PTXGEN_DEVICE void fence_mbarrier_init(sem_t<Sem>, scope_t<Scope>) {
 /// Needs sm_70 or later with PTX 7.5.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void fence_proxy_alias() {
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 750),
-    "fence.proxy.alias needs sm_70 or later with PTX 7.5 (CUDA 11.5 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM70_PTX750("fence.proxy.alias", true);
   asm volatile("fence.proxy.alias;" : : : "memory");
 }
 
@@ -135,10 +198,9 @@ PTXGEN_DEVICE void fence_proxy_alias() {
 template <dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void fence_proxy_alias(sem_t<Sem>, scope_t<Scope>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
-    "fence.proxy.alias.sys takes sem_acquire or sem_release here");
-  static_assert(Scope == dot_scope::sys, "fence.proxy.alias.sys takes scope_sys here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "fence.proxy.alias.sys needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+    "fence takes sem_acquire or sem_release here");
+  static_assert(Scope == dot_scope::sys, "fence takes scope_sys here");
+  PTXGEN_NEEDS_SM90_PTX940("fence.proxy.alias.sys", true);
   if constexpr (Sem == dot_sem::acquire)
     asm volatile("fence.proxy.alias.acquire.sys;" : : : "memory");
   else
@@ -154,9 +216,8 @@ PTXGEN_DEVICE void fence_proxy_alias(sem_t<Sem>, scope_t<Scope>) {
 template <dot_sem Sem, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void fence_proxy_alias(sem_t<Sem>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
-    "fence.proxy.alias.sys takes sem_acquire or sem_release here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "fence.proxy.alias.sys needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+    "fence takes sem_acquire or sem_release here");
+  PTXGEN_NEEDS_SM90_PTX940("fence.proxy.alias.sys", true);
   if constexpr (Sem == dot_sem::acquire)
     asm volatile("fence.proxy.alias.acquire.sys;" : : : "memory");
   else
@@ -170,8 +231,7 @@ PTXGEN_DEVICE void fence_proxy_alias(sem_t<Sem>) {
 /// Needs sm_90 or later with PTX 8.0.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void fence_proxy_async() {
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "fence.proxy.async needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX800("fence.proxy.async", true);
   asm volatile("fence.proxy.async;" : : : "memory");
 }
 
@@ -184,15 +244,15 @@ PTXGEN_DEVICE void fence_proxy_async() {
 template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void fence_proxy_async(space_t<Space>) {
   static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "fence.proxy.async takes space_global, space_cluster or space_shared here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "fence.proxy.async needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::global)
-    asm volatile("fence.proxy.async.global;" : : : "memory");
-  else if constexpr (Space == dot_space::shared)
-    asm volatile("fence.proxy.async.shared::cta;" : : : "memory");
-  else
-    asm volatile("fence.proxy.async.shared::cluster;" : : : "memory");
+    "fence takes space_global, space_cluster or space_shared here");
+  PTXGEN_NEEDS_SM90_PTX800("fence.proxy.async", true);
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("fence.proxy.async%0;", 0, Space) : : PTXGEN_TEXT(Space) : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("fence.proxy.async" M0 ";" : : : "memory");
+  PTXGEN_FORMS_D0A6EDC4("fence")
+#undef PTXGEN_FORM
+#endif
 }
 
 /// Orders ordinary accesses to shared memory before those of the asynchronous proxy.
@@ -205,19 +265,18 @@ PTXGEN_DEVICE void fence_proxy_async(space_t<Space>) {
 template <dot_sem Sem, dot_space Space, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void fence_proxy_async_generic_sync_restrict(sem_t<Sem>, space_t<Space>, scope_t<Scope>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
-    "fence.proxy.async::generic.cluster takes sem_acquire or sem_release here");
+    "fence takes sem_acquire or sem_release here");
   static_assert(detail::in<Space, dot_space::cluster, dot_space::shared>,
-    "fence.proxy.async::generic.cluster takes space_cluster or space_shared here");
-  static_assert(Scope == dot_scope::cluster, "fence.proxy.async::generic.cluster takes scope_cluster here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860),
-    "fence.proxy.async::generic.cluster needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+    "fence takes space_cluster or space_shared here");
+  static_assert(Scope == dot_scope::cluster, "fence takes scope_cluster here");
+  PTXGEN_NEEDS_SM90_PTX860("fence.proxy.async::generic.cluster", true);
   if constexpr (Sem == dot_sem::acquire && Space == dot_space::cluster) {
     asm volatile("fence.proxy.async::generic.acquire.sync_restrict::shared::cluster.cluster;" : : : "memory");
   } else if constexpr (Sem == dot_sem::release && Space == dot_space::shared) {
     asm volatile("fence.proxy.async::generic.release.sync_restrict::shared::cta.cluster;" : : : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "fence.proxy.async::generic.cluster has no form with these modifiers (the tags are sem_acquire and space_cluster; or sem_release and space_shared); see `ptxgen show fence`");
+      "fence has no form with these modifiers (the tags are sem_acquire and space_cluster; or sem_release and space_shared); see `ptxgen show fence`");
   }
 }
 
@@ -229,19 +288,15 @@ PTXGEN_DEVICE void fence_proxy_async_generic_sync_restrict(sem_t<Sem>, space_t<S
 /// Needs sm_90 or later with PTX 9.4.
 template <dot_sem Sem, dot_scope Scope, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void fence_proxy_async_generic_sync_restrict(sem_t<Sem>, scope_t<Scope>, space_t<Space>) {
-  static_assert(Sem == dot_sem::release,
-    "fence.proxy.async::generic.release.sync_restrict::shared::cluster::read takes sem_release here");
+  static_assert(Sem == dot_sem::release, "fence takes sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "fence.proxy.async::generic.release.sync_restrict::shared::cluster::read takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::cluster,
-    "fence.proxy.async::generic.release.sync_restrict::shared::cluster::read takes space_cluster here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "fence.proxy.async::generic.release.sync_restrict::shared::cluster::read needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+    "fence takes scope_cta or scope_cluster here");
+  static_assert(Space == dot_space::cluster, "fence takes space_cluster here");
+  PTXGEN_NEEDS_SM90_PTX940("fence.proxy.async::generic.release.sync_restrict::shared::cluster::read", true);
   if constexpr (Scope == dot_scope::cta)
     asm volatile("fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.cta;" : : : "memory");
   else
-    asm volatile(
-      "fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.cluster;"
+    asm volatile("fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.cluster;"
       :
       :
       : "memory");
@@ -255,17 +310,18 @@ PTXGEN_DEVICE void fence_proxy_async_generic_sync_restrict(sem_t<Sem>, scope_t<S
 /// Needs sm_90 or later with PTX 8.3.
 template <dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void fence_proxy_tensormap_generic(sem_t<Sem>, scope_t<Scope>) {
-  static_assert(Sem == dot_sem::release, "fence.proxy.tensormap::generic.release takes sem_release here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830),
-    "fence.proxy.tensormap::generic.release needs sm_90 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-  if constexpr (Scope == dot_scope::cta)
-    asm volatile("fence.proxy.tensormap::generic.release.cta;" : : : "memory");
-  else if constexpr (Scope == dot_scope::cluster)
-    asm volatile("fence.proxy.tensormap::generic.release.cluster;" : : : "memory");
-  else if constexpr (Scope == dot_scope::gpu)
-    asm volatile("fence.proxy.tensormap::generic.release.gpu;" : : : "memory");
-  else
-    asm volatile("fence.proxy.tensormap::generic.release.sys;" : : : "memory");
+  static_assert(Sem == dot_sem::release, "fence takes sem_release here");
+  PTXGEN_NEEDS_SM90_PTX830("fence.proxy.tensormap::generic.release", true);
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("fence.proxy.tensormap::generic.release%0;", 0, Scope)
+    :
+    : PTXGEN_TEXT(Scope)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("fence.proxy.tensormap::generic.release" M0 ";" : : : "memory");
+  PTXGEN_FORMS_8F126A3D("fence")
+#undef PTXGEN_FORM
+#endif
 }
 
 /// Makes the tensor copies that follow see a tensor map that was published.
@@ -279,22 +335,19 @@ PTXGEN_DEVICE void fence_proxy_tensormap_generic(sem_t<Sem>, scope_t<Scope>) {
 template <int SizeImm = 128, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void fence_proxy_tensormap_generic(
   sem_t<Sem>, scope_t<Scope>, const void* addr, n32_t<SizeImm> /*size*/ = {}) {
-  static_assert(Sem == dot_sem::acquire, "fence.proxy.tensormap::generic.acquire takes sem_acquire here");
-  static_assert(SizeImm == 128, "fence.proxy.tensormap::generic.acquire: size must be 128");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830),
-    "fence.proxy.tensormap::generic.acquire needs sm_90 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-  if constexpr (Scope == dot_scope::cta)
-    asm volatile("fence.proxy.tensormap::generic.acquire.cta [%0], %1;" : : "l"(addr), "n"(SizeImm) : "memory");
-  else if constexpr (Scope == dot_scope::cluster)
-    asm volatile(
-      "fence.proxy.tensormap::generic.acquire.cluster [%0], %1;"
-      :
-      : "l"(addr), "n"(SizeImm)
-      : "memory");
-  else if constexpr (Scope == dot_scope::gpu)
-    asm volatile("fence.proxy.tensormap::generic.acquire.gpu [%0], %1;" : : "l"(addr), "n"(SizeImm) : "memory");
-  else
-    asm volatile("fence.proxy.tensormap::generic.acquire.sys [%0], %1;" : : "l"(addr), "n"(SizeImm) : "memory");
+  static_assert(Sem == dot_sem::acquire, "fence takes sem_acquire here");
+  static_assert(SizeImm == 128, "fence: size must be 128");
+  PTXGEN_NEEDS_SM90_PTX830("fence.proxy.tensormap::generic.acquire", true);
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("fence.proxy.tensormap::generic.acquire%2 [%0], %1;", 2, Scope)
+    :
+    : "l"(addr), "n"(SizeImm), PTXGEN_TEXT(Scope)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("fence.proxy.tensormap::generic.acquire" M0 " [%0], %1;" : : "l"(addr), "n"(SizeImm) : "memory");
+  PTXGEN_FORMS_8F126A3D("fence")
+#undef PTXGEN_FORM
+#endif
 }
 
 /// Orders accesses through the second proxy of the name before those through the first.
@@ -306,10 +359,9 @@ PTXGEN_DEVICE void fence_proxy_tensormap_generic(
 template <dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(sem_t<Sem>, scope_t<Scope>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
-    "fence.proxy.generic::fabric.alias.sys takes sem_acquire or sem_release here");
-  static_assert(Scope == dot_scope::sys, "fence.proxy.generic::fabric.alias.sys takes scope_sys here");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930),
-    "fence.proxy.generic::fabric.alias.sys needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "fence takes sem_acquire or sem_release here");
+  static_assert(Scope == dot_scope::sys, "fence takes scope_sys here");
+  PTXGEN_NEEDS_SM100_PTX930("fence.proxy.generic::fabric.alias.sys", true);
   if constexpr (Sem == dot_sem::acquire)
     asm volatile("fence.proxy.generic::fabric.alias.acquire.sys;" : : : "memory");
   else
@@ -325,9 +377,8 @@ PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(sem_t<Sem>, scope_t<Scope>) 
 template <dot_sem Sem, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(sem_t<Sem>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
-    "fence.proxy.generic::fabric.alias.sys takes sem_acquire or sem_release here");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930),
-    "fence.proxy.generic::fabric.alias.sys needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "fence takes sem_acquire or sem_release here");
+  PTXGEN_NEEDS_SM100_PTX930("fence.proxy.generic::fabric.alias.sys", true);
   if constexpr (Sem == dot_sem::acquire)
     asm volatile("fence.proxy.generic::fabric.alias.acquire.sys;" : : : "memory");
   else
@@ -343,10 +394,9 @@ PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(sem_t<Sem>) {
 template <dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(sem_t<Sem>, scope_t<Scope>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
-    "fence.proxy.fabric::generic.alias.sys takes sem_acquire or sem_release here");
-  static_assert(Scope == dot_scope::sys, "fence.proxy.fabric::generic.alias.sys takes scope_sys here");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930),
-    "fence.proxy.fabric::generic.alias.sys needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "fence takes sem_acquire or sem_release here");
+  static_assert(Scope == dot_scope::sys, "fence takes scope_sys here");
+  PTXGEN_NEEDS_SM100_PTX930("fence.proxy.fabric::generic.alias.sys", true);
   if constexpr (Sem == dot_sem::acquire)
     asm volatile("fence.proxy.fabric::generic.alias.acquire.sys;" : : : "memory");
   else
@@ -362,9 +412,8 @@ PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(sem_t<Sem>, scope_t<Scope>) 
 template <dot_sem Sem, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(sem_t<Sem>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
-    "fence.proxy.fabric::generic.alias.sys takes sem_acquire or sem_release here");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930),
-    "fence.proxy.fabric::generic.alias.sys needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "fence takes sem_acquire or sem_release here");
+  PTXGEN_NEEDS_SM100_PTX930("fence.proxy.fabric::generic.alias.sys", true);
   if constexpr (Sem == dot_sem::acquire)
     asm volatile("fence.proxy.fabric::generic.alias.acquire.sys;" : : : "memory");
   else
@@ -380,10 +429,9 @@ PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(sem_t<Sem>) {
 template <dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(sem_t<Sem>, scope_t<Scope>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
-    "fence.proxy.fabric::fabric.alias.sys takes sem_acquire or sem_release here");
-  static_assert(Scope == dot_scope::sys, "fence.proxy.fabric::fabric.alias.sys takes scope_sys here");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930),
-    "fence.proxy.fabric::fabric.alias.sys needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "fence takes sem_acquire or sem_release here");
+  static_assert(Scope == dot_scope::sys, "fence takes scope_sys here");
+  PTXGEN_NEEDS_SM100_PTX930("fence.proxy.fabric::fabric.alias.sys", true);
   if constexpr (Sem == dot_sem::acquire)
     asm volatile("fence.proxy.fabric::fabric.alias.acquire.sys;" : : : "memory");
   else
@@ -399,9 +447,8 @@ PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(sem_t<Sem>, scope_t<Scope>) {
 template <dot_sem Sem, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(sem_t<Sem>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
-    "fence.proxy.fabric::fabric.alias.sys takes sem_acquire or sem_release here");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930),
-    "fence.proxy.fabric::fabric.alias.sys needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "fence takes sem_acquire or sem_release here");
+  PTXGEN_NEEDS_SM100_PTX930("fence.proxy.fabric::fabric.alias.sys", true);
   if constexpr (Sem == dot_sem::acquire)
     asm volatile("fence.proxy.fabric::fabric.alias.acquire.sys;" : : : "memory");
   else
@@ -415,11 +462,9 @@ PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(sem_t<Sem>) {
 /// Needs sm_90 or later with PTX 9.5.
 template <dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void fence_alias_sync_restrict_read(sem_t<Sem>, scope_t<Scope>) {
-  static_assert(Sem == dot_sem::release,
-    "fence.alias.sync_restrict::read.release.sys takes sem_release here");
-  static_assert(Scope == dot_scope::sys, "fence.alias.sync_restrict::read.release.sys takes scope_sys here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 950),
-    "fence.alias.sync_restrict::read.release.sys needs sm_90 or later with PTX 9.5 (CUDA 13.5 or later)" PTXGEN_BUILDING);
+  static_assert(Sem == dot_sem::release, "fence takes sem_release here");
+  static_assert(Scope == dot_scope::sys, "fence takes scope_sys here");
+  PTXGEN_NEEDS_SM90_PTX950("fence.alias.sync_restrict::read.release.sys", true);
   asm volatile("fence.alias.sync_restrict::read.release.sys;" : : : "memory");
 }
 
@@ -430,8 +475,7 @@ PTXGEN_DEVICE void fence_alias_sync_restrict_read(sem_t<Sem>, scope_t<Scope>) {
 /// Needs sm_90 or later with PTX 9.5.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void fence_alias_sync_restrict_read_release_sys() {
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 950),
-    "fence.alias.sync_restrict::read.release.sys needs sm_90 or later with PTX 9.5 (CUDA 13.5 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX950("fence.alias.sync_restrict::read.release.sys", true);
   asm volatile("fence.alias.sync_restrict::read.release.sys;" : : : "memory");
 }
 

@@ -97,6 +97,49 @@
 #define PTXGEN_HAS_FMA_RN_SATFINITE_E4M3X4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
+#define PTXGEN_NEEDS_SM100_PTX860(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX860(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 53)
+#define PTXGEN_NEEDS_SM53_PTX420(what, ...)
+#else
+#define PTXGEN_NEEDS_SM53_PTX420(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_53 or later with PTX 4.2", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
+#define PTXGEN_NEEDS_SM90_PTX810(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX810(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
+#define PTXGEN_NEEDS_SM100A_ETC_B7EE46(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100A_ETC_B7EE46(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Computes `a * b + c` with a single rounding.
@@ -113,21 +156,19 @@ template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rn(AType a, BType b, CType c) {
   if constexpr (detail::is_f32<AType, BType, CType>) {
     float d;
-    asm(
-      "fma.rn.f32 %0, %1, %2, %3;"
+    asm("fma.rn.f32 %0, %1, %2, %3;"
       : "=f"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "f"(detail::to<float>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_f64<AType, BType, CType>) {
     double d;
-    asm(
-      "fma.rn.f64 %0, %1, %2, %3;"
+    asm("fma.rn.f64 %0, %1, %2, %3;"
       : "=d"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "fma.rn has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see `ptxgen show fma`");
+      "fma has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see `ptxgen show fma`");
   }
 }
 
@@ -142,12 +183,10 @@ PTXGEN_DEVICE AType fma_rn(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rn_f32x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b64<AType, BType, CType>, "fma.rn.f32x2: a, b and c must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "fma.rn.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType, CType>, "fma: a, b and c must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rn.f32x2", true);
   uint64_t d;
-  asm(
-    "fma.rn.f32x2 %0, %1, %2, %3;"
+  asm("fma.rn.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
   return detail::to<AType>(d);
@@ -196,13 +235,10 @@ PTXGEN_DEVICE float fma_rn_ftz(float a, float b, float c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rn_ftz_f32x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b64<AType, BType, CType>,
-    "fma.rn.ftz.f32x2: a, b and c must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "fma.rn.ftz.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType, CType>, "fma: a, b and c must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rn.ftz.f32x2", true);
   uint64_t d;
-  asm(
-    "fma.rn.ftz.f32x2 %0, %1, %2, %3;"
+  asm("fma.rn.ftz.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
   return detail::to<AType>(d);
@@ -238,21 +274,19 @@ template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rz(AType a, BType b, CType c) {
   if constexpr (detail::is_f32<AType, BType, CType>) {
     float d;
-    asm(
-      "fma.rz.f32 %0, %1, %2, %3;"
+    asm("fma.rz.f32 %0, %1, %2, %3;"
       : "=f"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "f"(detail::to<float>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_f64<AType, BType, CType>) {
     double d;
-    asm(
-      "fma.rz.f64 %0, %1, %2, %3;"
+    asm("fma.rz.f64 %0, %1, %2, %3;"
       : "=d"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "fma.rz has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see `ptxgen show fma`");
+      "fma has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see `ptxgen show fma`");
   }
 }
 
@@ -267,12 +301,10 @@ PTXGEN_DEVICE AType fma_rz(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rz_f32x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b64<AType, BType, CType>, "fma.rz.f32x2: a, b and c must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "fma.rz.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType, CType>, "fma: a, b and c must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rz.f32x2", true);
   uint64_t d;
-  asm(
-    "fma.rz.f32x2 %0, %1, %2, %3;"
+  asm("fma.rz.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
   return detail::to<AType>(d);
@@ -321,13 +353,10 @@ PTXGEN_DEVICE float fma_rz_ftz(float a, float b, float c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rz_ftz_f32x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b64<AType, BType, CType>,
-    "fma.rz.ftz.f32x2: a, b and c must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "fma.rz.ftz.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType, CType>, "fma: a, b and c must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rz.ftz.f32x2", true);
   uint64_t d;
-  asm(
-    "fma.rz.ftz.f32x2 %0, %1, %2, %3;"
+  asm("fma.rz.ftz.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
   return detail::to<AType>(d);
@@ -363,21 +392,19 @@ template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rm(AType a, BType b, CType c) {
   if constexpr (detail::is_f32<AType, BType, CType>) {
     float d;
-    asm(
-      "fma.rm.f32 %0, %1, %2, %3;"
+    asm("fma.rm.f32 %0, %1, %2, %3;"
       : "=f"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "f"(detail::to<float>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_f64<AType, BType, CType>) {
     double d;
-    asm(
-      "fma.rm.f64 %0, %1, %2, %3;"
+    asm("fma.rm.f64 %0, %1, %2, %3;"
       : "=d"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "fma.rm has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see `ptxgen show fma`");
+      "fma has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see `ptxgen show fma`");
   }
 }
 
@@ -392,12 +419,10 @@ PTXGEN_DEVICE AType fma_rm(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rm_f32x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b64<AType, BType, CType>, "fma.rm.f32x2: a, b and c must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "fma.rm.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType, CType>, "fma: a, b and c must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rm.f32x2", true);
   uint64_t d;
-  asm(
-    "fma.rm.f32x2 %0, %1, %2, %3;"
+  asm("fma.rm.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
   return detail::to<AType>(d);
@@ -446,13 +471,10 @@ PTXGEN_DEVICE float fma_rm_ftz(float a, float b, float c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rm_ftz_f32x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b64<AType, BType, CType>,
-    "fma.rm.ftz.f32x2: a, b and c must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "fma.rm.ftz.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType, CType>, "fma: a, b and c must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rm.ftz.f32x2", true);
   uint64_t d;
-  asm(
-    "fma.rm.ftz.f32x2 %0, %1, %2, %3;"
+  asm("fma.rm.ftz.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
   return detail::to<AType>(d);
@@ -488,21 +510,19 @@ template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rp(AType a, BType b, CType c) {
   if constexpr (detail::is_f32<AType, BType, CType>) {
     float d;
-    asm(
-      "fma.rp.f32 %0, %1, %2, %3;"
+    asm("fma.rp.f32 %0, %1, %2, %3;"
       : "=f"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "f"(detail::to<float>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_f64<AType, BType, CType>) {
     double d;
-    asm(
-      "fma.rp.f64 %0, %1, %2, %3;"
+    asm("fma.rp.f64 %0, %1, %2, %3;"
       : "=d"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "fma.rp has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see `ptxgen show fma`");
+      "fma has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see `ptxgen show fma`");
   }
 }
 
@@ -517,12 +537,10 @@ PTXGEN_DEVICE AType fma_rp(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rp_f32x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b64<AType, BType, CType>, "fma.rp.f32x2: a, b and c must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "fma.rp.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType, CType>, "fma: a, b and c must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rp.f32x2", true);
   uint64_t d;
-  asm(
-    "fma.rp.f32x2 %0, %1, %2, %3;"
+  asm("fma.rp.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
   return detail::to<AType>(d);
@@ -571,13 +589,10 @@ PTXGEN_DEVICE float fma_rp_ftz(float a, float b, float c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rp_ftz_f32x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b64<AType, BType, CType>,
-    "fma.rp.ftz.f32x2: a, b and c must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "fma.rp.ftz.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType, CType>, "fma: a, b and c must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rp.ftz.f32x2", true);
   uint64_t d;
-  asm(
-    "fma.rp.ftz.f32x2 %0, %1, %2, %3;"
+  asm("fma.rp.ftz.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
   return detail::to<AType>(d);
@@ -610,11 +625,10 @@ PTXGEN_DEVICE float fma_rp_ftz_sat(float a, float b, float c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rn_f16(AType a, BType b, CType c) {
-  static_assert(detail::is_b16<AType, BType, CType>, "fma.rn.f16: a, b and c must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "fma.rn.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType, CType>, "fma: a, b and c must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("fma.rn.f16", true);
   uint16_t d;
-  asm(
-    "fma.rn.f16 %0, %1, %2, %3;"
+  asm("fma.rn.f16 %0, %1, %2, %3;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
   return detail::to<AType>(d);
@@ -631,11 +645,10 @@ PTXGEN_DEVICE AType fma_rn_f16(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rn_f16x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType, BType, CType>, "fma.rn.f16x2: a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "fma.rn.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType, CType>, "fma: a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("fma.rn.f16x2", true);
   uint32_t d;
-  asm(
-    "fma.rn.f16x2 %0, %1, %2, %3;"
+  asm("fma.rn.f16x2 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
   return detail::to<AType>(d);
@@ -652,11 +665,10 @@ PTXGEN_DEVICE AType fma_rn_f16x2(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rn_bf16(AType a, BType b, CType c) {
-  static_assert(detail::is_b16<AType, BType, CType>, "fma.rn.bf16: a, b and c must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80), "fma.rn.bf16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType, CType>, "fma: a, b and c must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("fma.rn.bf16", true);
   uint16_t d;
-  asm(
-    "fma.rn.bf16 %0, %1, %2, %3;"
+  asm("fma.rn.bf16 %0, %1, %2, %3;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
   return detail::to<AType>(d);
@@ -673,11 +685,10 @@ PTXGEN_DEVICE AType fma_rn_bf16(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rn_bf16x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType, BType, CType>, "fma.rn.bf16x2: a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80), "fma.rn.bf16x2 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType, CType>, "fma: a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("fma.rn.bf16x2", true);
   uint32_t d;
-  asm(
-    "fma.rn.bf16x2 %0, %1, %2, %3;"
+  asm("fma.rn.bf16x2 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
   return detail::to<AType>(d);
@@ -694,13 +705,10 @@ PTXGEN_DEVICE AType fma_rn_bf16x2(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rn_relu_f16(AType a, BType b, CType c) {
-  static_assert(detail::is_b16<AType, BType, CType>,
-    "fma.rn.relu.f16: a, b and c must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "fma.rn.relu.f16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType, CType>, "fma: a, b and c must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("fma.rn.relu.f16", true);
   uint16_t d;
-  asm(
-    "fma.rn.relu.f16 %0, %1, %2, %3;"
+  asm("fma.rn.relu.f16 %0, %1, %2, %3;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
   return detail::to<AType>(d);
@@ -717,13 +725,10 @@ PTXGEN_DEVICE AType fma_rn_relu_f16(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rn_relu_f16x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType, BType, CType>,
-    "fma.rn.relu.f16x2: a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "fma.rn.relu.f16x2 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType, CType>, "fma: a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("fma.rn.relu.f16x2", true);
   uint32_t d;
-  asm(
-    "fma.rn.relu.f16x2 %0, %1, %2, %3;"
+  asm("fma.rn.relu.f16x2 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
   return detail::to<AType>(d);
@@ -740,13 +745,10 @@ PTXGEN_DEVICE AType fma_rn_relu_f16x2(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rn_relu_bf16(AType a, BType b, CType c) {
-  static_assert(detail::is_b16<AType, BType, CType>,
-    "fma.rn.relu.bf16: a, b and c must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "fma.rn.relu.bf16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType, CType>, "fma: a, b and c must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("fma.rn.relu.bf16", true);
   uint16_t d;
-  asm(
-    "fma.rn.relu.bf16 %0, %1, %2, %3;"
+  asm("fma.rn.relu.bf16 %0, %1, %2, %3;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
   return detail::to<AType>(d);
@@ -763,13 +765,10 @@ PTXGEN_DEVICE AType fma_rn_relu_bf16(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rn_relu_bf16x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType, BType, CType>,
-    "fma.rn.relu.bf16x2: a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "fma.rn.relu.bf16x2 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType, CType>, "fma: a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("fma.rn.relu.bf16x2", true);
   uint32_t d;
-  asm(
-    "fma.rn.relu.bf16x2 %0, %1, %2, %3;"
+  asm("fma.rn.relu.bf16x2 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
   return detail::to<AType>(d);
@@ -786,13 +785,10 @@ PTXGEN_DEVICE AType fma_rn_relu_bf16x2(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rn_sat_f16(AType a, BType b, CType c) {
-  static_assert(detail::is_b16<AType, BType, CType>,
-    "fma.rn.sat.f16: a, b and c must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "fma.rn.sat.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType, CType>, "fma: a, b and c must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("fma.rn.sat.f16", true);
   uint16_t d;
-  asm(
-    "fma.rn.sat.f16 %0, %1, %2, %3;"
+  asm("fma.rn.sat.f16 %0, %1, %2, %3;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
   return detail::to<AType>(d);
@@ -809,13 +805,10 @@ PTXGEN_DEVICE AType fma_rn_sat_f16(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rn_sat_f16x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType, BType, CType>,
-    "fma.rn.sat.f16x2: a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "fma.rn.sat.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType, CType>, "fma: a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("fma.rn.sat.f16x2", true);
   uint32_t d;
-  asm(
-    "fma.rn.sat.f16x2 %0, %1, %2, %3;"
+  asm("fma.rn.sat.f16x2 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
   return detail::to<AType>(d);
@@ -832,13 +825,10 @@ PTXGEN_DEVICE AType fma_rn_sat_f16x2(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rn_ftz_f16(AType a, BType b, CType c) {
-  static_assert(detail::is_b16<AType, BType, CType>,
-    "fma.rn.ftz.f16: a, b and c must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "fma.rn.ftz.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType, CType>, "fma: a, b and c must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("fma.rn.ftz.f16", true);
   uint16_t d;
-  asm(
-    "fma.rn.ftz.f16 %0, %1, %2, %3;"
+  asm("fma.rn.ftz.f16 %0, %1, %2, %3;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
   return detail::to<AType>(d);
@@ -855,13 +845,10 @@ PTXGEN_DEVICE AType fma_rn_ftz_f16(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rn_ftz_f16x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType, BType, CType>,
-    "fma.rn.ftz.f16x2: a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "fma.rn.ftz.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType, CType>, "fma: a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("fma.rn.ftz.f16x2", true);
   uint32_t d;
-  asm(
-    "fma.rn.ftz.f16x2 %0, %1, %2, %3;"
+  asm("fma.rn.ftz.f16x2 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
   return detail::to<AType>(d);
@@ -878,13 +865,10 @@ PTXGEN_DEVICE AType fma_rn_ftz_f16x2(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rn_ftz_relu_f16(AType a, BType b, CType c) {
-  static_assert(detail::is_b16<AType, BType, CType>,
-    "fma.rn.ftz.relu.f16: a, b and c must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "fma.rn.ftz.relu.f16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType, CType>, "fma: a, b and c must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("fma.rn.ftz.relu.f16", true);
   uint16_t d;
-  asm(
-    "fma.rn.ftz.relu.f16 %0, %1, %2, %3;"
+  asm("fma.rn.ftz.relu.f16 %0, %1, %2, %3;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
   return detail::to<AType>(d);
@@ -901,13 +885,10 @@ PTXGEN_DEVICE AType fma_rn_ftz_relu_f16(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rn_ftz_relu_f16x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType, BType, CType>,
-    "fma.rn.ftz.relu.f16x2: a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "fma.rn.ftz.relu.f16x2 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType, CType>, "fma: a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("fma.rn.ftz.relu.f16x2", true);
   uint32_t d;
-  asm(
-    "fma.rn.ftz.relu.f16x2 %0, %1, %2, %3;"
+  asm("fma.rn.ftz.relu.f16x2 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
   return detail::to<AType>(d);
@@ -924,13 +905,10 @@ PTXGEN_DEVICE AType fma_rn_ftz_relu_f16x2(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rn_ftz_sat_f16(AType a, BType b, CType c) {
-  static_assert(detail::is_b16<AType, BType, CType>,
-    "fma.rn.ftz.sat.f16: a, b and c must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "fma.rn.ftz.sat.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType, CType>, "fma: a, b and c must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("fma.rn.ftz.sat.f16", true);
   uint16_t d;
-  asm(
-    "fma.rn.ftz.sat.f16 %0, %1, %2, %3;"
+  asm("fma.rn.ftz.sat.f16 %0, %1, %2, %3;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
   return detail::to<AType>(d);
@@ -947,13 +925,10 @@ PTXGEN_DEVICE AType fma_rn_ftz_sat_f16(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rn_ftz_sat_f16x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType, BType, CType>,
-    "fma.rn.ftz.sat.f16x2: a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "fma.rn.ftz.sat.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType, CType>, "fma: a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("fma.rn.ftz.sat.f16x2", true);
   uint32_t d;
-  asm(
-    "fma.rn.ftz.sat.f16x2 %0, %1, %2, %3;"
+  asm("fma.rn.ftz.sat.f16x2 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
   return detail::to<AType>(d);
@@ -970,13 +945,10 @@ PTXGEN_DEVICE AType fma_rn_ftz_sat_f16x2(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rn_oob_f16(AType a, BType b, CType c) {
-  static_assert(detail::is_b16<AType, BType, CType>,
-    "fma.rn.oob.f16: a, b and c must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "fma.rn.oob.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType, CType>, "fma: a, b and c must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.f16", true);
   uint16_t d;
-  asm(
-    "fma.rn.oob.f16 %0, %1, %2, %3;"
+  asm("fma.rn.oob.f16 %0, %1, %2, %3;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
   return detail::to<AType>(d);
@@ -993,13 +965,10 @@ PTXGEN_DEVICE AType fma_rn_oob_f16(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rn_oob_f16x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType, BType, CType>,
-    "fma.rn.oob.f16x2: a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "fma.rn.oob.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType, CType>, "fma: a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.f16x2", true);
   uint32_t d;
-  asm(
-    "fma.rn.oob.f16x2 %0, %1, %2, %3;"
+  asm("fma.rn.oob.f16x2 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
   return detail::to<AType>(d);
@@ -1016,13 +985,10 @@ PTXGEN_DEVICE AType fma_rn_oob_f16x2(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rn_oob_bf16(AType a, BType b, CType c) {
-  static_assert(detail::is_b16<AType, BType, CType>,
-    "fma.rn.oob.bf16: a, b and c must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "fma.rn.oob.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType, CType>, "fma: a, b and c must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.bf16", true);
   uint16_t d;
-  asm(
-    "fma.rn.oob.bf16 %0, %1, %2, %3;"
+  asm("fma.rn.oob.bf16 %0, %1, %2, %3;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
   return detail::to<AType>(d);
@@ -1039,13 +1005,10 @@ PTXGEN_DEVICE AType fma_rn_oob_bf16(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rn_oob_bf16x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType, BType, CType>,
-    "fma.rn.oob.bf16x2: a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "fma.rn.oob.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType, CType>, "fma: a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.bf16x2", true);
   uint32_t d;
-  asm(
-    "fma.rn.oob.bf16x2 %0, %1, %2, %3;"
+  asm("fma.rn.oob.bf16x2 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
   return detail::to<AType>(d);
@@ -1062,13 +1025,10 @@ PTXGEN_DEVICE AType fma_rn_oob_bf16x2(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rn_oob_relu_f16(AType a, BType b, CType c) {
-  static_assert(detail::is_b16<AType, BType, CType>,
-    "fma.rn.oob.relu.f16: a, b and c must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "fma.rn.oob.relu.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType, CType>, "fma: a, b and c must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.relu.f16", true);
   uint16_t d;
-  asm(
-    "fma.rn.oob.relu.f16 %0, %1, %2, %3;"
+  asm("fma.rn.oob.relu.f16 %0, %1, %2, %3;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
   return detail::to<AType>(d);
@@ -1085,13 +1045,10 @@ PTXGEN_DEVICE AType fma_rn_oob_relu_f16(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rn_oob_relu_f16x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType, BType, CType>,
-    "fma.rn.oob.relu.f16x2: a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "fma.rn.oob.relu.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType, CType>, "fma: a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.relu.f16x2", true);
   uint32_t d;
-  asm(
-    "fma.rn.oob.relu.f16x2 %0, %1, %2, %3;"
+  asm("fma.rn.oob.relu.f16x2 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
   return detail::to<AType>(d);
@@ -1108,13 +1065,10 @@ PTXGEN_DEVICE AType fma_rn_oob_relu_f16x2(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rn_oob_relu_bf16(AType a, BType b, CType c) {
-  static_assert(detail::is_b16<AType, BType, CType>,
-    "fma.rn.oob.relu.bf16: a, b and c must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "fma.rn.oob.relu.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType, CType>, "fma: a, b and c must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.relu.bf16", true);
   uint16_t d;
-  asm(
-    "fma.rn.oob.relu.bf16 %0, %1, %2, %3;"
+  asm("fma.rn.oob.relu.bf16 %0, %1, %2, %3;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
   return detail::to<AType>(d);
@@ -1131,13 +1085,10 @@ PTXGEN_DEVICE AType fma_rn_oob_relu_bf16(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType fma_rn_oob_relu_bf16x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType, BType, CType>,
-    "fma.rn.oob.relu.bf16x2: a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "fma.rn.oob.relu.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType, CType>, "fma: a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.relu.bf16x2", true);
   uint32_t d;
-  asm(
-    "fma.rn.oob.relu.bf16x2 %0, %1, %2, %3;"
+  asm("fma.rn.oob.relu.bf16x2 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
   return detail::to<AType>(d);
@@ -1154,12 +1105,10 @@ PTXGEN_DEVICE AType fma_rn_oob_relu_bf16x2(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float fma_rn_f32_f16(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "fma.rn.f32.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "fma.rn.f32.f16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "fma: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rn.f32.f16", true);
   float d;
-  asm(
-    "fma.rn.f32.f16 %0, %1, %2, %3;"
+  asm("fma.rn.f32.f16 %0, %1, %2, %3;"
     : "=f"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
   return d;
@@ -1176,12 +1125,10 @@ PTXGEN_DEVICE float fma_rn_f32_f16(AType a, BType b, float c) {
 /// @return The result.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float fma_rn_f32_bf16(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "fma.rn.f32.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "fma.rn.f32.bf16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "fma: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rn.f32.bf16", true);
   float d;
-  asm(
-    "fma.rn.f32.bf16 %0, %1, %2, %3;"
+  asm("fma.rn.f32.bf16 %0, %1, %2, %3;"
     : "=f"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
   return d;
@@ -1198,12 +1145,10 @@ PTXGEN_DEVICE float fma_rn_f32_bf16(AType a, BType b, float c) {
 /// @return The result.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float fma_rn_sat_f32_f16(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "fma.rn.sat.f32.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "fma.rn.sat.f32.f16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "fma: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rn.sat.f32.f16", true);
   float d;
-  asm(
-    "fma.rn.sat.f32.f16 %0, %1, %2, %3;"
+  asm("fma.rn.sat.f32.f16 %0, %1, %2, %3;"
     : "=f"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
   return d;
@@ -1220,12 +1165,10 @@ PTXGEN_DEVICE float fma_rn_sat_f32_f16(AType a, BType b, float c) {
 /// @return The result.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float fma_rn_sat_f32_bf16(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "fma.rn.sat.f32.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "fma.rn.sat.f32.bf16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "fma: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rn.sat.f32.bf16", true);
   float d;
-  asm(
-    "fma.rn.sat.f32.bf16 %0, %1, %2, %3;"
+  asm("fma.rn.sat.f32.bf16 %0, %1, %2, %3;"
     : "=f"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
   return d;
@@ -1242,12 +1185,10 @@ PTXGEN_DEVICE float fma_rn_sat_f32_bf16(AType a, BType b, float c) {
 /// @return The result.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float fma_rz_f32_f16(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "fma.rz.f32.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "fma.rz.f32.f16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "fma: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rz.f32.f16", true);
   float d;
-  asm(
-    "fma.rz.f32.f16 %0, %1, %2, %3;"
+  asm("fma.rz.f32.f16 %0, %1, %2, %3;"
     : "=f"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
   return d;
@@ -1264,12 +1205,10 @@ PTXGEN_DEVICE float fma_rz_f32_f16(AType a, BType b, float c) {
 /// @return The result.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float fma_rz_f32_bf16(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "fma.rz.f32.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "fma.rz.f32.bf16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "fma: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rz.f32.bf16", true);
   float d;
-  asm(
-    "fma.rz.f32.bf16 %0, %1, %2, %3;"
+  asm("fma.rz.f32.bf16 %0, %1, %2, %3;"
     : "=f"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
   return d;
@@ -1286,12 +1225,10 @@ PTXGEN_DEVICE float fma_rz_f32_bf16(AType a, BType b, float c) {
 /// @return The result.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float fma_rz_sat_f32_f16(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "fma.rz.sat.f32.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "fma.rz.sat.f32.f16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "fma: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rz.sat.f32.f16", true);
   float d;
-  asm(
-    "fma.rz.sat.f32.f16 %0, %1, %2, %3;"
+  asm("fma.rz.sat.f32.f16 %0, %1, %2, %3;"
     : "=f"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
   return d;
@@ -1308,12 +1245,10 @@ PTXGEN_DEVICE float fma_rz_sat_f32_f16(AType a, BType b, float c) {
 /// @return The result.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float fma_rz_sat_f32_bf16(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "fma.rz.sat.f32.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "fma.rz.sat.f32.bf16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "fma: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rz.sat.f32.bf16", true);
   float d;
-  asm(
-    "fma.rz.sat.f32.bf16 %0, %1, %2, %3;"
+  asm("fma.rz.sat.f32.bf16 %0, %1, %2, %3;"
     : "=f"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
   return d;
@@ -1330,12 +1265,10 @@ PTXGEN_DEVICE float fma_rz_sat_f32_bf16(AType a, BType b, float c) {
 /// @return The result.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float fma_rm_f32_f16(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "fma.rm.f32.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "fma.rm.f32.f16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "fma: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rm.f32.f16", true);
   float d;
-  asm(
-    "fma.rm.f32.f16 %0, %1, %2, %3;"
+  asm("fma.rm.f32.f16 %0, %1, %2, %3;"
     : "=f"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
   return d;
@@ -1352,12 +1285,10 @@ PTXGEN_DEVICE float fma_rm_f32_f16(AType a, BType b, float c) {
 /// @return The result.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float fma_rm_f32_bf16(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "fma.rm.f32.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "fma.rm.f32.bf16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "fma: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rm.f32.bf16", true);
   float d;
-  asm(
-    "fma.rm.f32.bf16 %0, %1, %2, %3;"
+  asm("fma.rm.f32.bf16 %0, %1, %2, %3;"
     : "=f"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
   return d;
@@ -1374,12 +1305,10 @@ PTXGEN_DEVICE float fma_rm_f32_bf16(AType a, BType b, float c) {
 /// @return The result.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float fma_rm_sat_f32_f16(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "fma.rm.sat.f32.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "fma.rm.sat.f32.f16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "fma: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rm.sat.f32.f16", true);
   float d;
-  asm(
-    "fma.rm.sat.f32.f16 %0, %1, %2, %3;"
+  asm("fma.rm.sat.f32.f16 %0, %1, %2, %3;"
     : "=f"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
   return d;
@@ -1396,12 +1325,10 @@ PTXGEN_DEVICE float fma_rm_sat_f32_f16(AType a, BType b, float c) {
 /// @return The result.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float fma_rm_sat_f32_bf16(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "fma.rm.sat.f32.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "fma.rm.sat.f32.bf16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "fma: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rm.sat.f32.bf16", true);
   float d;
-  asm(
-    "fma.rm.sat.f32.bf16 %0, %1, %2, %3;"
+  asm("fma.rm.sat.f32.bf16 %0, %1, %2, %3;"
     : "=f"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
   return d;
@@ -1418,12 +1345,10 @@ PTXGEN_DEVICE float fma_rm_sat_f32_bf16(AType a, BType b, float c) {
 /// @return The result.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float fma_rp_f32_f16(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "fma.rp.f32.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "fma.rp.f32.f16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "fma: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rp.f32.f16", true);
   float d;
-  asm(
-    "fma.rp.f32.f16 %0, %1, %2, %3;"
+  asm("fma.rp.f32.f16 %0, %1, %2, %3;"
     : "=f"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
   return d;
@@ -1440,12 +1365,10 @@ PTXGEN_DEVICE float fma_rp_f32_f16(AType a, BType b, float c) {
 /// @return The result.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float fma_rp_f32_bf16(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "fma.rp.f32.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "fma.rp.f32.bf16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "fma: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rp.f32.bf16", true);
   float d;
-  asm(
-    "fma.rp.f32.bf16 %0, %1, %2, %3;"
+  asm("fma.rp.f32.bf16 %0, %1, %2, %3;"
     : "=f"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
   return d;
@@ -1462,12 +1385,10 @@ PTXGEN_DEVICE float fma_rp_f32_bf16(AType a, BType b, float c) {
 /// @return The result.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float fma_rp_sat_f32_f16(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "fma.rp.sat.f32.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "fma.rp.sat.f32.f16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "fma: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rp.sat.f32.f16", true);
   float d;
-  asm(
-    "fma.rp.sat.f32.f16 %0, %1, %2, %3;"
+  asm("fma.rp.sat.f32.f16 %0, %1, %2, %3;"
     : "=f"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
   return d;
@@ -1484,12 +1405,10 @@ PTXGEN_DEVICE float fma_rp_sat_f32_f16(AType a, BType b, float c) {
 /// @return The result.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float fma_rp_sat_f32_bf16(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "fma.rp.sat.f32.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "fma.rp.sat.f32.bf16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "fma: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rp.sat.f32.bf16", true);
   float d;
-  asm(
-    "fma.rp.sat.f32.bf16 %0, %1, %2, %3;"
+  asm("fma.rp.sat.f32.bf16 %0, %1, %2, %3;"
     : "=f"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
   return d;
@@ -1506,14 +1425,11 @@ PTXGEN_DEVICE float fma_rp_sat_f32_bf16(AType a, BType b, float c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType fma_rn_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType>, "fma.rn.f32x2.f16x2.f32x2.f32x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType, CType>,
-    "fma.rn.f32x2.f16x2.f32x2.f32x2: b and c must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fma.rn.f32x2.f16x2.f32x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "fma: a must be any type of 4 bytes");
+  static_assert(detail::is_b64<BType, CType>, "fma: b and c must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("fma.rn.f32x2.f16x2.f32x2.f32x2", true);
   uint64_t d;
-  asm(
-    "fma.rn.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3;"
+  asm("fma.rn.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
   return detail::to<BType>(d);
@@ -1530,14 +1446,11 @@ PTXGEN_DEVICE BType fma_rn_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType fma_rn_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType>, "fma.rn.f32x2.bf16x2.f32x2.f32x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType, CType>,
-    "fma.rn.f32x2.bf16x2.f32x2.f32x2: b and c must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fma.rn.f32x2.bf16x2.f32x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "fma: a must be any type of 4 bytes");
+  static_assert(detail::is_b64<BType, CType>, "fma: b and c must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("fma.rn.f32x2.bf16x2.f32x2.f32x2", true);
   uint64_t d;
-  asm(
-    "fma.rn.f32x2.bf16x2.f32x2.f32x2 %0, %1, %2, %3;"
+  asm("fma.rn.f32x2.bf16x2.f32x2.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
   return detail::to<BType>(d);
@@ -1554,14 +1467,11 @@ PTXGEN_DEVICE BType fma_rn_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType fma_rz_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType>, "fma.rz.f32x2.f16x2.f32x2.f32x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType, CType>,
-    "fma.rz.f32x2.f16x2.f32x2.f32x2: b and c must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fma.rz.f32x2.f16x2.f32x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "fma: a must be any type of 4 bytes");
+  static_assert(detail::is_b64<BType, CType>, "fma: b and c must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("fma.rz.f32x2.f16x2.f32x2.f32x2", true);
   uint64_t d;
-  asm(
-    "fma.rz.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3;"
+  asm("fma.rz.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
   return detail::to<BType>(d);
@@ -1578,14 +1488,11 @@ PTXGEN_DEVICE BType fma_rz_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType fma_rz_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType>, "fma.rz.f32x2.bf16x2.f32x2.f32x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType, CType>,
-    "fma.rz.f32x2.bf16x2.f32x2.f32x2: b and c must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fma.rz.f32x2.bf16x2.f32x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "fma: a must be any type of 4 bytes");
+  static_assert(detail::is_b64<BType, CType>, "fma: b and c must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("fma.rz.f32x2.bf16x2.f32x2.f32x2", true);
   uint64_t d;
-  asm(
-    "fma.rz.f32x2.bf16x2.f32x2.f32x2 %0, %1, %2, %3;"
+  asm("fma.rz.f32x2.bf16x2.f32x2.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
   return detail::to<BType>(d);
@@ -1602,14 +1509,11 @@ PTXGEN_DEVICE BType fma_rz_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType fma_rm_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType>, "fma.rm.f32x2.f16x2.f32x2.f32x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType, CType>,
-    "fma.rm.f32x2.f16x2.f32x2.f32x2: b and c must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fma.rm.f32x2.f16x2.f32x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "fma: a must be any type of 4 bytes");
+  static_assert(detail::is_b64<BType, CType>, "fma: b and c must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("fma.rm.f32x2.f16x2.f32x2.f32x2", true);
   uint64_t d;
-  asm(
-    "fma.rm.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3;"
+  asm("fma.rm.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
   return detail::to<BType>(d);
@@ -1626,14 +1530,11 @@ PTXGEN_DEVICE BType fma_rm_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType fma_rm_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType>, "fma.rm.f32x2.bf16x2.f32x2.f32x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType, CType>,
-    "fma.rm.f32x2.bf16x2.f32x2.f32x2: b and c must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fma.rm.f32x2.bf16x2.f32x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "fma: a must be any type of 4 bytes");
+  static_assert(detail::is_b64<BType, CType>, "fma: b and c must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("fma.rm.f32x2.bf16x2.f32x2.f32x2", true);
   uint64_t d;
-  asm(
-    "fma.rm.f32x2.bf16x2.f32x2.f32x2 %0, %1, %2, %3;"
+  asm("fma.rm.f32x2.bf16x2.f32x2.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
   return detail::to<BType>(d);
@@ -1650,14 +1551,11 @@ PTXGEN_DEVICE BType fma_rm_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType fma_rp_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType>, "fma.rp.f32x2.f16x2.f32x2.f32x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType, CType>,
-    "fma.rp.f32x2.f16x2.f32x2.f32x2: b and c must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fma.rp.f32x2.f16x2.f32x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "fma: a must be any type of 4 bytes");
+  static_assert(detail::is_b64<BType, CType>, "fma: b and c must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("fma.rp.f32x2.f16x2.f32x2.f32x2", true);
   uint64_t d;
-  asm(
-    "fma.rp.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3;"
+  asm("fma.rp.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
   return detail::to<BType>(d);
@@ -1674,14 +1572,11 @@ PTXGEN_DEVICE BType fma_rp_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
 /// @return The result.
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType fma_rp_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType>, "fma.rp.f32x2.bf16x2.f32x2.f32x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType, CType>,
-    "fma.rp.f32x2.bf16x2.f32x2.f32x2: b and c must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "fma.rp.f32x2.bf16x2.f32x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "fma: a must be any type of 4 bytes");
+  static_assert(detail::is_b64<BType, CType>, "fma: b and c must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("fma.rp.f32x2.bf16x2.f32x2.f32x2", true);
   uint64_t d;
-  asm(
-    "fma.rp.f32x2.bf16x2.f32x2.f32x2 %0, %1, %2, %3;"
+  asm("fma.rp.f32x2.bf16x2.f32x2.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
   return detail::to<BType>(d);
@@ -1700,355 +1595,305 @@ PTXGEN_DEVICE BType fma_rp_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
 /// @return The result.
 template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE CType fma_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
-  static_assert(detail::is_b32<CType>, "fma.e5m2x4.e5m2x4.e5m2x4: c must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "fma.e5m2x4.e5m2x4.e5m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<CType>, "fma: c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma.e5m2x4.e5m2x4.e5m2x4", true);
   if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType, BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "fma.e5m2x4.e5m2x4.e5m2x4 has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
+      "fma has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
   }
 }
 
@@ -2065,355 +1910,305 @@ PTXGEN_DEVICE CType fma_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType 
 /// @return The result.
 template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE CType fma_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
-  static_assert(detail::is_b32<CType>, "fma.e4m3x4: c must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "fma.e4m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<CType>, "fma: c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma.e4m3x4", true);
   if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType, BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "fma.e4m3x4 has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
+      "fma has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
   }
 }
 
@@ -2430,355 +2225,305 @@ PTXGEN_DEVICE CType fma_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType 
 /// @return The result.
 template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE CType fma_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
-  static_assert(detail::is_b32<CType>, "fma.satfinite.e5m2x4.e5m2x4.e5m2x4: c must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "fma.satfinite.e5m2x4.e5m2x4.e5m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<CType>, "fma: c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma.satfinite.e5m2x4.e5m2x4.e5m2x4", true);
   if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType, BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "fma.satfinite.e5m2x4.e5m2x4.e5m2x4 has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
+      "fma has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
   }
 }
 
@@ -2795,355 +2540,305 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType
 /// @return The result.
 template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE CType fma_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
-  static_assert(detail::is_b32<CType>, "fma.satfinite.e4m3x4: c must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "fma.satfinite.e4m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<CType>, "fma: c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma.satfinite.e4m3x4", true);
   if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType, BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "fma.satfinite.e4m3x4 has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
+      "fma has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
   }
 }
 
@@ -3160,355 +2855,305 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType
 /// @return The result.
 template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE CType fma_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
-  static_assert(detail::is_b32<CType>, "fma.rn.e5m2x4.e5m2x4.e5m2x4: c must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "fma.rn.e5m2x4.e5m2x4.e5m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<CType>, "fma: c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma.rn.e5m2x4.e5m2x4.e5m2x4", true);
   if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType, BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.rn.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "fma.rn.e5m2x4.e5m2x4.e5m2x4 has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
+      "fma has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
   }
 }
 
@@ -3525,355 +3170,305 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BTy
 /// @return The result.
 template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE CType fma_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
-  static_assert(detail::is_b32<CType>, "fma.rn.e4m3x4: c must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "fma.rn.e4m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<CType>, "fma: c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma.rn.e4m3x4", true);
   if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType, BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.rn.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.rn.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "fma.rn.e4m3x4 has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
+      "fma has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
   }
 }
 
@@ -3890,356 +3485,305 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BTy
 /// @return The result.
 template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
-  static_assert(detail::is_b32<CType>,
-    "fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4: c must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<CType>, "fma: c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4", true);
   if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType, BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4 has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
+      "fma has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
   }
 }
 
@@ -4256,355 +3800,305 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AT
 /// @return The result.
 template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
-  static_assert(detail::is_b32<CType>, "fma.rn.satfinite.e4m3x4: c must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "fma.rn.satfinite.e4m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<CType>, "fma: c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma.rn.satfinite.e4m3x4", true);
   if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType, BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "fma.rn.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
+    asm("fma.rn.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "fma.rn.satfinite.e4m3x4 has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
+      "fma has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
   }
 }
 

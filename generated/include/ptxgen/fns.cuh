@@ -11,6 +11,14 @@
 #define PTXGEN_HAS_FNS (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
+#define PTXGEN_NEEDS_SM35_PTX600(what, ...)
+#else
+#define PTXGEN_NEEDS_SM35_PTX600(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 6.0", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Finds the n-th set bit, counting up or down from a given bit.
@@ -24,9 +32,8 @@ namespace ptxgen {
 /// @return The bit's position, or `0xffffffff` if there is none.
 template <class MaskType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t fns(MaskType mask, uint32_t base, int32_t offset) {
-  static_assert(detail::is_b32<MaskType>, "fns.b32: mask must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "fns.b32 needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<MaskType>, "fns: mask must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM35_PTX600("fns.b32", true);
   uint32_t d;
   asm("fns.b32 %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(mask)), "r"(base), "r"(offset));
   return d;

@@ -85,6 +85,56 @@
 #define PTXGEN_HAS_GET_SREG_ENVREG (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 50 && PTXGEN_PTX >= 800)
+#define PTXGEN_NEEDS_SM50_PTX800(what, ...)
+#else
+#define PTXGEN_NEEDS_SM50_PTX800(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_50 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 500)
+#define PTXGEN_NEEDS_SM35_PTX500(what, ...)
+#else
+#define PTXGEN_NEEDS_SM35_PTX500(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 5.0", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 50)
+#define PTXGEN_NEEDS_SM50_PTX400(what, ...)
+#else
+#define PTXGEN_NEEDS_SM50_PTX400(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_50 or later with PTX 4.0", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 410)
+#define PTXGEN_NEEDS_SM35_PTX410(what, ...)
+#else
+#define PTXGEN_NEEDS_SM35_PTX410(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 4.1", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
+#define PTXGEN_NEEDS_SM90_PTX810(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX810(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 760)
+#define PTXGEN_NEEDS_SM80_PTX760(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX760(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.6 (CUDA 11.6 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Reads the thread's place in its block (`tid`) or the block's in the grid (`ctaid`), or with `n` their bounds.
@@ -394,8 +444,7 @@ PTXGEN_DEVICE uint64_t get_sreg_gridid() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t get_sreg_current_graph_exec() {
-  static_assert(Host || (PTXGEN_SM >= 50 && PTXGEN_PTX >= 800),
-    "get_sreg_current_graph_exec needs sm_50 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM50_PTX800("get_sreg_current_graph_exec", true);
   uint64_t d;
   asm("mov.u64 %0, %%current_graph_exec;" : "=l"(d));
   return d;
@@ -409,8 +458,7 @@ PTXGEN_DEVICE uint64_t get_sreg_current_graph_exec() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t get_sreg_clusterid_x() {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "get_sreg_clusterid_x needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX780("get_sreg_clusterid_x", true);
   uint32_t d;
   asm("mov.u32 %0, %%clusterid.x;" : "=r"(d));
   return d;
@@ -424,8 +472,7 @@ PTXGEN_DEVICE uint32_t get_sreg_clusterid_x() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t get_sreg_clusterid_y() {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "get_sreg_clusterid_y needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX780("get_sreg_clusterid_y", true);
   uint32_t d;
   asm("mov.u32 %0, %%clusterid.y;" : "=r"(d));
   return d;
@@ -439,8 +486,7 @@ PTXGEN_DEVICE uint32_t get_sreg_clusterid_y() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t get_sreg_clusterid_z() {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "get_sreg_clusterid_z needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX780("get_sreg_clusterid_z", true);
   uint32_t d;
   asm("mov.u32 %0, %%clusterid.z;" : "=r"(d));
   return d;
@@ -454,8 +500,7 @@ PTXGEN_DEVICE uint32_t get_sreg_clusterid_z() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t get_sreg_nclusterid_x() {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "get_sreg_nclusterid_x needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX780("get_sreg_nclusterid_x", true);
   uint32_t d;
   asm("mov.u32 %0, %%nclusterid.x;" : "=r"(d));
   return d;
@@ -469,8 +514,7 @@ PTXGEN_DEVICE uint32_t get_sreg_nclusterid_x() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t get_sreg_nclusterid_y() {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "get_sreg_nclusterid_y needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX780("get_sreg_nclusterid_y", true);
   uint32_t d;
   asm("mov.u32 %0, %%nclusterid.y;" : "=r"(d));
   return d;
@@ -484,8 +528,7 @@ PTXGEN_DEVICE uint32_t get_sreg_nclusterid_y() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t get_sreg_nclusterid_z() {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "get_sreg_nclusterid_z needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX780("get_sreg_nclusterid_z", true);
   uint32_t d;
   asm("mov.u32 %0, %%nclusterid.z;" : "=r"(d));
   return d;
@@ -499,8 +542,7 @@ PTXGEN_DEVICE uint32_t get_sreg_nclusterid_z() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_ctaid_x() {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "get_sreg_cluster_ctaid_x needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_ctaid_x", true);
   uint32_t d;
   asm("mov.u32 %0, %%cluster_ctaid.x;" : "=r"(d));
   return d;
@@ -514,8 +556,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_ctaid_x() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_ctaid_y() {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "get_sreg_cluster_ctaid_y needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_ctaid_y", true);
   uint32_t d;
   asm("mov.u32 %0, %%cluster_ctaid.y;" : "=r"(d));
   return d;
@@ -529,8 +570,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_ctaid_y() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_ctaid_z() {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "get_sreg_cluster_ctaid_z needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_ctaid_z", true);
   uint32_t d;
   asm("mov.u32 %0, %%cluster_ctaid.z;" : "=r"(d));
   return d;
@@ -544,8 +584,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_ctaid_z() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_nctaid_x() {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "get_sreg_cluster_nctaid_x needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_nctaid_x", true);
   uint32_t d;
   asm("mov.u32 %0, %%cluster_nctaid.x;" : "=r"(d));
   return d;
@@ -559,8 +598,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_nctaid_x() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_nctaid_y() {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "get_sreg_cluster_nctaid_y needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_nctaid_y", true);
   uint32_t d;
   asm("mov.u32 %0, %%cluster_nctaid.y;" : "=r"(d));
   return d;
@@ -574,8 +612,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_nctaid_y() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_nctaid_z() {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "get_sreg_cluster_nctaid_z needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_nctaid_z", true);
   uint32_t d;
   asm("mov.u32 %0, %%cluster_nctaid.z;" : "=r"(d));
   return d;
@@ -589,8 +626,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_nctaid_z() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_ctarank() {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "get_sreg_cluster_ctarank needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_ctarank", true);
   uint32_t d;
   asm("mov.u32 %0, %%cluster_ctarank;" : "=r"(d));
   return d;
@@ -604,8 +640,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_ctarank() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_nctarank() {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "get_sreg_cluster_nctarank needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_nctarank", true);
   uint32_t d;
   asm("mov.u32 %0, %%cluster_nctarank;" : "=r"(d));
   return d;
@@ -619,8 +654,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_nctarank() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool get_sreg_is_explicit_cluster() {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "get_sreg_is_explicit_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX780("get_sreg_is_explicit_cluster", true);
   uint32_t d;
   asm(
     "{\n\t"
@@ -653,8 +687,7 @@ PTXGEN_DEVICE uint32_t get_sreg_clock() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t get_sreg_clock_hi() {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 500),
-    "get_sreg_clock_hi needs sm_35 or later with PTX 5.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX500("get_sreg_clock_hi", true);
   uint32_t d;
   asm volatile("mov.u32 %0, %%clock_hi;" : "=r"(d));
   return d;
@@ -824,8 +857,7 @@ PTXGEN_DEVICE uint32_t get_sreg_pm7() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t get_sreg_pm0_64() {
-  static_assert(Host || (PTXGEN_SM >= 50),
-    "get_sreg_pm0_64 needs sm_50 or later with PTX 4.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm0_64", true);
   uint64_t d;
   asm volatile("mov.u64 %0, %%pm0_64;" : "=l"(d));
   return d;
@@ -839,8 +871,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm0_64() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t get_sreg_pm1_64() {
-  static_assert(Host || (PTXGEN_SM >= 50),
-    "get_sreg_pm1_64 needs sm_50 or later with PTX 4.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm1_64", true);
   uint64_t d;
   asm volatile("mov.u64 %0, %%pm1_64;" : "=l"(d));
   return d;
@@ -854,8 +885,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm1_64() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t get_sreg_pm2_64() {
-  static_assert(Host || (PTXGEN_SM >= 50),
-    "get_sreg_pm2_64 needs sm_50 or later with PTX 4.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm2_64", true);
   uint64_t d;
   asm volatile("mov.u64 %0, %%pm2_64;" : "=l"(d));
   return d;
@@ -869,8 +899,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm2_64() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t get_sreg_pm3_64() {
-  static_assert(Host || (PTXGEN_SM >= 50),
-    "get_sreg_pm3_64 needs sm_50 or later with PTX 4.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm3_64", true);
   uint64_t d;
   asm volatile("mov.u64 %0, %%pm3_64;" : "=l"(d));
   return d;
@@ -884,8 +913,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm3_64() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t get_sreg_pm4_64() {
-  static_assert(Host || (PTXGEN_SM >= 50),
-    "get_sreg_pm4_64 needs sm_50 or later with PTX 4.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm4_64", true);
   uint64_t d;
   asm volatile("mov.u64 %0, %%pm4_64;" : "=l"(d));
   return d;
@@ -899,8 +927,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm4_64() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t get_sreg_pm5_64() {
-  static_assert(Host || (PTXGEN_SM >= 50),
-    "get_sreg_pm5_64 needs sm_50 or later with PTX 4.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm5_64", true);
   uint64_t d;
   asm volatile("mov.u64 %0, %%pm5_64;" : "=l"(d));
   return d;
@@ -914,8 +941,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm5_64() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t get_sreg_pm6_64() {
-  static_assert(Host || (PTXGEN_SM >= 50),
-    "get_sreg_pm6_64 needs sm_50 or later with PTX 4.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm6_64", true);
   uint64_t d;
   asm volatile("mov.u64 %0, %%pm6_64;" : "=l"(d));
   return d;
@@ -929,8 +955,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm6_64() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t get_sreg_pm7_64() {
-  static_assert(Host || (PTXGEN_SM >= 50),
-    "get_sreg_pm7_64 needs sm_50 or later with PTX 4.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm7_64", true);
   uint64_t d;
   asm volatile("mov.u64 %0, %%pm7_64;" : "=l"(d));
   return d;
@@ -945,8 +970,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm7_64() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t get_sreg_dynamic_smem_size() {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 410),
-    "get_sreg_dynamic_smem_size needs sm_35 or later with PTX 4.1" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX410("get_sreg_dynamic_smem_size", true);
   uint32_t d;
   asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(d));
   return d;
@@ -961,8 +985,7 @@ PTXGEN_DEVICE uint32_t get_sreg_dynamic_smem_size() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t get_sreg_total_smem_size() {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 410),
-    "get_sreg_total_smem_size needs sm_35 or later with PTX 4.1" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX410("get_sreg_total_smem_size", true);
   uint32_t d;
   asm("mov.u32 %0, %%total_smem_size;" : "=r"(d));
   return d;
@@ -977,8 +1000,7 @@ PTXGEN_DEVICE uint32_t get_sreg_total_smem_size() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t get_sreg_aggr_smem_size() {
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "get_sreg_aggr_smem_size needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX810("get_sreg_aggr_smem_size", true);
   uint32_t d;
   asm("mov.u32 %0, %%aggr_smem_size;" : "=r"(d));
   return d;
@@ -992,8 +1014,7 @@ PTXGEN_DEVICE uint32_t get_sreg_aggr_smem_size() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_begin() {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 760),
-    "get_sreg_reserved_smem_offset_begin needs sm_80 or later with PTX 7.6 (CUDA 11.6 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX760("get_sreg_reserved_smem_offset_begin", true);
   uint32_t d;
   asm("mov.b32 %0, %%reserved_smem_offset_begin;" : "=r"(d));
   return d;
@@ -1007,8 +1028,7 @@ PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_begin() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_end() {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 760),
-    "get_sreg_reserved_smem_offset_end needs sm_80 or later with PTX 7.6 (CUDA 11.6 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX760("get_sreg_reserved_smem_offset_end", true);
   uint32_t d;
   asm("mov.b32 %0, %%reserved_smem_offset_end;" : "=r"(d));
   return d;
@@ -1022,8 +1042,7 @@ PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_end() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_cap() {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 760),
-    "get_sreg_reserved_smem_offset_cap needs sm_80 or later with PTX 7.6 (CUDA 11.6 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX760("get_sreg_reserved_smem_offset_cap", true);
   uint32_t d;
   asm("mov.b32 %0, %%reserved_smem_offset_cap;" : "=r"(d));
   return d;
@@ -1037,8 +1056,7 @@ PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_cap() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_0() {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 760),
-    "get_sreg_reserved_smem_offset_0 needs sm_80 or later with PTX 7.6 (CUDA 11.6 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX760("get_sreg_reserved_smem_offset_0", true);
   uint32_t d;
   asm("mov.b32 %0, %%reserved_smem_offset_0;" : "=r"(d));
   return d;
@@ -1052,8 +1070,7 @@ PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_0() {
 /// @return The register's value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_1() {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 760),
-    "get_sreg_reserved_smem_offset_1 needs sm_80 or later with PTX 7.6 (CUDA 11.6 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX760("get_sreg_reserved_smem_offset_1", true);
   uint32_t d;
   asm("mov.b32 %0, %%reserved_smem_offset_1;" : "=r"(d));
   return d;

@@ -10,6 +10,14 @@
 #define PTXGEN_HAS_GETCTARANK_U64 (PTXGEN_SM >= 90)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Tells which block of the cluster owns a shared-memory address.
@@ -21,9 +29,8 @@ namespace ptxgen {
 /// @return The block's rank in the cluster.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t getctarank(space_t<Space>, AddrPtr addr) {
-  static_assert(Space == dot_space::cluster, "getctarank.shared::cluster.u32 takes space_cluster here");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "getctarank.shared::cluster.u32 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::cluster, "getctarank takes space_cluster here");
+  PTXGEN_NEEDS_SM90_PTX780("getctarank.shared::cluster.u32", true);
   uint32_t rank;
   asm("getctarank.shared::cluster.u32 %0, %1;" : "=r"(rank) : "r"(detail::as_cluster(addr)));
   return rank;
@@ -38,8 +45,7 @@ PTXGEN_DEVICE uint32_t getctarank(space_t<Space>, AddrPtr addr) {
 /// @return The block's rank in the cluster.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t getctarank(const void* addr) {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "getctarank.u64 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX780("getctarank.u64", true);
   uint32_t rank;
   asm("getctarank.u64 %0, %1;" : "=r"(rank) : "l"(addr));
   return rank;
@@ -54,9 +60,8 @@ PTXGEN_DEVICE uint32_t getctarank(const void* addr) {
 /// @return The block's rank in the cluster.
 template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t getctarank_u64(space_t<Space>, uint64_t addr) {
-  static_assert(Space == dot_space::cluster, "getctarank.shared::cluster.u64 takes space_cluster here");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "getctarank.shared::cluster.u64 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::cluster, "getctarank takes space_cluster here");
+  PTXGEN_NEEDS_SM90_PTX780("getctarank.shared::cluster.u64", true);
   uint32_t rank;
   asm("getctarank.shared::cluster.u64 %0, %1;" : "=r"(rank) : "l"(addr));
   return rank;

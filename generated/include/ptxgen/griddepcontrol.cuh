@@ -16,6 +16,14 @@
 #define PTXGEN_HAS_GRIDDEPCONTROL_WAIT (PTXGEN_SM >= 90)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Lets the next grid start, once every block of this one has made this call or has ended.
@@ -25,8 +33,7 @@ namespace ptxgen {
 /// Needs sm_90 or later with PTX 7.8.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void griddepcontrol_launch_dependents() {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "griddepcontrol.launch_dependents needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX780("griddepcontrol.launch_dependents", true);
   asm volatile("griddepcontrol.launch_dependents;" : : : "memory");
 }
 
@@ -37,8 +44,7 @@ PTXGEN_DEVICE void griddepcontrol_launch_dependents() {
 /// Needs sm_90 or later with PTX 7.8.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void griddepcontrol_wait() {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "griddepcontrol.wait needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX780("griddepcontrol.wait", true);
   asm volatile("griddepcontrol.wait;" : : : "memory");
 }
 

@@ -11,6 +11,21 @@
 #define PTXGEN_HAS_ISSPACEP (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 770)
+#define PTXGEN_NEEDS_SM70_PTX770(what, ...)
+#else
+#define PTXGEN_NEEDS_SM70_PTX770(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 7.7 (CUDA 11.7 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Tells whether a pointer points into a state space.
@@ -25,10 +40,8 @@ template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool isspacep(space_t<Space>, const void* addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local, dot_space::constant, dot_space::param>,
     "isspacep takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
-  static_assert(Host || !(Space == dot_space::cluster) || (PTXGEN_SM >= 90),
-    "isspacep with space_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Space == dot_space::param) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 770),
-    "isspacep with space_param needs sm_70 or later with PTX 7.7 (CUDA 11.7 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX780("isspacep with space_cluster", Space == dot_space::cluster);
+  PTXGEN_NEEDS_SM70_PTX770("isspacep with space_param", Space == dot_space::param);
   if constexpr (Space == dot_space::global) {
     uint32_t inside;
     asm(

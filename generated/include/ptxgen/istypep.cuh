@@ -11,6 +11,14 @@
 #define PTXGEN_HAS_ISTYPEP_SURFREF (PTXGEN_SM > 0 && PTXGEN_PTX >= 400)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 400)
+#define PTXGEN_NEEDS_SM35_PTX400(what, ...)
+#else
+#define PTXGEN_NEEDS_SM35_PTX400(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 4.0", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Tells whether a handle refers to a texture, a sampler or a surface variable.
@@ -22,8 +30,7 @@ namespace ptxgen {
 /// @return Whether it refers to a variable of that type.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool istypep_texref(uint64_t handle) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 400),
-    "istypep.texref needs sm_35 or later with PTX 4.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX400("istypep.texref", true);
   uint32_t p;
   asm(
     "{\n\t"
@@ -45,8 +52,7 @@ PTXGEN_DEVICE bool istypep_texref(uint64_t handle) {
 /// @return Whether it refers to a variable of that type.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool istypep_samplerref(uint64_t handle) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 400),
-    "istypep.samplerref needs sm_35 or later with PTX 4.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX400("istypep.samplerref", true);
   uint32_t p;
   asm(
     "{\n\t"
@@ -68,8 +74,7 @@ PTXGEN_DEVICE bool istypep_samplerref(uint64_t handle) {
 /// @return Whether it refers to a variable of that type.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool istypep_surfref(uint64_t handle) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 400),
-    "istypep.surfref needs sm_35 or later with PTX 4.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX400("istypep.surfref", true);
   uint32_t p;
   asm(
     "{\n\t"

@@ -41,4679 +41,145 @@
 #define PTXGEN_HAS_LD_PROXY_READONLY (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
 #define PTXGEN_HAS_LD_UNIFIED (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 
-#if defined(PTXGEN_DEVICE) && !PTXGEN_CAN_SPLICE
+#ifdef PTXGEN_DEVICE
+#if !PTXGEN_CAN_SPLICE
 #include "detail/literal/ld.cuh"
-#elif defined(PTXGEN_DEVICE)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70)
+#define PTXGEN_NEEDS_SM70_PTX600(what, ...)
+#else
+#define PTXGEN_NEEDS_SM70_PTX600(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 6.0", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)
+#define PTXGEN_NEEDS_SM75_PTX740(what, ...)
+#else
+#define PTXGEN_NEEDS_SM75_PTX740(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_NEEDS_SM70_PTX740(what, ...)
+#else
+#define PTXGEN_NEEDS_SM70_PTX740(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 770)
+#define PTXGEN_NEEDS_SM70_PTX770(what, ...)
+#else
+#define PTXGEN_NEEDS_SM70_PTX770(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 7.7 (CUDA 11.7 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
+#define PTXGEN_NEEDS_SM70_PTX830(what, ...)
+#else
+#define PTXGEN_NEEDS_SM70_PTX830(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 840)
+#define PTXGEN_NEEDS_SM35_PTX840(what, ...)
+#else
+#define PTXGEN_NEEDS_SM35_PTX840(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 8.4 (CUDA 12.4 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)
+#define PTXGEN_NEEDS_SM90_PTX830(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX830(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.3 (CUDA 12.3 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
+#define PTXGEN_NEEDS_SM100_PTX880(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX880(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 910)
+#define PTXGEN_NEEDS_SM35_PTX910(what, ...)
+#else
+#define PTXGEN_NEEDS_SM35_PTX910(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 9.1 (CUDA 13.1 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_NEEDS_SM80_PTX740(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX740(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
+#define PTXGEN_NEEDS_SM80_PTX830(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX830(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 840)
+#define PTXGEN_NEEDS_SM80_PTX840(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX840(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 8.4 (CUDA 12.4 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 820)
+#define PTXGEN_NEEDS_SM70_PTX820(what, ...)
+#else
+#define PTXGEN_NEEDS_SM70_PTX820(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 8.2 (CUDA 12.2 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 930)
+#define PTXGEN_NEEDS_SM75_PTX930(what, ...)
+#else
+#define PTXGEN_NEEDS_SM75_PTX930(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_75 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840)
+#define PTXGEN_NEEDS_SM70_PTX840(what, ...)
+#else
+#define PTXGEN_NEEDS_SM70_PTX840(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 8.4 (CUDA 12.4 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
+#define PTXGEN_NEEDS_SM90_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
-
-/// Loads from memory.
-///
-///     ld{.<cop>}{.<L1>}{.<prefetch_size>}.<type> d, [addr];
-///       cop: .ca .cg .cs .lu .cv
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       type: .b8 .b16 .b32 .b64 .b128
-///     ld{.<cop>}{.<L1>}{.<L2>}{.<prefetch_size>}.v4.b64 d, [addr];
-///       cop: .ca .cg .cs .lu .cv
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///
-/// Needs any target.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld(AddrPtr addr, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
-    "ld takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
-    "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
-    "ld with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
-    "ld with L2_256B needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "ld with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    uint16_t d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld%2%3%4.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}", 2, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    uint16_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld%2%3%4.b16 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld%2%3%4.b32 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
-      : "=r"(d)
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    uint64_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld%2%3%4.b64 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
-      : "=l"(d)
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "ld with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld%3%4%5.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}", 3, CopHint, L1Hint, PrefetchSizeHint)
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 4> d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld%5%6%7%8.v4.b64 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
-        PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Host>,
-      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2); see `ptxgen show ld`");
-  }
-}
-
-/// Loads from memory.
-///
-///     ld{.<cop>}{.<L1>}{.<prefetch_size>}.<vec>.<type> d, [addr];
-///       cop: .ca .cg .cs .lu .cv
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       vec: .v2 .v4
-///       type: .b8 .b16 .b32 .b64
-///     ld{.<cop>}{.<L1>}{.<L2>}{.<prefetch_size>}.<vec>.<type> d, [addr];
-///       cop: .ca .cg .cs .lu .cv
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       vec: .v4 .v8
-///       type: .b64 .b32
-///
-/// Needs any target.
-/// @param d The value.
-/// @param addr Where to read, aligned to the size of the whole load.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void ld(DType (&d)[DCount], AddrPtr addr, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
-    "ld takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
-    "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
-    "ld with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
-    "ld with L2_256B needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "ld with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<2>;\n\t"
-      "ld%3%4%5.v2.b8 {d_0, d_1}, [%2];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "}", 3, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld%3%4%5.v2.b16 {%0, %1}, [%2];", 3, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld%3%4%5.v2.b32 {%0, %1}, [%2];", 3, CopHint, L1Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    detail::registers<uint64_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld%3%4%5.v2.b64 {%0, %1}, [%2];", 3, CopHint, L1Hint, PrefetchSizeHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<4>;\n\t"
-      "ld%5%6%7.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "}", 5, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld%5%6%7.v4.b16 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld%5%6%7.v4.b32 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld%5%6%7%8.v4.b64 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
-        PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint32_t, 8> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld%9%10%11%12.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
-        PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "ld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2); see `ptxgen show ld`");
-  }
-}
-
-/// Loads from memory.
-///
-///     ld.<space>{.<cop>}{.<L1>}{.<prefetch_size>}.<type> d, [addr];
-///       space: .global .shared .shared::cluster .local .const .param
-///       cop: .ca .cg .cs .lu .cv
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       type: .b8 .b16 .b32 .b64 .b128
-///     ld.global{.<cop>}{.<L1>}{.<L2>}{.<prefetch_size>}.v4.b64 d, [addr];
-///       cop: .ca .cg .cs .lu .cv
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///
-/// Needs any target.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
-    "ld takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local, dot_space::constant, dot_space::param>,
-    "ld takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
-    "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
-    "ld with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
-    "ld with L2_256B needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "ld with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Space == dot_space::cluster) || (PTXGEN_SM >= 90),
-    "ld with space_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Space == dot_space::param) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 770),
-    "ld with space_param needs sm_70 or later with PTX 7.7 (CUDA 11.7 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::global && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    uint16_t d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.global%2%3%4.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}", 2, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d)
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::global && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    uint16_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%2%3%4.b16 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d)
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::global && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%2%3%4.b32 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
-      : "=r"(d)
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::global && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    uint64_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%2%3%4.b64 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
-      : "=l"(d)
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::global && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "ld with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.global%3%4%5.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}", 3, CopHint, L1Hint, PrefetchSizeHint)
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    uint16_t d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.shared.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.shared.ca.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.shared.cg.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.shared.cs.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.shared.lu.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.shared.cv.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    uint16_t d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile("ld.shared.b16 %0, [%1];" : "=h"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile("ld.shared.ca.b16 %0, [%1];" : "=h"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile("ld.shared.cg.b16 %0, [%1];" : "=h"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile("ld.shared.cs.b16 %0, [%1];" : "=h"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile("ld.shared.lu.b16 %0, [%1];" : "=h"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else
-      asm volatile("ld.shared.cv.b16 %0, [%1];" : "=h"(d) : "r"(detail::as_shared(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    uint32_t d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile("ld.shared.b32 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile("ld.shared.ca.b32 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile("ld.shared.cg.b32 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile("ld.shared.cs.b32 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile("ld.shared.lu.b32 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else
-      asm volatile("ld.shared.cv.b32 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    uint64_t d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile("ld.shared.b64 %0, [%1];" : "=l"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile("ld.shared.ca.b64 %0, [%1];" : "=l"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile("ld.shared.cg.b64 %0, [%1];" : "=l"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile("ld.shared.cs.b64 %0, [%1];" : "=l"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile("ld.shared.lu.b64 %0, [%1];" : "=l"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else
-      asm volatile("ld.shared.cv.b64 %0, [%1];" : "=l"(d) : "r"(detail::as_shared(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "ld with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 2> d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.shared.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.shared.ca.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.shared.cg.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.shared.cs.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.shared.lu.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.shared.cv.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    uint16_t d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.shared::cluster.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.shared::cluster.ca.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.shared::cluster.cg.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.shared::cluster.cs.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.shared::cluster.lu.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.shared::cluster.cv.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    uint16_t d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile("ld.shared::cluster.b16 %0, [%1];" : "=h"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile("ld.shared::cluster.ca.b16 %0, [%1];" : "=h"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile("ld.shared::cluster.cg.b16 %0, [%1];" : "=h"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile("ld.shared::cluster.cs.b16 %0, [%1];" : "=h"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile("ld.shared::cluster.lu.b16 %0, [%1];" : "=h"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    else
-      asm volatile("ld.shared::cluster.cv.b16 %0, [%1];" : "=h"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    uint32_t d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile("ld.shared::cluster.b32 %0, [%1];" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile("ld.shared::cluster.ca.b32 %0, [%1];" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile("ld.shared::cluster.cg.b32 %0, [%1];" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile("ld.shared::cluster.cs.b32 %0, [%1];" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile("ld.shared::cluster.lu.b32 %0, [%1];" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    else
-      asm volatile("ld.shared::cluster.cv.b32 %0, [%1];" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    uint64_t d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile("ld.shared::cluster.b64 %0, [%1];" : "=l"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile("ld.shared::cluster.ca.b64 %0, [%1];" : "=l"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile("ld.shared::cluster.cg.b64 %0, [%1];" : "=l"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile("ld.shared::cluster.cs.b64 %0, [%1];" : "=l"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile("ld.shared::cluster.lu.b64 %0, [%1];" : "=l"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    else
-      asm volatile("ld.shared::cluster.cv.b64 %0, [%1];" : "=l"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "ld with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 2> d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.shared::cluster.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.shared::cluster.ca.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.shared::cluster.cg.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.shared::cluster.cs.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.shared::cluster.lu.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.shared::cluster.cv.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    uint16_t d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.local.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.local.ca.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.local.cg.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.local.cs.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.local.lu.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.local.cv.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::as_local(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    uint16_t d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile("ld.local.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_local(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile("ld.local.ca.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_local(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile("ld.local.cg.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_local(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile("ld.local.cs.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_local(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile("ld.local.lu.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_local(addr)) : "memory");
-    else
-      asm volatile("ld.local.cv.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_local(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    uint32_t d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile("ld.local.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile("ld.local.ca.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile("ld.local.cg.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile("ld.local.cs.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile("ld.local.lu.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
-    else
-      asm volatile("ld.local.cv.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    uint64_t d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile("ld.local.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_local(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile("ld.local.ca.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_local(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile("ld.local.cg.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_local(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile("ld.local.cs.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_local(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile("ld.local.lu.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_local(addr)) : "memory");
-    else
-      asm volatile("ld.local.cv.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_local(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "ld with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 2> d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.local.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.local.ca.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.local.cg.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.local.cs.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.local.lu.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.local.cv.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    uint16_t d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.const.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.const.ca.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.const.cg.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.const.cs.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.const.lu.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.const.cv.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    uint16_t d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile("ld.const.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_constant(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile("ld.const.ca.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_constant(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile("ld.const.cg.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_constant(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile("ld.const.cs.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_constant(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile("ld.const.lu.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_constant(addr)) : "memory");
-    else
-      asm volatile("ld.const.cv.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_constant(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    uint32_t d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile("ld.const.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile("ld.const.ca.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile("ld.const.cg.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile("ld.const.cs.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile("ld.const.lu.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
-    else
-      asm volatile("ld.const.cv.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    uint64_t d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile("ld.const.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_constant(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile("ld.const.ca.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_constant(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile("ld.const.cg.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_constant(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile("ld.const.cs.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_constant(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile("ld.const.lu.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_constant(addr)) : "memory");
-    else
-      asm volatile("ld.const.cv.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_constant(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "ld with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 2> d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.const.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.const.ca.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.const.cg.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.const.cs.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.const.lu.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.const.cv.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    uint16_t d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.param.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.param.ca.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.param.cg.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.param.cs.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.param.lu.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.param.cv.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::as_param(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    uint16_t d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile("ld.param.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_param(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile("ld.param.ca.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_param(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile("ld.param.cg.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_param(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile("ld.param.cs.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_param(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile("ld.param.lu.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_param(addr)) : "memory");
-    else
-      asm volatile("ld.param.cv.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_param(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    uint32_t d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile("ld.param.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile("ld.param.ca.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile("ld.param.cg.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile("ld.param.cs.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile("ld.param.lu.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
-    else
-      asm volatile("ld.param.cv.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    uint64_t d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile("ld.param.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_param(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile("ld.param.ca.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_param(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile("ld.param.cg.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_param(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile("ld.param.cs.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_param(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile("ld.param.lu.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_param(addr)) : "memory");
-    else
-      asm volatile("ld.param.cv.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_param(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "ld with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 2> d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.param.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.param.ca.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.param.cg.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.param.cs.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.param.lu.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.param.cv.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>> && Space == dot_space::global && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 4> d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%5%6%7%8.v4.b64 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
-        PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Host>,
-      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are space_global and no cop; or space_global and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or space_cluster, space_shared, space_local, space_const or space_param and no L1 and no prefetch_size and no L2); see `ptxgen show ld`");
-  }
-}
-
-/// Loads from memory.
-///
-///     ld.<space>{.<cop>}{.<L1>}{.<prefetch_size>}.<vec>.<type> d, [addr];
-///       space: .global .shared .shared::cluster .local .const .param
-///       cop: .ca .cg .cs .lu .cv
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       vec: .v2 .v4
-///       type: .b8 .b16 .b32 .b64
-///     ld.global{.<cop>}{.<L1>}{.<L2>}{.<prefetch_size>}.<vec>.<type> d, [addr];
-///       cop: .ca .cg .cs .lu .cv
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       vec: .v4 .v8
-///       type: .b64 .b32
-///
-/// Needs any target.
-/// @param d The value.
-/// @param addr Where to read, aligned to the size of the whole load.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
-    "ld takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local, dot_space::constant, dot_space::param>,
-    "ld takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
-    "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
-    "ld with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
-    "ld with L2_256B needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "ld with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Space == dot_space::cluster) || (PTXGEN_SM >= 90),
-    "ld with space_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Space == dot_space::param) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 770),
-    "ld with space_param needs sm_70 or later with PTX 7.7 (CUDA 11.7 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::global && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<2>;\n\t"
-      "ld.global%3%4%5.v2.b8 {d_0, d_1}, [%2];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "}", 3, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::global && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%3%4%5.v2.b16 {%0, %1}, [%2];", 3, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::global && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%3%4%5.v2.b32 {%0, %1}, [%2];", 3, CopHint, L1Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::global && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    detail::registers<uint64_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%3%4%5.v2.b64 {%0, %1}, [%2];", 3, CopHint, L1Hint, PrefetchSizeHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::global && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<4>;\n\t"
-      "ld.global%5%6%7.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "}", 5, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::global && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%5%6%7.v4.b16 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::global && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%5%6%7.v4.b32 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 2> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.shared.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.shared.ca.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.shared.cg.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.shared.cs.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.shared.lu.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.shared.cv.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 2> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "ld.shared.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "ld.shared.ca.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "ld.shared.cg.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "ld.shared.cs.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "ld.shared.lu.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.shared.cv.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint32_t, 2> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "ld.shared.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "ld.shared.ca.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "ld.shared.cg.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "ld.shared.cs.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "ld.shared.lu.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.shared.cv.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint64_t, 2> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "ld.shared.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "ld.shared.ca.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "ld.shared.cg.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "ld.shared.cs.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "ld.shared.lu.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.shared.cv.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 4> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.shared.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.shared.ca.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.shared.cg.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.shared.cs.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.shared.lu.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.shared.cv.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 4> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "ld.shared.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "ld.shared.ca.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "ld.shared.cg.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "ld.shared.cs.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "ld.shared.lu.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.shared.cv.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint32_t, 4> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "ld.shared.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "ld.shared.ca.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "ld.shared.cg.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "ld.shared.cs.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "ld.shared.lu.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.shared.cv.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 2> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.shared::cluster.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.shared::cluster.ca.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.shared::cluster.cg.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.shared::cluster.cs.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.shared::cluster.lu.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.shared::cluster.cv.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 2> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "ld.shared::cluster.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "ld.shared::cluster.ca.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "ld.shared::cluster.cg.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "ld.shared::cluster.cs.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "ld.shared::cluster.lu.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.shared::cluster.cv.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint32_t, 2> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "ld.shared::cluster.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "ld.shared::cluster.ca.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "ld.shared::cluster.cg.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "ld.shared::cluster.cs.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "ld.shared::cluster.lu.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.shared::cluster.cv.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint64_t, 2> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "ld.shared::cluster.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "ld.shared::cluster.ca.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "ld.shared::cluster.cg.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "ld.shared::cluster.cs.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "ld.shared::cluster.lu.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.shared::cluster.cv.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 4> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.shared::cluster.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.shared::cluster.ca.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.shared::cluster.cg.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.shared::cluster.cs.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.shared::cluster.lu.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.shared::cluster.cv.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 4> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "ld.shared::cluster.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "ld.shared::cluster.ca.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "ld.shared::cluster.cg.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "ld.shared::cluster.cs.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "ld.shared::cluster.lu.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.shared::cluster.cv.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint32_t, 4> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "ld.shared::cluster.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "ld.shared::cluster.ca.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "ld.shared::cluster.cg.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "ld.shared::cluster.cs.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "ld.shared::cluster.lu.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.shared::cluster.cv.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 2> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.local.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.local.ca.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.local.cg.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.local.cs.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.local.lu.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.local.cv.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 2> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "ld.local.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "ld.local.ca.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "ld.local.cg.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "ld.local.cs.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "ld.local.lu.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.local.cv.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint32_t, 2> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "ld.local.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "ld.local.ca.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "ld.local.cg.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "ld.local.cs.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "ld.local.lu.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.local.cv.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint64_t, 2> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "ld.local.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "ld.local.ca.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "ld.local.cg.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "ld.local.cs.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "ld.local.lu.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.local.cv.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 4> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.local.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.local.ca.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.local.cg.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.local.cs.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.local.lu.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.local.cv.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 4> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "ld.local.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "ld.local.ca.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "ld.local.cg.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "ld.local.cs.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "ld.local.lu.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.local.cv.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint32_t, 4> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "ld.local.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "ld.local.ca.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "ld.local.cg.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "ld.local.cs.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "ld.local.lu.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.local.cv.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_local(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 2> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.const.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.const.ca.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.const.cg.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.const.cs.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.const.lu.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.const.cv.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 2> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "ld.const.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "ld.const.ca.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "ld.const.cg.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "ld.const.cs.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "ld.const.lu.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.const.cv.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint32_t, 2> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "ld.const.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "ld.const.ca.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "ld.const.cg.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "ld.const.cs.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "ld.const.lu.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.const.cv.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint64_t, 2> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "ld.const.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "ld.const.ca.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "ld.const.cg.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "ld.const.cs.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "ld.const.lu.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.const.cv.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 4> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.const.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.const.ca.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.const.cg.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.const.cs.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.const.lu.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.const.cv.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 4> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "ld.const.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "ld.const.ca.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "ld.const.cg.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "ld.const.cs.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "ld.const.lu.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.const.cv.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint32_t, 4> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "ld.const.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "ld.const.ca.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "ld.const.cg.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "ld.const.cs.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "ld.const.lu.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.const.cv.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_constant(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 2> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.param.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.param.ca.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.param.cg.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.param.cs.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.param.lu.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.param.cv.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 2> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "ld.param.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "ld.param.ca.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "ld.param.cg.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "ld.param.cs.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "ld.param.lu.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.param.cv.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint32_t, 2> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "ld.param.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "ld.param.ca.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "ld.param.cg.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "ld.param.cs.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "ld.param.lu.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.param.cv.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint64_t, 2> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "ld.param.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "ld.param.ca.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "ld.param.cg.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "ld.param.cs.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "ld.param.lu.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.param.cv.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 4> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.param.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.param.ca.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.param.cg.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.param.cs.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.param.lu.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.param.cv.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 4> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "ld.param.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "ld.param.ca.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "ld.param.cg.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "ld.param.cs.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "ld.param.lu.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.param.cv.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    detail::registers<uint32_t, 4> d_reg;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "ld.param.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile(
-        "ld.param.ca.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "ld.param.cg.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "ld.param.cs.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile(
-        "ld.param.lu.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.param.cv.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_param(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::global && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%5%6%7%8.v4.b64 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
-        PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8 && Space == dot_space::global && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint32_t, 8> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%9%10%11%12.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
-        PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "ld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are space_global and no cop; or space_global and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or space_cluster, space_shared, space_local, space_const or space_param and no L1 and no prefetch_size and no L2); see `ptxgen show ld`");
-  }
-}
-
-/// Loads from memory.
-///
-///     ld.volatile{.<prefetch_size>}.<type> d, [addr];
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       type: .b8 .b16 .b32 .b64 .b128
-///     ld.volatile{.<prefetch_size>}.v4.b64 d, [addr];
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///
-/// Needs any target.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, AddrPtr addr, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
-    "ld.volatile takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
-  static_assert(Sem == dot_sem::volatile_, "ld.volatile takes sem_volatile here");
-  static_assert(CopHint == dot_cop::none, "ld.volatile takes no cop here");
-  static_assert(L1Hint == dot_L1::none, "ld.volatile takes no L1 here");
-  static_assert(L2Hint == dot_L2::none, "ld.volatile takes no L2 here");
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
-    "ld.volatile with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
-    "ld.volatile with L2_256B needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.volatile.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.volatile.L2::64B.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.volatile.L2::128B.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.volatile.L2::256B.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile("ld.volatile.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile("ld.volatile.L2::64B.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile("ld.volatile.L2::128B.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
-    else
-      asm volatile("ld.volatile.L2::256B.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile("ld.volatile.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile("ld.volatile.L2::64B.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile("ld.volatile.L2::128B.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-    else
-      asm volatile("ld.volatile.L2::256B.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile("ld.volatile.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile("ld.volatile.L2::64B.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile("ld.volatile.L2::128B.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
-    else
-      asm volatile("ld.volatile.L2::256B.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "ld.volatile with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 2> d;
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.volatile.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.volatile.L2::64B.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.volatile.L2::128B.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.volatile.L2::256B.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 4> d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld.volatile with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld.volatile%5.v4.b64 {%0, %1, %2, %3}, [%4];", 5, PrefetchSizeHint)
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Host>,
-      "ld.volatile has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
-  }
-}
-
-/// Loads from memory.
-///
-///     ld.volatile{.<prefetch_size>}.<vec>.<type> d, [addr];
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       vec: .v2 .v4
-///       type: .b8 .b16 .b32 .b64
-///     ld.volatile{.<prefetch_size>}.<vec>.<type> d, [addr];
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       vec: .v4 .v8
-///       type: .b64 .b32
-///
-/// Needs any target.
-/// @param d The value.
-/// @param addr Where to read, aligned to the size of the whole load.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void ld(sem_t<Sem>, DType (&d)[DCount], AddrPtr addr, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
-    "ld.volatile takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
-  static_assert(Sem == dot_sem::volatile_, "ld.volatile takes sem_volatile here");
-  static_assert(CopHint == dot_cop::none, "ld.volatile takes no cop here");
-  static_assert(L1Hint == dot_L1::none, "ld.volatile takes no L1 here");
-  static_assert(L2Hint == dot_L2::none, "ld.volatile takes no L2 here");
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
-    "ld.volatile with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
-    "ld.volatile with L2_256B needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.volatile.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.volatile.L2::64B.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.volatile.L2::128B.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.volatile.L2::256B.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "ld.volatile.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "ld.volatile.L2::64B.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "ld.volatile.L2::128B.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.volatile.L2::256B.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "ld.volatile.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "ld.volatile.L2::64B.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "ld.volatile.L2::128B.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.volatile.L2::256B.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    detail::registers<uint64_t, 2> d_reg;
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "ld.volatile.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "ld.volatile.L2::64B.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "ld.volatile.L2::128B.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.volatile.L2::256B.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.volatile.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.volatile.L2::64B.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.volatile.L2::128B.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.volatile.L2::256B.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "ld.volatile.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "ld.volatile.L2::64B.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "ld.volatile.L2::128B.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.volatile.L2::256B.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "ld.volatile.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "ld.volatile.L2::64B.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "ld.volatile.L2::128B.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.volatile.L2::256B.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld.volatile with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld.volatile%5.v4.b64 {%0, %1, %2, %3}, [%4];", 5, PrefetchSizeHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint32_t, 8> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld.volatile with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld.volatile%9.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "ld.volatile has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements); see `ptxgen show ld`");
-  }
-}
-
-/// Loads from memory.
-///
-///     ld.volatile.<space>{.<prefetch_size>}.<type> d, [addr];
-///       space: .global .shared .shared::cluster .local
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       type: .b8 .b16 .b32 .b64 .b128
-///     ld.volatile.global{.<prefetch_size>}.v4.b64 d, [addr];
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///
-/// Needs any target.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
-    "ld.volatile takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
-  static_assert(Sem == dot_sem::volatile_, "ld.volatile takes sem_volatile here");
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local>,
-    "ld.volatile takes space_global, space_cluster, space_shared or space_local here");
-  static_assert(CopHint == dot_cop::none, "ld.volatile takes no cop here");
-  static_assert(L1Hint == dot_L1::none, "ld.volatile takes no L1 here");
-  static_assert(L2Hint == dot_L2::none, "ld.volatile takes no L2 here");
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
-    "ld.volatile with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
-    "ld.volatile with L2_256B needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  static_assert(Host || !(Space == dot_space::cluster) || (PTXGEN_SM >= 90),
-    "ld.volatile with space_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Space == dot_space::local) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 910),
-    "ld.volatile with space_local needs sm_35 or later with PTX 9.1 (CUDA 13.1 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    uint16_t d;
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.volatile.global.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.volatile.global.L2::64B.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.volatile.global.L2::128B.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.volatile.global.L2::256B.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    uint16_t d;
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile("ld.volatile.global.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_global(addr)) : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "ld.volatile.global.L2::64B.b16 %0, [%1];"
-        : "=h"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "ld.volatile.global.L2::128B.b16 %0, [%1];"
-        : "=h"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.volatile.global.L2::256B.b16 %0, [%1];"
-        : "=h"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    uint32_t d;
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile("ld.volatile.global.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_global(addr)) : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "ld.volatile.global.L2::64B.b32 %0, [%1];"
-        : "=r"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "ld.volatile.global.L2::128B.b32 %0, [%1];"
-        : "=r"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.volatile.global.L2::256B.b32 %0, [%1];"
-        : "=r"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    uint64_t d;
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile("ld.volatile.global.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_global(addr)) : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "ld.volatile.global.L2::64B.b64 %0, [%1];"
-        : "=l"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "ld.volatile.global.L2::128B.b64 %0, [%1];"
-        : "=l"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.volatile.global.L2::256B.b64 %0, [%1];"
-        : "=l"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "ld.volatile with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 2> d;
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.volatile.global.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.volatile.global.L2::64B.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.volatile.global.L2::128B.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.volatile.global.L2::256B.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::shared && PrefetchSizeHint == dot_prefetch_size::none) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.volatile.shared.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::shared && PrefetchSizeHint == dot_prefetch_size::none) {
-    uint16_t d;
-    asm volatile("ld.volatile.shared.b16 %0, [%1];" : "=h"(d) : "r"(detail::as_shared(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::shared && PrefetchSizeHint == dot_prefetch_size::none) {
-    uint32_t d;
-    asm volatile("ld.volatile.shared.b32 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::shared && PrefetchSizeHint == dot_prefetch_size::none) {
-    uint64_t d;
-    asm volatile("ld.volatile.shared.b64 %0, [%1];" : "=l"(d) : "r"(detail::as_shared(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::shared && PrefetchSizeHint == dot_prefetch_size::none) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "ld.volatile with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.volatile.shared.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::cluster && PrefetchSizeHint == dot_prefetch_size::none) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.volatile.shared::cluster.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "r"(detail::as_cluster(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::cluster && PrefetchSizeHint == dot_prefetch_size::none) {
-    uint16_t d;
-    asm volatile(
-      "ld.volatile.shared::cluster.b16 %0, [%1];"
-      : "=h"(d)
-      : "r"(detail::as_cluster(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && PrefetchSizeHint == dot_prefetch_size::none) {
-    uint32_t d;
-    asm volatile(
-      "ld.volatile.shared::cluster.b32 %0, [%1];"
-      : "=r"(d)
-      : "r"(detail::as_cluster(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && PrefetchSizeHint == dot_prefetch_size::none) {
-    uint64_t d;
-    asm volatile(
-      "ld.volatile.shared::cluster.b64 %0, [%1];"
-      : "=l"(d)
-      : "r"(detail::as_cluster(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::cluster && PrefetchSizeHint == dot_prefetch_size::none) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "ld.volatile with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.volatile.shared::cluster.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "r"(detail::as_cluster(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::local && PrefetchSizeHint == dot_prefetch_size::none) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.volatile.local.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_local(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::local && PrefetchSizeHint == dot_prefetch_size::none) {
-    uint16_t d;
-    asm volatile("ld.volatile.local.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_local(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::local && PrefetchSizeHint == dot_prefetch_size::none) {
-    uint32_t d;
-    asm volatile("ld.volatile.local.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::local && PrefetchSizeHint == dot_prefetch_size::none) {
-    uint64_t d;
-    asm volatile("ld.volatile.local.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_local(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::local && PrefetchSizeHint == dot_prefetch_size::none) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "ld.volatile with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.volatile.local.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_local(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 4> d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld.volatile with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld.volatile.global%5.v4.b64 {%0, %1, %2, %3}, [%4];", 5, PrefetchSizeHint)
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Host>,
-      "ld.volatile has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are space_global; or space_cluster, space_shared or space_local and no prefetch_size); see `ptxgen show ld`");
-  }
-}
-
-/// Loads from memory.
-///
-///     ld.volatile.<space>{.<prefetch_size>}.<vec>.<type> d, [addr];
-///       space: .global .shared .shared::cluster .local
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       vec: .v2 .v4
-///       type: .b8 .b16 .b32 .b64
-///     ld.volatile.global{.<prefetch_size>}.<vec>.<type> d, [addr];
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       vec: .v4 .v8
-///       type: .b64 .b32
-///
-/// Needs any target.
-/// @param d The value.
-/// @param addr Where to read, aligned to the size of the whole load.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class DType, int DCount,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void ld(sem_t<Sem>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
-    "ld.volatile takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
-  static_assert(Sem == dot_sem::volatile_, "ld.volatile takes sem_volatile here");
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local>,
-    "ld.volatile takes space_global, space_cluster, space_shared or space_local here");
-  static_assert(CopHint == dot_cop::none, "ld.volatile takes no cop here");
-  static_assert(L1Hint == dot_L1::none, "ld.volatile takes no L1 here");
-  static_assert(L2Hint == dot_L2::none, "ld.volatile takes no L2 here");
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
-    "ld.volatile with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
-    "ld.volatile with L2_256B needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  static_assert(Host || !(Space == dot_space::cluster) || (PTXGEN_SM >= 90),
-    "ld.volatile with space_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Space == dot_space::local) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 910),
-    "ld.volatile with space_local needs sm_35 or later with PTX 9.1 (CUDA 13.1 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::global) {
-    detail::registers<uint16_t, 2> d_reg;
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.volatile.global.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.volatile.global.L2::64B.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.volatile.global.L2::128B.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.volatile.global.L2::256B.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::global) {
-    detail::registers<uint16_t, 2> d_reg;
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "ld.volatile.global.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "ld.volatile.global.L2::64B.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "ld.volatile.global.L2::128B.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.volatile.global.L2::256B.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::global) {
-    detail::registers<uint32_t, 2> d_reg;
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "ld.volatile.global.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "ld.volatile.global.L2::64B.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "ld.volatile.global.L2::128B.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.volatile.global.L2::256B.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::global) {
-    detail::registers<uint64_t, 2> d_reg;
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "ld.volatile.global.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "ld.volatile.global.L2::64B.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "ld.volatile.global.L2::128B.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.volatile.global.L2::256B.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::global) {
-    detail::registers<uint16_t, 4> d_reg;
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.volatile.global.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.volatile.global.L2::64B.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.volatile.global.L2::128B.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.volatile.global.L2::256B.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::global) {
-    detail::registers<uint16_t, 4> d_reg;
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "ld.volatile.global.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "ld.volatile.global.L2::64B.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "ld.volatile.global.L2::128B.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.volatile.global.L2::256B.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::global) {
-    detail::registers<uint32_t, 4> d_reg;
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile(
-        "ld.volatile.global.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "ld.volatile.global.L2::64B.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "ld.volatile.global.L2::128B.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.volatile.global.L2::256B.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && PrefetchSizeHint == dot_prefetch_size::none) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_<2>;\n\t"
-      "ld.volatile.shared.v2.b8 {d_0, d_1}, [%2];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "}"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && PrefetchSizeHint == dot_prefetch_size::none) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      "ld.volatile.shared.v2.b16 {%0, %1}, [%2];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && PrefetchSizeHint == dot_prefetch_size::none) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "ld.volatile.shared.v2.b32 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && PrefetchSizeHint == dot_prefetch_size::none) {
-    detail::registers<uint64_t, 2> d_reg;
-    asm volatile(
-      "ld.volatile.shared.v2.b64 {%0, %1}, [%2];"
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && PrefetchSizeHint == dot_prefetch_size::none) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_<4>;\n\t"
-      "ld.volatile.shared.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "}"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && PrefetchSizeHint == dot_prefetch_size::none) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "ld.volatile.shared.v4.b16 {%0, %1, %2, %3}, [%4];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && PrefetchSizeHint == dot_prefetch_size::none) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "ld.volatile.shared.v4.b32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && PrefetchSizeHint == dot_prefetch_size::none) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_<2>;\n\t"
-      "ld.volatile.shared::cluster.v2.b8 {d_0, d_1}, [%2];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "}"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "r"(detail::as_cluster(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && PrefetchSizeHint == dot_prefetch_size::none) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      "ld.volatile.shared::cluster.v2.b16 {%0, %1}, [%2];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "r"(detail::as_cluster(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && PrefetchSizeHint == dot_prefetch_size::none) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "ld.volatile.shared::cluster.v2.b32 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(detail::as_cluster(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && PrefetchSizeHint == dot_prefetch_size::none) {
-    detail::registers<uint64_t, 2> d_reg;
-    asm volatile(
-      "ld.volatile.shared::cluster.v2.b64 {%0, %1}, [%2];"
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-      : "r"(detail::as_cluster(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && PrefetchSizeHint == dot_prefetch_size::none) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_<4>;\n\t"
-      "ld.volatile.shared::cluster.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "}"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "r"(detail::as_cluster(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && PrefetchSizeHint == dot_prefetch_size::none) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "ld.volatile.shared::cluster.v4.b16 {%0, %1, %2, %3}, [%4];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "r"(detail::as_cluster(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && PrefetchSizeHint == dot_prefetch_size::none) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "ld.volatile.shared::cluster.v4.b32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(detail::as_cluster(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local && PrefetchSizeHint == dot_prefetch_size::none) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_<2>;\n\t"
-      "ld.volatile.local.v2.b8 {d_0, d_1}, [%2];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "}"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_local(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local && PrefetchSizeHint == dot_prefetch_size::none) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      "ld.volatile.local.v2.b16 {%0, %1}, [%2];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_local(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local && PrefetchSizeHint == dot_prefetch_size::none) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "ld.volatile.local.v2.b32 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_local(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local && PrefetchSizeHint == dot_prefetch_size::none) {
-    detail::registers<uint64_t, 2> d_reg;
-    asm volatile(
-      "ld.volatile.local.v2.b64 {%0, %1}, [%2];"
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-      : "l"(detail::as_local(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::local && PrefetchSizeHint == dot_prefetch_size::none) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_<4>;\n\t"
-      "ld.volatile.local.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "}"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_local(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::local && PrefetchSizeHint == dot_prefetch_size::none) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "ld.volatile.local.v4.b16 {%0, %1, %2, %3}, [%4];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_local(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::local && PrefetchSizeHint == dot_prefetch_size::none) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "ld.volatile.local.v4.b32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_local(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld.volatile with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld.volatile.global%5.v4.b64 {%0, %1, %2, %3}, [%4];", 5, PrefetchSizeHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8 && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint32_t, 8> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld.volatile with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld.volatile.global%9.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "ld.volatile has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are space_global; or space_cluster, space_shared or space_local and no prefetch_size); see `ptxgen show ld`");
-  }
-}
-
-/// Loads from memory.
-///
-///     ld.<sem>.<scope>{.<L1>}{.<prefetch_size>}.<type> d, [addr];
-///       sem: .relaxed .acquire
-///       scope: .cta .cluster .gpu .sys
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       type: .b8 .b16 .b32 .b64 .b128
-///     ld.<sem>.<scope>{.<L1>}{.<L2>}{.<prefetch_size>}.v4.b64 d, [addr];
-///       sem: .relaxed .acquire
-///       scope: .cta .cluster .gpu .sys
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///
-/// Needs sm_70 or later with PTX 6.0.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
-    "ld takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "ld takes sem_acquire or sem_relaxed here");
-  static_assert(CopHint == dot_cop::none, "ld takes no cop here");
-  static_assert(Host || (PTXGEN_SM >= 70), "ld needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
-    "ld with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
-    "ld with L2_256B needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "ld with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    uint16_t d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld%2%3%4%5.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}", 2, Sem, Scope, L1Hint, PrefetchSizeHint)
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    uint16_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld%2%3%4%5.b16 %0, [%1];", 2, Sem, Scope, L1Hint, PrefetchSizeHint)
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld%2%3%4%5.b32 %0, [%1];", 2, Sem, Scope, L1Hint, PrefetchSizeHint)
-      : "=r"(d)
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    uint64_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld%2%3%4%5.b64 %0, [%1];", 2, Sem, Scope, L1Hint, PrefetchSizeHint)
-      : "=l"(d)
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "ld with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    static_assert(Host || !(Scope == dot_scope::sys) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840),
-      "ld with scope_sys needs sm_70 or later with PTX 8.4 (CUDA 12.4 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld%3%4%5%6.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 4> d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld%5%6%7%8%9.v4.b64 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Host>,
-      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
-  }
-}
-
-/// Loads from memory.
-///
-///     ld.<sem>.<scope>{.<L1>}{.<prefetch_size>}.<vec>.<type> d, [addr];
-///       sem: .relaxed .acquire
-///       scope: .cta .cluster .gpu .sys
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       vec: .v2 .v4
-///       type: .b8 .b16 .b32 .b64
-///     ld.<sem>.<scope>{.<L1>}{.<L2>}{.<prefetch_size>}.<vec>.<type> d, [addr];
-///       sem: .relaxed .acquire
-///       scope: .cta .cluster .gpu .sys
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       vec: .v4 .v8
-///       type: .b64 .b32
-///
-/// Needs sm_70 or later with PTX 6.0.
-/// @param d The value.
-/// @param addr Where to read, aligned to the size of the whole load.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class DType, int DCount,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
-    "ld takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "ld takes sem_acquire or sem_relaxed here");
-  static_assert(CopHint == dot_cop::none, "ld takes no cop here");
-  static_assert(Host || (PTXGEN_SM >= 70), "ld needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
-    "ld with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
-    "ld with L2_256B needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "ld with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<2>;\n\t"
-      "ld%3%4%5%6.v2.b8 {d_0, d_1}, [%2];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "}", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld%3%4%5%6.v2.b16 {%0, %1}, [%2];", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld%3%4%5%6.v2.b32 {%0, %1}, [%2];", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    detail::registers<uint64_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld%3%4%5%6.v2.b64 {%0, %1}, [%2];", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<4>;\n\t"
-      "ld%5%6%7%8.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "}", 5, Sem, Scope, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld%5%6%7%8.v4.b16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld%5%6%7%8.v4.b32 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, L1Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld%5%6%7%8%9.v4.b64 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint32_t, 8> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld%9%10%11%12%13.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "ld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements); see `ptxgen show ld`");
-  }
-}
 
 /// Loads from memory.
 ///
@@ -4742,673 +208,516 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
-    "ld takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "ld takes sem_acquire or sem_relaxed here");
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "ld takes space_global, space_cluster or space_shared here");
-  static_assert(CopHint == dot_cop::none, "ld takes no cop here");
-  static_assert(Host || (PTXGEN_SM >= 70), "ld needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
-    "ld with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
-    "ld with L2_256B needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "ld with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::global && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint, L2Hint>,
+    "ld takes at most one hint of each kind: cop, L1, prefetch_size and L2");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::volatile_>,
+    "ld takes sem_acquire, sem_relaxed or sem_volatile here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local, dot_space::constant, dot_space::param>,
+    "ld takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
+  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
+    "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+  PTXGEN_NEEDS_SM70_PTX600("ld with sem_acquire or sem_relaxed", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>);
+  PTXGEN_NEEDS_SM75_PTX740("ld with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX700("ld with L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
+  PTXGEN_NEEDS_SM70_PTX740("ld with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM70_PTX770("ld with space_param", Space == dot_space::param);
+  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     uint16_t d;
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
-      "ld%2%3.global%4%5.b8 d_, [%1];\n\t"
+      "ld%2%3%4%5%6%7.b8 d_, [%1];\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
-      "}", 2, Sem, Scope, L1Hint, PrefetchSizeHint)
+      "}", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d)
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_93C464BE("ld")
+#undef PTXGEN_FORM
+#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::global && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     uint16_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld%2%3.global%4%5.b16 %0, [%1];", 2, Sem, Scope, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%2%3%4%5%6%7.b16 %0, [%1];", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d)
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_93C464BE("ld")
+#undef PTXGEN_FORM
+#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::global && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld%2%3.global%4%5.b32 %0, [%1];", 2, Sem, Scope, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%2%3%4%5%6%7.b32 %0, [%1];", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d)
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_93C464BE("ld")
+#undef PTXGEN_FORM
+#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::global && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     uint64_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld%2%3.global%4%5.b64 %0, [%1];", 2, Sem, Scope, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%2%3%4%5%6%7.b64 %0, [%1];", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=l"(d)
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_93C464BE("ld")
+#undef PTXGEN_FORM
+#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::global && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "ld with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    static_assert(Host || !(Scope == dot_scope::sys) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840),
-      "ld with scope_sys needs sm_70 or later with PTX 8.4 (CUDA 12.4 or later)" PTXGEN_BUILDING);
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM70_PTX830("ld with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX840("ld with sem_acquire or sem_relaxed and scope_sys and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::sys && CopHint == dot_cop::none);
     detail::registers<uint64_t, 2> d;
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
-      "ld%3%4.global%5%6.b128 d_, [%2];\n\t"
+      "ld%3%4%5%6%7%8.b128 d_, [%2];\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
-      "}", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
+      "}", 3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_93C464BE("ld")
+#undef PTXGEN_FORM
+#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     uint16_t d;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.relaxed.cta.shared.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.relaxed.cluster.shared.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.relaxed.gpu.shared.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.relaxed.sys.shared.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.acquire.cta.shared.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.acquire.cluster.shared.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.acquire.gpu.shared.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.acquire.sys.shared.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    uint16_t d;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile("ld.relaxed.cta.shared.b16 %0, [%1];" : "=h"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile("ld.relaxed.cluster.shared.b16 %0, [%1];" : "=h"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile("ld.relaxed.gpu.shared.b16 %0, [%1];" : "=h"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile("ld.relaxed.sys.shared.b16 %0, [%1];" : "=h"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile("ld.acquire.cta.shared.b16 %0, [%1];" : "=h"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile("ld.acquire.cluster.shared.b16 %0, [%1];" : "=h"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile("ld.acquire.gpu.shared.b16 %0, [%1];" : "=h"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else
-      asm volatile("ld.acquire.sys.shared.b16 %0, [%1];" : "=h"(d) : "r"(detail::as_shared(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    uint32_t d;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile("ld.relaxed.cta.shared.b32 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile("ld.relaxed.cluster.shared.b32 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile("ld.relaxed.gpu.shared.b32 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile("ld.relaxed.sys.shared.b32 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile("ld.acquire.cta.shared.b32 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile("ld.acquire.cluster.shared.b32 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile("ld.acquire.gpu.shared.b32 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else
-      asm volatile("ld.acquire.sys.shared.b32 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    uint64_t d;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile("ld.relaxed.cta.shared.b64 %0, [%1];" : "=l"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile("ld.relaxed.cluster.shared.b64 %0, [%1];" : "=l"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile("ld.relaxed.gpu.shared.b64 %0, [%1];" : "=l"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile("ld.relaxed.sys.shared.b64 %0, [%1];" : "=l"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile("ld.acquire.cta.shared.b64 %0, [%1];" : "=l"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile("ld.acquire.cluster.shared.b64 %0, [%1];" : "=l"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile("ld.acquire.gpu.shared.b64 %0, [%1];" : "=l"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else
-      asm volatile("ld.acquire.sys.shared.b64 %0, [%1];" : "=l"(d) : "r"(detail::as_shared(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "ld with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    static_assert(Host || !(Scope == dot_scope::sys) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840),
-      "ld with scope_sys needs sm_70 or later with PTX 8.4 (CUDA 12.4 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 2> d;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.relaxed.cta.shared.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.relaxed.cluster.shared.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.relaxed.gpu.shared.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.relaxed.sys.shared.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.acquire.cta.shared.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.acquire.cluster.shared.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.acquire.gpu.shared.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.acquire.sys.shared.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    uint16_t d;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.relaxed.cta.shared::cluster.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.relaxed.cluster.shared::cluster.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.relaxed.gpu.shared::cluster.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.relaxed.sys.shared::cluster.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.acquire.cta.shared::cluster.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.acquire.cluster.shared::cluster.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.acquire.gpu.shared::cluster.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.acquire.sys.shared::cluster.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    uint16_t d;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "ld.relaxed.cta.shared::cluster.b16 %0, [%1];"
-        : "=h"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "ld.relaxed.cluster.shared::cluster.b16 %0, [%1];"
-        : "=h"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "ld.relaxed.gpu.shared::cluster.b16 %0, [%1];"
-        : "=h"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "ld.relaxed.sys.shared::cluster.b16 %0, [%1];"
-        : "=h"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "ld.acquire.cta.shared::cluster.b16 %0, [%1];"
-        : "=h"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "ld.acquire.cluster.shared::cluster.b16 %0, [%1];"
-        : "=h"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "ld.acquire.gpu.shared::cluster.b16 %0, [%1];"
-        : "=h"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.acquire.sys.shared::cluster.b16 %0, [%1];"
-        : "=h"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    uint32_t d;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "ld.relaxed.cta.shared::cluster.b32 %0, [%1];"
-        : "=r"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "ld.relaxed.cluster.shared::cluster.b32 %0, [%1];"
-        : "=r"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "ld.relaxed.gpu.shared::cluster.b32 %0, [%1];"
-        : "=r"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "ld.relaxed.sys.shared::cluster.b32 %0, [%1];"
-        : "=r"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "ld.acquire.cta.shared::cluster.b32 %0, [%1];"
-        : "=r"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "ld.acquire.cluster.shared::cluster.b32 %0, [%1];"
-        : "=r"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "ld.acquire.gpu.shared::cluster.b32 %0, [%1];"
-        : "=r"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.acquire.sys.shared::cluster.b32 %0, [%1];"
-        : "=r"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    uint64_t d;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "ld.relaxed.cta.shared::cluster.b64 %0, [%1];"
-        : "=l"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "ld.relaxed.cluster.shared::cluster.b64 %0, [%1];"
-        : "=l"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "ld.relaxed.gpu.shared::cluster.b64 %0, [%1];"
-        : "=l"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "ld.relaxed.sys.shared::cluster.b64 %0, [%1];"
-        : "=l"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "ld.acquire.cta.shared::cluster.b64 %0, [%1];"
-        : "=l"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "ld.acquire.cluster.shared::cluster.b64 %0, [%1];"
-        : "=l"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "ld.acquire.gpu.shared::cluster.b64 %0, [%1];"
-        : "=l"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.acquire.sys.shared::cluster.b64 %0, [%1];"
-        : "=l"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830),
-      "ld with these arguments needs sm_90 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    static_assert(Host || !(Scope == dot_scope::sys) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840),
-      "ld with scope_sys needs sm_70 or later with PTX 8.4 (CUDA 12.4 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 2> d;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.relaxed.cta.shared::cluster.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.relaxed.cluster.shared::cluster.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.relaxed.gpu.shared::cluster.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.relaxed.sys.shared::cluster.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.acquire.cta.shared::cluster.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.acquire.cluster.shared::cluster.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.acquire.gpu.shared::cluster.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.acquire.sys.shared::cluster.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 4> d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+#if PTXGEN_CAN_SPLICE
     asm volatile(
-      PTXGEN_SPLICE("ld%5%6.global%7%8%9.v4.b64 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_;\n\t"
+      "ld%2%3.shared%4.b8 d_, [%1];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}", 2, Sem, Scope, CopHint)
+      : "=h"(d)
+      : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld" M0 M1 ".shared" M2 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "r"(detail::as_shared(addr)) : "memory");
+    PTXGEN_FORMS_A9DA49B0("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
+    uint16_t d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%2%3.shared%4.b16 %0, [%1];", 2, Sem, Scope, CopHint)
+      : "=h"(d)
+      : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".b16 %0, [%1];" : "=h"(d) : "r"(detail::as_shared(addr)) : "memory");
+    PTXGEN_FORMS_A9DA49B0("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
+    uint32_t d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%2%3.shared%4.b32 %0, [%1];", 2, Sem, Scope, CopHint)
+      : "=r"(d)
+      : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".b32 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
+    PTXGEN_FORMS_A9DA49B0("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
+    uint64_t d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%2%3.shared%4.b64 %0, [%1];", 2, Sem, Scope, CopHint)
+      : "=l"(d)
+      : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".b64 %0, [%1];" : "=l"(d) : "r"(detail::as_shared(addr)) : "memory");
+    PTXGEN_FORMS_A9DA49B0("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM70_PTX830("ld with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX840("ld with sem_acquire or sem_relaxed and scope_sys and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::sys && CopHint == dot_cop::none);
+    detail::registers<uint64_t, 2> d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 d_;\n\t"
+      "ld%3%4.shared%5.b128 d_, [%2];\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}", 3, Sem, Scope, CopHint)
+      : "=l"(d.r[0]), "=l"(d.r[1])
+      : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld" M0 M1 ".shared" M2 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "r"(detail::as_shared(addr)) : "memory");
+    PTXGEN_FORMS_A9DA49B0("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
+    uint16_t d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_;\n\t"
+      "ld%2%3.shared::cluster%4.b8 d_, [%1];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}", 2, Sem, Scope, CopHint)
+      : "=h"(d)
+      : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld" M0 M1 ".shared::cluster" M2 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "r"(detail::as_cluster(addr)) : "memory");
+    PTXGEN_FORMS_A9DA49B0("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
+    uint16_t d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%2%3.shared::cluster%4.b16 %0, [%1];", 2, Sem, Scope, CopHint)
+      : "=h"(d)
+      : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".b16 %0, [%1];" : "=h"(d) : "r"(detail::as_cluster(addr)) : "memory");
+    PTXGEN_FORMS_A9DA49B0("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
+    uint32_t d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%2%3.shared::cluster%4.b32 %0, [%1];", 2, Sem, Scope, CopHint)
+      : "=r"(d)
+      : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".b32 %0, [%1];" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
+    PTXGEN_FORMS_A9DA49B0("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
+    uint64_t d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%2%3.shared::cluster%4.b64 %0, [%1];", 2, Sem, Scope, CopHint)
+      : "=l"(d)
+      : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".b64 %0, [%1];" : "=l"(d) : "r"(detail::as_cluster(addr)) : "memory");
+    PTXGEN_FORMS_A9DA49B0("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX830("ld with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX840("ld with sem_acquire or sem_relaxed and scope_sys and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::sys && CopHint == dot_cop::none);
+    detail::registers<uint64_t, 2> d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 d_;\n\t"
+      "ld%3%4.shared::cluster%5.b128 d_, [%2];\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}", 3, Sem, Scope, CopHint)
+      : "=l"(d.r[0]), "=l"(d.r[1])
+      : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld" M0 M1 ".shared::cluster" M2 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "r"(detail::as_cluster(addr)) : "memory");
+    PTXGEN_FORMS_A9DA49B0("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM100_PTX880("ld with these arguments", true);
+    detail::registers<uint64_t, 4> d;
+    PTXGEN_NEEDS_SPLICING("ld");
+    asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10%11.v4.b64 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    uint16_t d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_;\n\t"
+      "ld%2.local%3.b8 d_, [%1];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}", 2, Sem, CopHint)
+      : "=h"(d)
+      : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld" M0 ".local" M1 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "l"(detail::as_local(addr)) : "memory");
+    PTXGEN_FORMS_EF19D0F5("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    uint16_t d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%2.local%3.b16 %0, [%1];", 2, Sem, CopHint)
+      : "=h"(d)
+      : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".b16 %0, [%1];" : "=h"(d) : "l"(detail::as_local(addr)) : "memory");
+    PTXGEN_FORMS_EF19D0F5("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    uint32_t d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%2.local%3.b32 %0, [%1];", 2, Sem, CopHint)
+      : "=r"(d)
+      : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".b32 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
+    PTXGEN_FORMS_EF19D0F5("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    uint64_t d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%2.local%3.b64 %0, [%1];", 2, Sem, CopHint)
+      : "=l"(d)
+      : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".b64 %0, [%1];" : "=l"(d) : "l"(detail::as_local(addr)) : "memory");
+    PTXGEN_FORMS_EF19D0F5("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM70_PTX830("ld with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    detail::registers<uint64_t, 2> d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 d_;\n\t"
+      "ld%3.local%4.b128 d_, [%2];\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}", 3, Sem, CopHint)
+      : "=l"(d.r[0]), "=l"(d.r[1])
+      : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld" M0 ".local" M1 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_local(addr)) : "memory");
+    PTXGEN_FORMS_EF19D0F5("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+    uint16_t d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_;\n\t"
+      "ld.const%2.b8 d_, [%1];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}", 2, CopHint)
+      : "=h"(d)
+      : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld.const" M0 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "l"(detail::as_constant(addr)) : "memory");
+    PTXGEN_FORMS_8B41EBCD("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+    uint16_t d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.const%2.b16 %0, [%1];", 2, CopHint)
+      : "=h"(d)
+      : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".b16 %0, [%1];" : "=h"(d) : "l"(detail::as_constant(addr)) : "memory");
+    PTXGEN_FORMS_8B41EBCD("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+    uint32_t d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.const%2.b32 %0, [%1];", 2, CopHint)
+      : "=r"(d)
+      : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".b32 %0, [%1];" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
+    PTXGEN_FORMS_8B41EBCD("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+    uint64_t d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.const%2.b64 %0, [%1];", 2, CopHint)
+      : "=l"(d)
+      : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".b64 %0, [%1];" : "=l"(d) : "l"(detail::as_constant(addr)) : "memory");
+    PTXGEN_FORMS_8B41EBCD("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+    PTXGEN_NEEDS_SM70_PTX830("ld with these arguments", true);
+    detail::registers<uint64_t, 2> d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 d_;\n\t"
+      "ld.const%3.b128 d_, [%2];\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}", 3, CopHint)
+      : "=l"(d.r[0]), "=l"(d.r[1])
+      : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld.const" M0 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_constant(addr)) : "memory");
+    PTXGEN_FORMS_8B41EBCD("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+    uint16_t d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_;\n\t"
+      "ld.param%2.b8 d_, [%1];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}", 2, CopHint)
+      : "=h"(d)
+      : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld.param" M0 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "l"(detail::as_param(addr)) : "memory");
+    PTXGEN_FORMS_8B41EBCD("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+    uint16_t d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.param%2.b16 %0, [%1];", 2, CopHint)
+      : "=h"(d)
+      : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".b16 %0, [%1];" : "=h"(d) : "l"(detail::as_param(addr)) : "memory");
+    PTXGEN_FORMS_8B41EBCD("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+    uint32_t d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.param%2.b32 %0, [%1];", 2, CopHint)
+      : "=r"(d)
+      : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".b32 %0, [%1];" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
+    PTXGEN_FORMS_8B41EBCD("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+    uint64_t d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.param%2.b64 %0, [%1];", 2, CopHint)
+      : "=l"(d)
+      : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".b64 %0, [%1];" : "=l"(d) : "l"(detail::as_param(addr)) : "memory");
+    PTXGEN_FORMS_8B41EBCD("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+    PTXGEN_NEEDS_SM70_PTX830("ld with these arguments", true);
+    detail::registers<uint64_t, 2> d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 d_;\n\t"
+      "ld.param%3.b128 d_, [%2];\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}", 3, CopHint)
+      : "=l"(d.r[0]), "=l"(d.r[1])
+      : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld.param" M0 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_param(addr)) : "memory");
+    PTXGEN_FORMS_8B41EBCD("ld")
+#undef PTXGEN_FORM
+#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are space_global; or space_cluster or space_shared and no L1 and no prefetch_size and no L2); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -5442,1189 +751,746 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
-    "ld takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "ld takes sem_acquire or sem_relaxed here");
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "ld takes space_global, space_cluster or space_shared here");
-  static_assert(CopHint == dot_cop::none, "ld takes no cop here");
-  static_assert(Host || (PTXGEN_SM >= 70), "ld needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
-    "ld with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
-    "ld with L2_256B needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "ld with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::global && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint, L2Hint>,
+    "ld takes at most one hint of each kind: cop, L1, prefetch_size and L2");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::volatile_>,
+    "ld takes sem_acquire, sem_relaxed or sem_volatile here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local, dot_space::constant, dot_space::param>,
+    "ld takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
+  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
+    "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+  PTXGEN_NEEDS_SM70_PTX600("ld with sem_acquire or sem_relaxed", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>);
+  PTXGEN_NEEDS_SM75_PTX740("ld with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX700("ld with L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
+  PTXGEN_NEEDS_SM70_PTX740("ld with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM70_PTX770("ld with space_param", Space == dot_space::param);
+  if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint16_t, 2> d_reg;
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
-      "ld%3%4.global%5%6.v2.b8 {d_0, d_1}, [%2];\n\t"
+      "ld%3%4%5%6%7%8.v2.b8 {d_0, d_1}, [%2];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
-      "}", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
+      "}", 3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_93C464BE("ld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::global && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld%3%4.global%5%6.v2.b16 {%0, %1}, [%2];", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7%8.v2.b16 {%0, %1}, [%2];", 3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_93C464BE("ld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::global && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld%3%4.global%5%6.v2.b32 {%0, %1}, [%2];", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7%8.v2.b32 {%0, %1}, [%2];", 3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_93C464BE("ld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::global && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint64_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld%3%4.global%5%6.v2.b64 {%0, %1}, [%2];", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7%8.v2.b64 {%0, %1}, [%2];", 3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_93C464BE("ld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::global && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint16_t, 4> d_reg;
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
-      "ld%5%6.global%7%8.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
+      "ld%5%6%7%8%9%10.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
       "cvt.u16.u8 %3, d_3;\n\t"
-      "}", 5, Sem, Scope, L1Hint, PrefetchSizeHint)
+      "}", 5, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_93C464BE("ld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::global && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld%5%6.global%7%8.v4.b16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10.v4.b16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_93C464BE("ld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::global && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld%5%6.global%7%8.v4.b32 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10.v4.b32 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_93C464BE("ld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint16_t, 2> d_reg;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.relaxed.cta.shared.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.relaxed.cluster.shared.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.relaxed.gpu.shared.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.relaxed.sys.shared.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.acquire.cta.shared.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.acquire.cluster.shared.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.acquire.gpu.shared.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.acquire.sys.shared.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<2>;\n\t"
+      "ld%3%4.shared%5.v2.b8 {d_0, d_1}, [%2];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "}", 3, Sem, Scope, CopHint)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld" M0 M1 ".shared" M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "r"(detail::as_shared(addr)) : "memory");
+    PTXGEN_FORMS_A9DA49B0("ld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint16_t, 2> d_reg;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "ld.relaxed.cta.shared.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "ld.relaxed.cluster.shared.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "ld.relaxed.gpu.shared.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "ld.relaxed.sys.shared.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "ld.acquire.cta.shared.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "ld.acquire.cluster.shared.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "ld.acquire.gpu.shared.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.acquire.sys.shared.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%3%4.shared%5.v2.b16 {%0, %1}, [%2];", 3, Sem, Scope, CopHint)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "r"(detail::as_shared(addr)) : "memory");
+    PTXGEN_FORMS_A9DA49B0("ld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint32_t, 2> d_reg;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "ld.relaxed.cta.shared.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "ld.relaxed.cluster.shared.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "ld.relaxed.gpu.shared.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "ld.relaxed.sys.shared.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "ld.acquire.cta.shared.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "ld.acquire.cluster.shared.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "ld.acquire.gpu.shared.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.acquire.sys.shared.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%3%4.shared%5.v2.b32 {%0, %1}, [%2];", 3, Sem, Scope, CopHint)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "r"(detail::as_shared(addr)) : "memory");
+    PTXGEN_FORMS_A9DA49B0("ld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint64_t, 2> d_reg;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "ld.relaxed.cta.shared.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "ld.relaxed.cluster.shared.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "ld.relaxed.gpu.shared.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "ld.relaxed.sys.shared.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "ld.acquire.cta.shared.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "ld.acquire.cluster.shared.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "ld.acquire.gpu.shared.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.acquire.sys.shared.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "r"(detail::as_shared(addr))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%3%4.shared%5.v2.b64 {%0, %1}, [%2];", 3, Sem, Scope, CopHint)
+      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+      : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "r"(detail::as_shared(addr)) : "memory");
+    PTXGEN_FORMS_A9DA49B0("ld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint16_t, 4> d_reg;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.relaxed.cta.shared.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.relaxed.cluster.shared.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.relaxed.gpu.shared.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.relaxed.sys.shared.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.acquire.cta.shared.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.acquire.cluster.shared.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.acquire.gpu.shared.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.acquire.sys.shared.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      "ld%5%6.shared%7.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "cvt.u16.u8 %2, d_2;\n\t"
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 5, Sem, Scope, CopHint)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld" M0 M1 ".shared" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "r"(detail::as_shared(addr)) : "memory");
+    PTXGEN_FORMS_A9DA49B0("ld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint16_t, 4> d_reg;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "ld.relaxed.cta.shared.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "ld.relaxed.cluster.shared.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "ld.relaxed.gpu.shared.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "ld.relaxed.sys.shared.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "ld.acquire.cta.shared.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "ld.acquire.cluster.shared.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "ld.acquire.gpu.shared.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.acquire.sys.shared.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%5%6.shared%7.v4.b16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, CopHint)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "r"(detail::as_shared(addr)) : "memory");
+    PTXGEN_FORMS_A9DA49B0("ld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint32_t, 4> d_reg;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "ld.relaxed.cta.shared.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "ld.relaxed.cluster.shared.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "ld.relaxed.gpu.shared.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "ld.relaxed.sys.shared.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "ld.acquire.cta.shared.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "ld.acquire.cluster.shared.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "ld.acquire.gpu.shared.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.acquire.sys.shared.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "r"(detail::as_shared(addr))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%5%6.shared%7.v4.b32 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, CopHint)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "r"(detail::as_shared(addr)) : "memory");
+    PTXGEN_FORMS_A9DA49B0("ld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
     detail::registers<uint16_t, 2> d_reg;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.relaxed.cta.shared::cluster.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.relaxed.cluster.shared::cluster.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.relaxed.gpu.shared::cluster.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.relaxed.sys.shared::cluster.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.acquire.cta.shared::cluster.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.acquire.cluster.shared::cluster.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.acquire.gpu.shared::cluster.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<2>;\n\t"
-        "ld.acquire.sys.shared::cluster.v2.b8 {d_0, d_1}, [%2];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<2>;\n\t"
+      "ld%3%4.shared::cluster%5.v2.b8 {d_0, d_1}, [%2];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "}", 3, Sem, Scope, CopHint)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld" M0 M1 ".shared::cluster" M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "r"(detail::as_cluster(addr)) : "memory");
+    PTXGEN_FORMS_A9DA49B0("ld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
     detail::registers<uint16_t, 2> d_reg;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "ld.relaxed.cta.shared::cluster.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "ld.relaxed.cluster.shared::cluster.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "ld.relaxed.gpu.shared::cluster.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "ld.relaxed.sys.shared::cluster.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "ld.acquire.cta.shared::cluster.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "ld.acquire.cluster.shared::cluster.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "ld.acquire.gpu.shared::cluster.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.acquire.sys.shared::cluster.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%3%4.shared::cluster%5.v2.b16 {%0, %1}, [%2];", 3, Sem, Scope, CopHint)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "r"(detail::as_cluster(addr)) : "memory");
+    PTXGEN_FORMS_A9DA49B0("ld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "ld.relaxed.cta.shared::cluster.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "ld.relaxed.cluster.shared::cluster.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "ld.relaxed.gpu.shared::cluster.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "ld.relaxed.sys.shared::cluster.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "ld.acquire.cta.shared::cluster.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "ld.acquire.cluster.shared::cluster.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "ld.acquire.gpu.shared::cluster.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.acquire.sys.shared::cluster.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%3%4.shared::cluster%5.v2.b32 {%0, %1}, [%2];", 3, Sem, Scope, CopHint)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "r"(detail::as_cluster(addr)) : "memory");
+    PTXGEN_FORMS_A9DA49B0("ld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
     detail::registers<uint64_t, 2> d_reg;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "ld.relaxed.cta.shared::cluster.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "ld.relaxed.cluster.shared::cluster.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "ld.relaxed.gpu.shared::cluster.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "ld.relaxed.sys.shared::cluster.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "ld.acquire.cta.shared::cluster.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "ld.acquire.cluster.shared::cluster.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "ld.acquire.gpu.shared::cluster.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.acquire.sys.shared::cluster.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%3%4.shared::cluster%5.v2.b64 {%0, %1}, [%2];", 3, Sem, Scope, CopHint)
+      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+      : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "r"(detail::as_cluster(addr)) : "memory");
+    PTXGEN_FORMS_A9DA49B0("ld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.relaxed.cta.shared::cluster.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.relaxed.cluster.shared::cluster.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.relaxed.gpu.shared::cluster.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.relaxed.sys.shared::cluster.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.acquire.cta.shared::cluster.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.acquire.cluster.shared::cluster.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.acquire.gpu.shared::cluster.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_<4>;\n\t"
-        "ld.acquire.sys.shared::cluster.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-        "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1;\n\t"
-        "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3;\n\t"
-        "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      "ld%5%6.shared::cluster%7.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "cvt.u16.u8 %2, d_2;\n\t"
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 5, Sem, Scope, CopHint)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld" M0 M1 ".shared::cluster" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "r"(detail::as_cluster(addr)) : "memory");
+    PTXGEN_FORMS_A9DA49B0("ld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "ld.relaxed.cta.shared::cluster.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "ld.relaxed.cluster.shared::cluster.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "ld.relaxed.gpu.shared::cluster.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "ld.relaxed.sys.shared::cluster.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "ld.acquire.cta.shared::cluster.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "ld.acquire.cluster.shared::cluster.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "ld.acquire.gpu.shared::cluster.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.acquire.sys.shared::cluster.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%5%6.shared::cluster%7.v4.b16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, CopHint)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "r"(detail::as_cluster(addr)) : "memory");
+    PTXGEN_FORMS_A9DA49B0("ld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
     detail::registers<uint32_t, 4> d_reg;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "ld.relaxed.cta.shared::cluster.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "ld.relaxed.cluster.shared::cluster.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "ld.relaxed.gpu.shared::cluster.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "ld.relaxed.sys.shared::cluster.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "ld.acquire.cta.shared::cluster.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "ld.acquire.cluster.shared::cluster.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "ld.acquire.gpu.shared::cluster.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.acquire.sys.shared::cluster.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "r"(detail::as_cluster(addr))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%5%6.shared::cluster%7.v4.b32 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, CopHint)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "r"(detail::as_cluster(addr)) : "memory");
+    PTXGEN_FORMS_A9DA49B0("ld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::global) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM100_PTX880("ld with these arguments", true);
     detail::registers<uint64_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld%5%6.global%7%8%9.v4.b64 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, L1Hint, L2Hint, PrefetchSizeHint)
+    PTXGEN_NEEDS_SPLICING("ld");
+    asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10%11.v4.b64 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8 && Space == dot_space::global) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8 && detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM100_PTX880("ld with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld%9%10.global%11%12%13.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    PTXGEN_NEEDS_SPLICING("ld");
+    asm volatile(PTXGEN_SPLICE("ld%9%10%11%12%13%14%15.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    detail::registers<uint16_t, 2> d_reg;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<2>;\n\t"
+      "ld%3.local%4.v2.b8 {d_0, d_1}, [%2];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "}", 3, Sem, CopHint)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld" M0 ".local" M1 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_local(addr)) : "memory");
+    PTXGEN_FORMS_EF19D0F5("ld")
+#undef PTXGEN_FORM
+#endif
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    detail::registers<uint16_t, 2> d_reg;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%3.local%4.v2.b16 {%0, %1}, [%2];", 3, Sem, CopHint)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_local(addr)) : "memory");
+    PTXGEN_FORMS_EF19D0F5("ld")
+#undef PTXGEN_FORM
+#endif
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    detail::registers<uint32_t, 2> d_reg;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%3.local%4.v2.b32 {%0, %1}, [%2];", 3, Sem, CopHint)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_local(addr)) : "memory");
+    PTXGEN_FORMS_EF19D0F5("ld")
+#undef PTXGEN_FORM
+#endif
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    detail::registers<uint64_t, 2> d_reg;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%3.local%4.v2.b64 {%0, %1}, [%2];", 3, Sem, CopHint)
+      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+      : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(detail::as_local(addr)) : "memory");
+    PTXGEN_FORMS_EF19D0F5("ld")
+#undef PTXGEN_FORM
+#endif
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    detail::registers<uint16_t, 4> d_reg;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      "ld%5.local%6.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "cvt.u16.u8 %2, d_2;\n\t"
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 5, Sem, CopHint)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld" M0 ".local" M1 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_local(addr)) : "memory");
+    PTXGEN_FORMS_EF19D0F5("ld")
+#undef PTXGEN_FORM
+#endif
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    detail::registers<uint16_t, 4> d_reg;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%5.local%6.v4.b16 {%0, %1, %2, %3}, [%4];", 5, Sem, CopHint)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_local(addr)) : "memory");
+    PTXGEN_FORMS_EF19D0F5("ld")
+#undef PTXGEN_FORM
+#endif
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    detail::registers<uint32_t, 4> d_reg;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%5.local%6.v4.b32 {%0, %1, %2, %3}, [%4];", 5, Sem, CopHint)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_local(addr)) : "memory");
+    PTXGEN_FORMS_EF19D0F5("ld")
+#undef PTXGEN_FORM
+#endif
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+    detail::registers<uint16_t, 2> d_reg;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<2>;\n\t"
+      "ld.const%3.v2.b8 {d_0, d_1}, [%2];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "}", 3, CopHint)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld.const" M0 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_constant(addr)) : "memory");
+    PTXGEN_FORMS_8B41EBCD("ld")
+#undef PTXGEN_FORM
+#endif
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+    detail::registers<uint16_t, 2> d_reg;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.const%3.v2.b16 {%0, %1}, [%2];", 3, CopHint)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_constant(addr)) : "memory");
+    PTXGEN_FORMS_8B41EBCD("ld")
+#undef PTXGEN_FORM
+#endif
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+    detail::registers<uint32_t, 2> d_reg;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.const%3.v2.b32 {%0, %1}, [%2];", 3, CopHint)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_constant(addr)) : "memory");
+    PTXGEN_FORMS_8B41EBCD("ld")
+#undef PTXGEN_FORM
+#endif
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+    detail::registers<uint64_t, 2> d_reg;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.const%3.v2.b64 {%0, %1}, [%2];", 3, CopHint)
+      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+      : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(detail::as_constant(addr)) : "memory");
+    PTXGEN_FORMS_8B41EBCD("ld")
+#undef PTXGEN_FORM
+#endif
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+    detail::registers<uint16_t, 4> d_reg;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      "ld.const%5.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "cvt.u16.u8 %2, d_2;\n\t"
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 5, CopHint)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld.const" M0 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_constant(addr)) : "memory");
+    PTXGEN_FORMS_8B41EBCD("ld")
+#undef PTXGEN_FORM
+#endif
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+    detail::registers<uint16_t, 4> d_reg;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.const%5.v4.b16 {%0, %1, %2, %3}, [%4];", 5, CopHint)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_constant(addr)) : "memory");
+    PTXGEN_FORMS_8B41EBCD("ld")
+#undef PTXGEN_FORM
+#endif
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+    detail::registers<uint32_t, 4> d_reg;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.const%5.v4.b32 {%0, %1, %2, %3}, [%4];", 5, CopHint)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_constant(addr)) : "memory");
+    PTXGEN_FORMS_8B41EBCD("ld")
+#undef PTXGEN_FORM
+#endif
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+    detail::registers<uint16_t, 2> d_reg;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<2>;\n\t"
+      "ld.param%3.v2.b8 {d_0, d_1}, [%2];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "}", 3, CopHint)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld.param" M0 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_param(addr)) : "memory");
+    PTXGEN_FORMS_8B41EBCD("ld")
+#undef PTXGEN_FORM
+#endif
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+    detail::registers<uint16_t, 2> d_reg;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.param%3.v2.b16 {%0, %1}, [%2];", 3, CopHint)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_param(addr)) : "memory");
+    PTXGEN_FORMS_8B41EBCD("ld")
+#undef PTXGEN_FORM
+#endif
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+    detail::registers<uint32_t, 2> d_reg;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.param%3.v2.b32 {%0, %1}, [%2];", 3, CopHint)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_param(addr)) : "memory");
+    PTXGEN_FORMS_8B41EBCD("ld")
+#undef PTXGEN_FORM
+#endif
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+    detail::registers<uint64_t, 2> d_reg;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.param%3.v2.b64 {%0, %1}, [%2];", 3, CopHint)
+      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+      : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(detail::as_param(addr)) : "memory");
+    PTXGEN_FORMS_8B41EBCD("ld")
+#undef PTXGEN_FORM
+#endif
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+    detail::registers<uint16_t, 4> d_reg;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      "ld.param%5.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "cvt.u16.u8 %2, d_2;\n\t"
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 5, CopHint)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld.param" M0 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_param(addr)) : "memory");
+    PTXGEN_FORMS_8B41EBCD("ld")
+#undef PTXGEN_FORM
+#endif
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+    detail::registers<uint16_t, 4> d_reg;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.param%5.v4.b16 {%0, %1, %2, %3}, [%4];", 5, CopHint)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_param(addr)) : "memory");
+    PTXGEN_FORMS_8B41EBCD("ld")
+#undef PTXGEN_FORM
+#endif
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+    detail::registers<uint32_t, 4> d_reg;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.param%5.v4.b32 {%0, %1, %2, %3}, [%4];", 5, CopHint)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_param(addr)) : "memory");
+    PTXGEN_FORMS_8B41EBCD("ld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "ld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are space_global; or space_cluster or space_shared and no L1 and no prefetch_size and no L2); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements); see `ptxgen show ld`");
   }
 }
 
 /// Loads from memory.
 ///
-///     ld{.<cop>}{.<L1>}.L2::cache_hint{.<prefetch_size>}.<type> d, [addr], policy;
+///     ld{.<cop>}{.<L1>}{.<prefetch_size>}.<type> d, [addr];
 ///       cop: .ca .cg .cs .lu .cv
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///       type: .b8 .b16 .b32 .b64 .b128
-///     ld{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint{.<prefetch_size>}.v4.b64 d, [addr], policy;
+///     ld{.<cop>}{.<L1>}{.<L2>}{.<prefetch_size>}.v4.b64 d, [addr];
 ///       cop: .ca .cg .cs .lu .cv
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///
-/// Needs sm_80 or later with PTX 7.4.
+/// Needs any target.
 /// @param addr Where to read, aligned to the size of the whole load.
-/// @param policy A cache policy from `createpolicy`.
 /// @return The value.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(AddrPtr addr, uint64_t policy, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
-    "ld.L2::cache_hint takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
-    "ld.L2::cache_hint takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    uint16_t d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld%3%4.L2::cache_hint%5.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}", 3, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    uint16_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld%3%4.L2::cache_hint%5.b16 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld%3%4.L2::cache_hint%5.b32 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
-      : "=r"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    uint64_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld%3%4.L2::cache_hint%5.b64 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
-      : "=l"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "ld.L2::cache_hint with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld%4%5.L2::cache_hint%6.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}", 4, CopHint, L1Hint, PrefetchSizeHint)
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 4> d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld%6%7%8.L2::cache_hint%9.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Host>,
-      "ld.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2); see `ptxgen show ld`");
-  }
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld(AddrPtr addr, Hints...) {
+  return ::ptxgen::ld(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
 }
 
 /// Loads from memory.
 ///
-///     ld{.<cop>}{.<L1>}.L2::cache_hint{.<prefetch_size>}.<vec>.<type> d, [addr], policy;
+///     ld{.<cop>}{.<L1>}{.<prefetch_size>}.<vec>.<type> d, [addr];
 ///       cop: .ca .cg .cs .lu .cv
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///       vec: .v2 .v4
 ///       type: .b8 .b16 .b32 .b64
-///     ld{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint{.<prefetch_size>}.<vec>.<type> d, [addr], policy;
+///     ld{.<cop>}{.<L1>}{.<L2>}{.<prefetch_size>}.<vec>.<type> d, [addr];
 ///       cop: .ca .cg .cs .lu .cv
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
@@ -6632,235 +1498,51 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(AddrPtr addr, uint64_t p
 ///       vec: .v4 .v8
 ///       type: .b64 .b32
 ///
-/// Needs sm_80 or later with PTX 7.4.
+/// Needs any target.
 /// @param d The value.
 /// @param addr Where to read, aligned to the size of the whole load.
-/// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, class DType, int DCount, class... Hints,
   detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void ld_L2_cache_hint(DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
-    "ld.L2::cache_hint takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
-    "ld.L2::cache_hint takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<2>;\n\t"
-      "ld%4%5.L2::cache_hint%6.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "}", 4, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld%4%5.L2::cache_hint%6.v2.b16 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld%4%5.L2::cache_hint%6.v2.b32 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    detail::registers<uint64_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld%4%5.L2::cache_hint%6.v2.b64 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint, PrefetchSizeHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<4>;\n\t"
-      "ld%6%7.L2::cache_hint%8.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "}", 6, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld%6%7.L2::cache_hint%8.v4.b16 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld%6%7.L2::cache_hint%8.v4.b32 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint, L1Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld%6%7%8.L2::cache_hint%9.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint32_t, 8> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld%10%11%12.L2::cache_hint%13.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;", 10, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "ld.L2::cache_hint has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2); see `ptxgen show ld`");
-  }
+PTXGEN_DEVICE void ld(DType (&d)[DCount], AddrPtr addr, Hints...) {
+  return ::ptxgen::ld(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, d, addr, Hints{}...);
 }
 
 /// Loads from memory.
 ///
-///     ld.global{.<cop>}{.<L1>}.L2::cache_hint{.<prefetch_size>}.<type> d, [addr], policy;
+///     ld.<space>{.<cop>}{.<L1>}{.<prefetch_size>}.<type> d, [addr];
+///       space: .global .shared .shared::cluster .local .const .param
 ///       cop: .ca .cg .cs .lu .cv
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///       type: .b8 .b16 .b32 .b64 .b128
-///     ld.global{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint{.<prefetch_size>}.v4.b64 d, [addr], policy;
+///     ld.global{.<cop>}{.<L1>}{.<L2>}{.<prefetch_size>}.v4.b64 d, [addr];
 ///       cop: .ca .cg .cs .lu .cv
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///
-/// Needs sm_80 or later with PTX 7.4.
+/// Needs any target.
 /// @param addr Where to read, aligned to the size of the whole load.
-/// @param policy A cache policy from `createpolicy`.
 /// @return The value.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
-    "ld.global.L2::cache_hint takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
-  static_assert(Space == dot_space::global, "ld.global.L2::cache_hint takes space_global here");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
-    "ld.global.L2::cache_hint takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    uint16_t d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.global%3%4.L2::cache_hint%5.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}", 3, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    uint16_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%3%4.L2::cache_hint%5.b16 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%3%4.L2::cache_hint%5.b32 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
-      : "=r"(d)
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    uint64_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%3%4.L2::cache_hint%5.b64 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
-      : "=l"(d)
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "ld.global.L2::cache_hint with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld.global%4%5.L2::cache_hint%6.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}", 4, CopHint, L1Hint, PrefetchSizeHint)
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 4> d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld.global.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%6%7%8.L2::cache_hint%9.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Host>,
-      "ld.global.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2); see `ptxgen show ld`");
-  }
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...) {
+  return ::ptxgen::ld(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, Hints{}...);
 }
 
 /// Loads from memory.
 ///
-///     ld.global{.<cop>}{.<L1>}.L2::cache_hint{.<prefetch_size>}.<vec>.<type> d, [addr], policy;
+///     ld.<space>{.<cop>}{.<L1>}{.<prefetch_size>}.<vec>.<type> d, [addr];
+///       space: .global .shared .shared::cluster .local .const .param
 ///       cop: .ca .cg .cs .lu .cv
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///       vec: .v2 .v4
 ///       type: .b8 .b16 .b32 .b64
-///     ld.global{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint{.<prefetch_size>}.<vec>.<type> d, [addr], policy;
+///     ld.global{.<cop>}{.<L1>}{.<L2>}{.<prefetch_size>}.<vec>.<type> d, [addr];
 ///       cop: .ca .cg .cs .lu .cv
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
@@ -6868,250 +1550,131 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(space_t<Space>, AddrPtr 
 ///       vec: .v4 .v8
 ///       type: .b64 .b32
 ///
-/// Needs sm_80 or later with PTX 7.4.
+/// Needs any target.
 /// @param d The value.
 /// @param addr Where to read, aligned to the size of the whole load.
-/// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
   detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void ld_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
-    "ld.global.L2::cache_hint takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
-  static_assert(Space == dot_space::global, "ld.global.L2::cache_hint takes space_global here");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
-    "ld.global.L2::cache_hint takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<2>;\n\t"
-      "ld.global%4%5.L2::cache_hint%6.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "}", 4, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%4%5.L2::cache_hint%6.v2.b16 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%4%5.L2::cache_hint%6.v2.b32 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    detail::registers<uint64_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%4%5.L2::cache_hint%6.v2.b64 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint, PrefetchSizeHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<4>;\n\t"
-      "ld.global%6%7.L2::cache_hint%8.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "}", 6, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%6%7.L2::cache_hint%8.v4.b16 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%6%7.L2::cache_hint%8.v4.b32 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint, L1Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld.global.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%6%7%8.L2::cache_hint%9.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint32_t, 8> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld.global.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%10%11%12.L2::cache_hint%13.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;", 10, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "ld.global.L2::cache_hint has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2); see `ptxgen show ld`");
-  }
+PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
+  return ::ptxgen::ld(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, d, addr, Hints{}...);
 }
 
 /// Loads from memory.
 ///
-///     ld.<sem>.<scope>{.<L1>}.L2::cache_hint{.<prefetch_size>}.<type> d, [addr], policy;
+///     ld.volatile{.<prefetch_size>}.<type> d, [addr];
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///       type: .b8 .b16 .b32 .b64 .b128
+///     ld.volatile{.<prefetch_size>}.v4.b64 d, [addr];
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///
+/// Needs any target.
+/// @param addr Where to read, aligned to the size of the whole load.
+/// @return The value.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, AddrPtr addr, Hints...) {
+  return ::ptxgen::ld(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
+}
+
+/// Loads from memory.
+///
+///     ld.volatile{.<prefetch_size>}.<vec>.<type> d, [addr];
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///       vec: .v2 .v4
+///       type: .b8 .b16 .b32 .b64
+///     ld.volatile{.<prefetch_size>}.<vec>.<type> d, [addr];
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///       vec: .v4 .v8
+///       type: .b64 .b32
+///
+/// Needs any target.
+/// @param d The value.
+/// @param addr Where to read, aligned to the size of the whole load.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class DType, int DCount, class... Hints,
+  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void ld(sem_t<Sem>, DType (&d)[DCount], AddrPtr addr, Hints...) {
+  return ::ptxgen::ld(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, d, addr, Hints{}...);
+}
+
+/// Loads from memory.
+///
+///     ld.volatile.<space>{.<prefetch_size>}.<type> d, [addr];
+///       space: .global .shared .shared::cluster .local
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///       type: .b8 .b16 .b32 .b64 .b128
+///     ld.volatile.global{.<prefetch_size>}.v4.b64 d, [addr];
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///
+/// Needs any target.
+/// @param addr Where to read, aligned to the size of the whole load.
+/// @return The value.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class... Hints,
+  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...) {
+  return ::ptxgen::ld(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, Hints{}...);
+}
+
+/// Loads from memory.
+///
+///     ld.volatile.<space>{.<prefetch_size>}.<vec>.<type> d, [addr];
+///       space: .global .shared .shared::cluster .local
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///       vec: .v2 .v4
+///       type: .b8 .b16 .b32 .b64
+///     ld.volatile.global{.<prefetch_size>}.<vec>.<type> d, [addr];
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///       vec: .v4 .v8
+///       type: .b64 .b32
+///
+/// Needs any target.
+/// @param d The value.
+/// @param addr Where to read, aligned to the size of the whole load.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class DType, int DCount,
+  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void ld(sem_t<Sem>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
+  return ::ptxgen::ld(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, d, addr, Hints{}...);
+}
+
+/// Loads from memory.
+///
+///     ld.<sem>.<scope>{.<L1>}{.<prefetch_size>}.<type> d, [addr];
 ///       sem: .relaxed .acquire
 ///       scope: .cta .cluster .gpu .sys
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///       type: .b8 .b16 .b32 .b64 .b128
-///     ld.<sem>.<scope>{.<L1>}{.<L2>}.L2::cache_hint{.<prefetch_size>}.v4.b64 d, [addr], policy;
+///     ld.<sem>.<scope>{.<L1>}{.<L2>}{.<prefetch_size>}.v4.b64 d, [addr];
 ///       sem: .relaxed .acquire
 ///       scope: .cta .cluster .gpu .sys
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///
-/// Needs sm_80 or later with PTX 7.4.
+/// Needs sm_70 or later with PTX 6.0.
 /// @param addr Where to read, aligned to the size of the whole load.
-/// @param policy A cache policy from `createpolicy`.
 /// @return The value.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
   detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
-    "ld.L2::cache_hint takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "ld.L2::cache_hint takes sem_acquire or sem_relaxed here");
-  static_assert(CopHint == dot_cop::none, "ld.L2::cache_hint takes no cop here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "ld.L2::cache_hint with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    uint16_t d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld%3%4%5.L2::cache_hint%6.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    uint16_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld%3%4%5.L2::cache_hint%6.b16 %0, [%1], %2;", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
-      : "=h"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld%3%4%5.L2::cache_hint%6.b32 %0, [%1], %2;", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
-      : "=r"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    uint64_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld%3%4%5.L2::cache_hint%6.b64 %0, [%1], %2;", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
-      : "=l"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "ld.L2::cache_hint with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    static_assert(Host || !(Scope == dot_scope::sys) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 840),
-      "ld.L2::cache_hint with scope_sys needs sm_80 or later with PTX 8.4 (CUDA 12.4 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ld%4%5%6.L2::cache_hint%7.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}", 4, Sem, Scope, L1Hint, PrefetchSizeHint)
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 4> d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld%6%7%8%9.L2::cache_hint%10.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
-        PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Host>,
-      "ld.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
-  }
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...) {
+  return ::ptxgen::ld(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, Hints{}...);
 }
 
 /// Loads from memory.
 ///
-///     ld.<sem>.<scope>{.<L1>}.L2::cache_hint{.<prefetch_size>}.<vec>.<type> d, [addr], policy;
+///     ld.<sem>.<scope>{.<L1>}{.<prefetch_size>}.<vec>.<type> d, [addr];
 ///       sem: .relaxed .acquire
 ///       scope: .cta .cluster .gpu .sys
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///       vec: .v2 .v4
 ///       type: .b8 .b16 .b32 .b64
-///     ld.<sem>.<scope>{.<L1>}{.<L2>}.L2::cache_hint{.<prefetch_size>}.<vec>.<type> d, [addr], policy;
+///     ld.<sem>.<scope>{.<L1>}{.<L2>}{.<prefetch_size>}.<vec>.<type> d, [addr];
 ///       sem: .relaxed .acquire
 ///       scope: .cta .cluster .gpu .sys
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
@@ -7120,136 +1683,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
 ///       vec: .v4 .v8
 ///       type: .b64 .b32
 ///
-/// Needs sm_80 or later with PTX 7.4.
+/// Needs sm_70 or later with PTX 6.0.
 /// @param d The value.
 /// @param addr Where to read, aligned to the size of the whole load.
-/// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class DType, int DCount,
   class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void ld_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
-    "ld.L2::cache_hint takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "ld.L2::cache_hint takes sem_acquire or sem_relaxed here");
-  static_assert(CopHint == dot_cop::none, "ld.L2::cache_hint takes no cop here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "ld.L2::cache_hint with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<2>;\n\t"
-      "ld%4%5%6.L2::cache_hint%7.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "}", 4, Sem, Scope, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld%4%5%6.L2::cache_hint%7.v2.b16 {%0, %1}, [%2], %3;", 4, Sem, Scope, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld%4%5%6.L2::cache_hint%7.v2.b32 {%0, %1}, [%2], %3;", 4, Sem, Scope, L1Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    detail::registers<uint64_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld%4%5%6.L2::cache_hint%7.v2.b64 {%0, %1}, [%2], %3;", 4, Sem, Scope, L1Hint, PrefetchSizeHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<4>;\n\t"
-      "ld%6%7%8.L2::cache_hint%9.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "}", 6, Sem, Scope, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld%6%7%8.L2::cache_hint%9.v4.b16 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld%6%7%8.L2::cache_hint%9.v4.b32 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope, L1Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld%6%7%8%9.L2::cache_hint%10.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
-        PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint32_t, 8> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld%10%11%12%13.L2::cache_hint%14.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;", 10, Sem, Scope, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
-        PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "ld.L2::cache_hint has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements); see `ptxgen show ld`");
-  }
+PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr, Hints...) {
+  return ::ptxgen::ld(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, d, addr, Hints{}...);
 }
 
 /// Loads from memory.
@@ -7280,90 +1721,110 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
-    "ld.global.L2::cache_hint takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "ld.global.L2::cache_hint takes sem_acquire or sem_relaxed here");
-  static_assert(Space == dot_space::global, "ld.global.L2::cache_hint takes space_global here");
-  static_assert(CopHint == dot_cop::none, "ld.global.L2::cache_hint takes no cop here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "ld.global.L2::cache_hint with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+  static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint, L2Hint>,
+    "ld takes at most one hint of each kind: cop, L1, prefetch_size and L2");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed>,
+    "ld takes sem_acquire or sem_relaxed here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
+  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
+    "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+  PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint with scope_cluster", Scope == dot_scope::cluster);
+  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     uint16_t d;
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
-      "ld%3%4.global%5.L2::cache_hint%6.b8 d_, [%1], %2;\n\t"
+      "ld%3%4%5%6%7.L2::cache_hint%8.b8 d_, [%1], %2;\n\t"
       "cvt.u16.u8 %0, d_;\n\t"
-      "}", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
+      "}", 3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b8 d_, [%1], %2;\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    PTXGEN_FORMS_A56B8CF9("ld")
+#undef PTXGEN_FORM
+#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     uint16_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld%3%4.global%5.L2::cache_hint%6.b16 %0, [%1], %2;", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7.L2::cache_hint%8.b16 %0, [%1], %2;", 3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b16 %0, [%1], %2;" : "=h"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    PTXGEN_FORMS_A56B8CF9("ld")
+#undef PTXGEN_FORM
+#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld%3%4.global%5.L2::cache_hint%6.b32 %0, [%1], %2;", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7.L2::cache_hint%8.b32 %0, [%1], %2;", 3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d)
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b32 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    PTXGEN_FORMS_A56B8CF9("ld")
+#undef PTXGEN_FORM
+#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     uint64_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld%3%4.global%5.L2::cache_hint%6.b64 %0, [%1], %2;", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7.L2::cache_hint%8.b64 %0, [%1], %2;", 3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=l"(d)
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b64 %0, [%1], %2;" : "=l"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    PTXGEN_FORMS_A56B8CF9("ld")
+#undef PTXGEN_FORM
+#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "ld.global.L2::cache_hint with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    static_assert(Host || !(Scope == dot_scope::sys) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 840),
-      "ld.global.L2::cache_hint with scope_sys needs sm_80 or later with PTX 8.4 (CUDA 12.4 or later)" PTXGEN_BUILDING);
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM80_PTX830("ld.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SM80_PTX840("ld.L2::cache_hint with sem_acquire or sem_relaxed and scope_sys and no cop", Sem != dot_sem::none && Scope == dot_scope::sys && CopHint == dot_cop::none);
     detail::registers<uint64_t, 2> d;
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
-      "ld%4%5.global%6.L2::cache_hint%7.b128 d_, [%2], %3;\n\t"
+      "ld%4%5%6%7%8.L2::cache_hint%9.b128 d_, [%2], %3;\n\t"
       "mov.b128 {%0, %1}, d_;\n\t"
-      "}", 4, Sem, Scope, L1Hint, PrefetchSizeHint)
+      "}", 4, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b128 d_, [%2], %3;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    PTXGEN_FORMS_A56B8CF9("ld")
+#undef PTXGEN_FORM
+#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 4> d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld.global.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld%6%7.global%8%9.L2::cache_hint%10.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope, L1Hint, L2Hint, PrefetchSizeHint)
+    PTXGEN_NEEDS_SPLICING("ld");
+    asm volatile(PTXGEN_SPLICE("ld%6%7%8%9%10%11.L2::cache_hint%12.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
-        PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no sem and no scope and no cop; or no sem and no scope and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see `ptxgen show ld`");
   }
 }
 
@@ -7398,124 +1859,317 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
-    "ld.global.L2::cache_hint takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "ld.global.L2::cache_hint takes sem_acquire or sem_relaxed here");
-  static_assert(Space == dot_space::global, "ld.global.L2::cache_hint takes space_global here");
-  static_assert(CopHint == dot_cop::none, "ld.global.L2::cache_hint takes no cop here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "ld.global.L2::cache_hint with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
+  static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint, L2Hint>,
+    "ld takes at most one hint of each kind: cop, L1, prefetch_size and L2");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed>,
+    "ld takes sem_acquire or sem_relaxed here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
+  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
+    "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+  PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint with scope_cluster", Scope == dot_scope::cluster);
+  if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     detail::registers<uint16_t, 2> d_reg;
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
-      "ld%4%5.global%6.L2::cache_hint%7.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
+      "ld%4%5%6%7%8.L2::cache_hint%9.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
-      "}", 4, Sem, Scope, L1Hint, PrefetchSizeHint)
+      "}", 4, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b8 {d_0, d_1}, [%2], %3;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    PTXGEN_FORMS_A56B8CF9("ld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld%4%5.global%6.L2::cache_hint%7.v2.b16 {%0, %1}, [%2], %3;", 4, Sem, Scope, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%4%5%6%7%8.L2::cache_hint%9.v2.b16 {%0, %1}, [%2], %3;", 4, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b16 {%0, %1}, [%2], %3;" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    PTXGEN_FORMS_A56B8CF9("ld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld%4%5.global%6.L2::cache_hint%7.v2.b32 {%0, %1}, [%2], %3;", 4, Sem, Scope, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%4%5%6%7%8.L2::cache_hint%9.v2.b32 {%0, %1}, [%2], %3;", 4, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b32 {%0, %1}, [%2], %3;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    PTXGEN_FORMS_A56B8CF9("ld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     detail::registers<uint64_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld%4%5.global%6.L2::cache_hint%7.v2.b64 {%0, %1}, [%2], %3;", 4, Sem, Scope, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%4%5%6%7%8.L2::cache_hint%9.v2.b64 {%0, %1}, [%2], %3;", 4, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b64 {%0, %1}, [%2], %3;" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    PTXGEN_FORMS_A56B8CF9("ld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     detail::registers<uint16_t, 4> d_reg;
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
-      "ld%6%7.global%8.L2::cache_hint%9.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
+      "ld%6%7%8%9%10.L2::cache_hint%11.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
       "cvt.u16.u8 %3, d_3;\n\t"
-      "}", 6, Sem, Scope, L1Hint, PrefetchSizeHint)
+      "}", 6, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    PTXGEN_FORMS_A56B8CF9("ld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld%6%7.global%8.L2::cache_hint%9.v4.b16 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%6%7%8%9%10.L2::cache_hint%11.v4.b16 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v4.b16 {%0, %1, %2, %3}, [%4], %5;" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    PTXGEN_FORMS_A56B8CF9("ld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld%6%7.global%8.L2::cache_hint%9.v4.b32 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%6%7%8%9%10.L2::cache_hint%11.v4.b32 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v4.b32 {%0, %1, %2, %3}, [%4], %5;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    PTXGEN_FORMS_A56B8CF9("ld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4 && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld.global.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld%6%7.global%8%9.L2::cache_hint%10.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope, L1Hint, L2Hint, PrefetchSizeHint)
+    PTXGEN_NEEDS_SPLICING("ld");
+    asm volatile(PTXGEN_SPLICE("ld%6%7%8%9%10%11.L2::cache_hint%12.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
-        PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8 && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld.global.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld%10%11.global%12%13.L2::cache_hint%14.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;", 10, Sem, Scope, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
-        PTXGEN_TEXT(PrefetchSizeHint)
+    PTXGEN_NEEDS_SPLICING("ld");
+    asm volatile(PTXGEN_SPLICE("ld%10%11%12%13%14%15.L2::cache_hint%16.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;", 10, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.L2::cache_hint has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no sem and no scope and no cop; or no sem and no scope and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see `ptxgen show ld`");
   }
+}
+
+/// Loads from memory.
+///
+///     ld{.<cop>}{.<L1>}.L2::cache_hint{.<prefetch_size>}.<type> d, [addr], policy;
+///       cop: .ca .cg .cs .lu .cv
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///       type: .b8 .b16 .b32 .b64 .b128
+///     ld{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint{.<prefetch_size>}.v4.b64 d, [addr], policy;
+///       cop: .ca .cg .cs .lu .cv
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr Where to read, aligned to the size of the whole load.
+/// @param policy A cache policy from `createpolicy`.
+/// @return The value.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(AddrPtr addr, uint64_t policy, Hints...) {
+  return ::ptxgen::ld_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, policy, Hints{}...);
+}
+
+/// Loads from memory.
+///
+///     ld{.<cop>}{.<L1>}.L2::cache_hint{.<prefetch_size>}.<vec>.<type> d, [addr], policy;
+///       cop: .ca .cg .cs .lu .cv
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///       vec: .v2 .v4
+///       type: .b8 .b16 .b32 .b64
+///     ld{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint{.<prefetch_size>}.<vec>.<type> d, [addr], policy;
+///       cop: .ca .cg .cs .lu .cv
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///       vec: .v4 .v8
+///       type: .b64 .b32
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param d The value.
+/// @param addr Where to read, aligned to the size of the whole load.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, class DType, int DCount, class... Hints,
+  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void ld_L2_cache_hint(DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
+  return ::ptxgen::ld_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, d, addr, policy, Hints{}...);
+}
+
+/// Loads from memory.
+///
+///     ld.global{.<cop>}{.<L1>}.L2::cache_hint{.<prefetch_size>}.<type> d, [addr], policy;
+///       cop: .ca .cg .cs .lu .cv
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///       type: .b8 .b16 .b32 .b64 .b128
+///     ld.global{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint{.<prefetch_size>}.v4.b64 d, [addr], policy;
+///       cop: .ca .cg .cs .lu .cv
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr Where to read, aligned to the size of the whole load.
+/// @param policy A cache policy from `createpolicy`.
+/// @return The value.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
+  return ::ptxgen::ld_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, policy, Hints{}...);
+}
+
+/// Loads from memory.
+///
+///     ld.global{.<cop>}{.<L1>}.L2::cache_hint{.<prefetch_size>}.<vec>.<type> d, [addr], policy;
+///       cop: .ca .cg .cs .lu .cv
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///       vec: .v2 .v4
+///       type: .b8 .b16 .b32 .b64
+///     ld.global{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint{.<prefetch_size>}.<vec>.<type> d, [addr], policy;
+///       cop: .ca .cg .cs .lu .cv
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///       vec: .v4 .v8
+///       type: .b64 .b32
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param d The value.
+/// @param addr Where to read, aligned to the size of the whole load.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
+  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void ld_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
+  return ::ptxgen::ld_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, d, addr, policy, Hints{}...);
+}
+
+/// Loads from memory.
+///
+///     ld.<sem>.<scope>{.<L1>}.L2::cache_hint{.<prefetch_size>}.<type> d, [addr], policy;
+///       sem: .relaxed .acquire
+///       scope: .cta .cluster .gpu .sys
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///       type: .b8 .b16 .b32 .b64 .b128
+///     ld.<sem>.<scope>{.<L1>}{.<L2>}.L2::cache_hint{.<prefetch_size>}.v4.b64 d, [addr], policy;
+///       sem: .relaxed .acquire
+///       scope: .cta .cluster .gpu .sys
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr Where to read, aligned to the size of the whole load.
+/// @param policy A cache policy from `createpolicy`.
+/// @return The value.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) {
+  return ::ptxgen::ld_L2_cache_hint(
+    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, policy, Hints{}...);
+}
+
+/// Loads from memory.
+///
+///     ld.<sem>.<scope>{.<L1>}.L2::cache_hint{.<prefetch_size>}.<vec>.<type> d, [addr], policy;
+///       sem: .relaxed .acquire
+///       scope: .cta .cluster .gpu .sys
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///       vec: .v2 .v4
+///       type: .b8 .b16 .b32 .b64
+///     ld.<sem>.<scope>{.<L1>}{.<L2>}.L2::cache_hint{.<prefetch_size>}.<vec>.<type> d, [addr], policy;
+///       sem: .relaxed .acquire
+///       scope: .cta .cluster .gpu .sys
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///       vec: .v4 .v8
+///       type: .b64 .b32
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param d The value.
+/// @param addr Where to read, aligned to the size of the whole load.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class DType, int DCount,
+  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void ld_L2_cache_hint(
+  sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
+  return ::ptxgen::ld_L2_cache_hint(
+    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, d, addr, policy, Hints{}...);
 }
 
 /// Loads from memory.
@@ -7529,9 +2183,8 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
 /// @return The value.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_256B(space_t<Space>, AddrPtr addr) {
-  static_assert(Space == dot_space::global, "ld.global.L2::256B takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.L2::256B needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "ld takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::256B", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -7541,24 +2194,23 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_256B(space_t<Space>, AddrPtr addr) 
       "cvt.u16.u8 %0, d_;\n\t"
       "}"
       : "=h"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile("ld.global.L2::256B.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_global(addr)) : "memory");
+    asm volatile("ld.global.L2::256B.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile("ld.global.L2::256B.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_global(addr)) : "memory");
+    asm volatile("ld.global.L2::256B.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile("ld.global.L2::256B.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_global(addr)) : "memory");
+    asm volatile("ld.global.L2::256B.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "ld.global.L2::256B with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.L2::256B with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -7567,22 +2219,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_256B(space_t<Space>, AddrPtr addr) 
       "mov.b128 {%0, %1}, d_;\n\t"
       "}"
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.L2::256B with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.L2::256B with these arguments", true);
     detail::registers<uint64_t, 4> d;
-    asm volatile(
-      "ld.global.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ld.global.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.L2::256B has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -7598,9 +2248,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_256B(space_t<Space>, AddrPtr addr) 
 /// @return The value.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr, uint64_t policy) {
-  static_assert(Space == dot_space::global, "ld.global.L2::cache_hint.L2::256B takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.L2::cache_hint.L2::256B needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "ld takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.L2::256B", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -7610,36 +2259,32 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B(space_t<Space>, 
       "cvt.u16.u8 %0, d_;\n\t"
       "}"
       : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "ld.global.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
+    asm volatile("ld.global.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
       : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile(
-      "ld.global.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
+    asm volatile("ld.global.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
       : "=r"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile(
-      "ld.global.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
+    asm volatile("ld.global.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
       : "=l"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "ld.global.L2::cache_hint.L2::256B with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.L2::cache_hint.L2::256B with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -7648,22 +2293,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B(space_t<Space>, 
       "mov.b128 {%0, %1}, d_;\n\t"
       "}"
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.L2::cache_hint.L2::256B with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.L2::cache_hint.L2::256B with these arguments", true);
     detail::registers<uint64_t, 4> d;
-    asm volatile(
-      "ld.global.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("ld.global.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.L2::cache_hint.L2::256B has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -7678,9 +2321,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B(space_t<Space>, 
 /// @return The value.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first(space_t<Space>, AddrPtr addr) {
-  static_assert(Space == dot_space::global, "ld.global.L1::evict_first takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "ld.global.L1::evict_first needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "ld takes space_global here");
+  PTXGEN_NEEDS_SM70_PTX740("ld.global.L1::evict_first", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -7690,24 +2332,32 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first(space_t<Space>, AddrPtr
       "cvt.u16.u8 %0, d_;\n\t"
       "}"
       : "=h"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile("ld.global.L1::evict_first.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_global(addr)) : "memory");
+    asm volatile("ld.global.L1::evict_first.b16 %0, [%1];"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr))
+      : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile("ld.global.L1::evict_first.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_global(addr)) : "memory");
+    asm volatile("ld.global.L1::evict_first.b32 %0, [%1];"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr))
+      : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile("ld.global.L1::evict_first.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_global(addr)) : "memory");
+    asm volatile("ld.global.L1::evict_first.b64 %0, [%1];"
+      : "=l"(d)
+      : "l"(detail::as_generic(addr))
+      : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "ld.global.L1::evict_first with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM70_PTX830("ld.global.L1::evict_first with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -7716,22 +2366,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first(space_t<Space>, AddrPtr
       "mov.b128 {%0, %1}, d_;\n\t"
       "}"
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.L1::evict_first with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first with these arguments", true);
     detail::registers<uint64_t, 4> d;
-    asm volatile(
-      "ld.global.L1::evict_first.v4.b64 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ld.global.L1::evict_first.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.L1::evict_first has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -7746,9 +2394,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first(space_t<Space>, AddrPtr
 /// @return The value.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_256B(space_t<Space>, AddrPtr addr) {
-  static_assert(Space == dot_space::global, "ld.global.L1::evict_first.L2::256B takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.L1::evict_first.L2::256B needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "ld takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_first.L2::256B", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -7758,36 +2405,32 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_256B(space_t<Space>,
       "cvt.u16.u8 %0, d_;\n\t"
       "}"
       : "=h"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "ld.global.L1::evict_first.L2::256B.b16 %0, [%1];"
+    asm volatile("ld.global.L1::evict_first.L2::256B.b16 %0, [%1];"
       : "=h"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile(
-      "ld.global.L1::evict_first.L2::256B.b32 %0, [%1];"
+    asm volatile("ld.global.L1::evict_first.L2::256B.b32 %0, [%1];"
       : "=r"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile(
-      "ld.global.L1::evict_first.L2::256B.b64 %0, [%1];"
+    asm volatile("ld.global.L1::evict_first.L2::256B.b64 %0, [%1];"
       : "=l"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "ld.global.L1::evict_first.L2::256B with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_first.L2::256B with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -7796,22 +2439,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_256B(space_t<Space>,
       "mov.b128 {%0, %1}, d_;\n\t"
       "}"
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.L1::evict_first.L2::256B with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::256B with these arguments", true);
     detail::registers<uint64_t, 4> d;
-    asm volatile(
-      "ld.global.L1::evict_first.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ld.global.L1::evict_first.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.L1::evict_first.L2::256B has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -7828,10 +2469,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_256B(space_t<Space>,
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
-  static_assert(Space == dot_space::global,
-    "ld.global.L1::evict_first.L2::cache_hint takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.L1::evict_first.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "ld takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_first.L2::cache_hint", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -7841,36 +2480,32 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint(
       "cvt.u16.u8 %0, d_;\n\t"
       "}"
       : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "ld.global.L1::evict_first.L2::cache_hint.b16 %0, [%1], %2;"
+    asm volatile("ld.global.L1::evict_first.L2::cache_hint.b16 %0, [%1], %2;"
       : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile(
-      "ld.global.L1::evict_first.L2::cache_hint.b32 %0, [%1], %2;"
+    asm volatile("ld.global.L1::evict_first.L2::cache_hint.b32 %0, [%1], %2;"
       : "=r"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile(
-      "ld.global.L1::evict_first.L2::cache_hint.b64 %0, [%1], %2;"
+    asm volatile("ld.global.L1::evict_first.L2::cache_hint.b64 %0, [%1], %2;"
       : "=l"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "ld.global.L1::evict_first.L2::cache_hint with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_first.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -7879,22 +2514,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint(
       "mov.b128 {%0, %1}, d_;\n\t"
       "}"
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.L1::evict_first.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 4> d;
-    asm volatile(
-      "ld.global.L1::evict_first.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("ld.global.L1::evict_first.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.L1::evict_first.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -7911,10 +2544,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint(
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
-  static_assert(Space == dot_space::global,
-    "ld.global.L1::evict_first.L2::cache_hint.L2::256B takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.L1::evict_first.L2::cache_hint.L2::256B needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "ld takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_first.L2::cache_hint.L2::256B", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -7924,36 +2555,32 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B(
       "cvt.u16.u8 %0, d_;\n\t"
       "}"
       : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "ld.global.L1::evict_first.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
+    asm volatile("ld.global.L1::evict_first.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
       : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile(
-      "ld.global.L1::evict_first.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
+    asm volatile("ld.global.L1::evict_first.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
       : "=r"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile(
-      "ld.global.L1::evict_first.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
+    asm volatile("ld.global.L1::evict_first.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
       : "=l"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "ld.global.L1::evict_first.L2::cache_hint.L2::256B with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_first.L2::cache_hint.L2::256B with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -7962,22 +2589,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B(
       "mov.b128 {%0, %1}, d_;\n\t"
       "}"
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.L1::evict_first.L2::cache_hint.L2::256B with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::cache_hint.L2::256B with these arguments", true);
     detail::registers<uint64_t, 4> d;
-    asm volatile(
-      "ld.global.L1::evict_first.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("ld.global.L1::evict_first.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.L1::evict_first.L2::cache_hint.L2::256B has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -7992,9 +2617,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B(
 /// @return The value.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last(space_t<Space>, AddrPtr addr) {
-  static_assert(Space == dot_space::global, "ld.global.L1::evict_last takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "ld.global.L1::evict_last needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "ld takes space_global here");
+  PTXGEN_NEEDS_SM70_PTX740("ld.global.L1::evict_last", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -8004,24 +2628,23 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last(space_t<Space>, AddrPtr 
       "cvt.u16.u8 %0, d_;\n\t"
       "}"
       : "=h"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile("ld.global.L1::evict_last.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_global(addr)) : "memory");
+    asm volatile("ld.global.L1::evict_last.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile("ld.global.L1::evict_last.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_global(addr)) : "memory");
+    asm volatile("ld.global.L1::evict_last.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile("ld.global.L1::evict_last.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_global(addr)) : "memory");
+    asm volatile("ld.global.L1::evict_last.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "ld.global.L1::evict_last with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM70_PTX830("ld.global.L1::evict_last with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -8030,22 +2653,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last(space_t<Space>, AddrPtr 
       "mov.b128 {%0, %1}, d_;\n\t"
       "}"
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.L1::evict_last with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last with these arguments", true);
     detail::registers<uint64_t, 4> d;
-    asm volatile(
-      "ld.global.L1::evict_last.v4.b64 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ld.global.L1::evict_last.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.L1::evict_last has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -8060,9 +2681,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last(space_t<Space>, AddrPtr 
 /// @return The value.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B(space_t<Space>, AddrPtr addr) {
-  static_assert(Space == dot_space::global, "ld.global.L1::evict_last.L2::256B takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.L1::evict_last.L2::256B needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "ld takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_last.L2::256B", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -8072,36 +2692,32 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B(space_t<Space>, 
       "cvt.u16.u8 %0, d_;\n\t"
       "}"
       : "=h"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "ld.global.L1::evict_last.L2::256B.b16 %0, [%1];"
+    asm volatile("ld.global.L1::evict_last.L2::256B.b16 %0, [%1];"
       : "=h"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile(
-      "ld.global.L1::evict_last.L2::256B.b32 %0, [%1];"
+    asm volatile("ld.global.L1::evict_last.L2::256B.b32 %0, [%1];"
       : "=r"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile(
-      "ld.global.L1::evict_last.L2::256B.b64 %0, [%1];"
+    asm volatile("ld.global.L1::evict_last.L2::256B.b64 %0, [%1];"
       : "=l"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "ld.global.L1::evict_last.L2::256B with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_last.L2::256B with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -8110,22 +2726,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B(space_t<Space>, 
       "mov.b128 {%0, %1}, d_;\n\t"
       "}"
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.L1::evict_last.L2::256B with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::256B with these arguments", true);
     detail::registers<uint64_t, 4> d;
-    asm volatile(
-      "ld.global.L1::evict_last.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ld.global.L1::evict_last.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.L1::evict_last.L2::256B has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -8141,10 +2755,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B(space_t<Space>, 
 /// @return The value.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy) {
-  static_assert(Space == dot_space::global,
-    "ld.global.L1::evict_last.L2::cache_hint takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.L1::evict_last.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "ld takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_last.L2::cache_hint", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -8154,36 +2766,32 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint(space_t<Sp
       "cvt.u16.u8 %0, d_;\n\t"
       "}"
       : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "ld.global.L1::evict_last.L2::cache_hint.b16 %0, [%1], %2;"
+    asm volatile("ld.global.L1::evict_last.L2::cache_hint.b16 %0, [%1], %2;"
       : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile(
-      "ld.global.L1::evict_last.L2::cache_hint.b32 %0, [%1], %2;"
+    asm volatile("ld.global.L1::evict_last.L2::cache_hint.b32 %0, [%1], %2;"
       : "=r"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile(
-      "ld.global.L1::evict_last.L2::cache_hint.b64 %0, [%1], %2;"
+    asm volatile("ld.global.L1::evict_last.L2::cache_hint.b64 %0, [%1], %2;"
       : "=l"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "ld.global.L1::evict_last.L2::cache_hint with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_last.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -8192,22 +2800,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint(space_t<Sp
       "mov.b128 {%0, %1}, d_;\n\t"
       "}"
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.L1::evict_last.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 4> d;
-    asm volatile(
-      "ld.global.L1::evict_last.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("ld.global.L1::evict_last.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.L1::evict_last.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -8224,10 +2830,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint(space_t<Sp
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
-  static_assert(Space == dot_space::global,
-    "ld.global.L1::evict_last.L2::cache_hint.L2::256B takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.L1::evict_last.L2::cache_hint.L2::256B needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "ld takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_last.L2::cache_hint.L2::256B", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -8237,36 +2841,32 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B(
       "cvt.u16.u8 %0, d_;\n\t"
       "}"
       : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "ld.global.L1::evict_last.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
+    asm volatile("ld.global.L1::evict_last.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
       : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile(
-      "ld.global.L1::evict_last.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
+    asm volatile("ld.global.L1::evict_last.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
       : "=r"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile(
-      "ld.global.L1::evict_last.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
+    asm volatile("ld.global.L1::evict_last.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
       : "=l"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "ld.global.L1::evict_last.L2::cache_hint.L2::256B with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_last.L2::cache_hint.L2::256B with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -8275,22 +2875,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B(
       "mov.b128 {%0, %1}, d_;\n\t"
       "}"
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.L1::evict_last.L2::cache_hint.L2::256B with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::cache_hint.L2::256B with these arguments", true);
     detail::registers<uint64_t, 4> d;
-    asm volatile(
-      "ld.global.L1::evict_last.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("ld.global.L1::evict_last.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.L1::evict_last.L2::cache_hint.L2::256B has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -8305,9 +2903,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B(
 /// @return The value.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate(space_t<Space>, AddrPtr addr) {
-  static_assert(Space == dot_space::global, "ld.global.L1::no_allocate takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "ld.global.L1::no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "ld takes space_global here");
+  PTXGEN_NEEDS_SM70_PTX740("ld.global.L1::no_allocate", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -8317,24 +2914,32 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate(space_t<Space>, AddrPtr
       "cvt.u16.u8 %0, d_;\n\t"
       "}"
       : "=h"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile("ld.global.L1::no_allocate.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_global(addr)) : "memory");
+    asm volatile("ld.global.L1::no_allocate.b16 %0, [%1];"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr))
+      : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile("ld.global.L1::no_allocate.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_global(addr)) : "memory");
+    asm volatile("ld.global.L1::no_allocate.b32 %0, [%1];"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr))
+      : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile("ld.global.L1::no_allocate.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_global(addr)) : "memory");
+    asm volatile("ld.global.L1::no_allocate.b64 %0, [%1];"
+      : "=l"(d)
+      : "l"(detail::as_generic(addr))
+      : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "ld.global.L1::no_allocate with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM70_PTX830("ld.global.L1::no_allocate with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -8343,22 +2948,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate(space_t<Space>, AddrPtr
       "mov.b128 {%0, %1}, d_;\n\t"
       "}"
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.L1::no_allocate with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate with these arguments", true);
     detail::registers<uint64_t, 4> d;
-    asm volatile(
-      "ld.global.L1::no_allocate.v4.b64 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ld.global.L1::no_allocate.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.L1::no_allocate has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -8373,9 +2976,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate(space_t<Space>, AddrPtr
 /// @return The value.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_256B(space_t<Space>, AddrPtr addr) {
-  static_assert(Space == dot_space::global, "ld.global.L1::no_allocate.L2::256B takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.L1::no_allocate.L2::256B needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "ld takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::no_allocate.L2::256B", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -8385,36 +2987,32 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_256B(space_t<Space>,
       "cvt.u16.u8 %0, d_;\n\t"
       "}"
       : "=h"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "ld.global.L1::no_allocate.L2::256B.b16 %0, [%1];"
+    asm volatile("ld.global.L1::no_allocate.L2::256B.b16 %0, [%1];"
       : "=h"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile(
-      "ld.global.L1::no_allocate.L2::256B.b32 %0, [%1];"
+    asm volatile("ld.global.L1::no_allocate.L2::256B.b32 %0, [%1];"
       : "=r"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile(
-      "ld.global.L1::no_allocate.L2::256B.b64 %0, [%1];"
+    asm volatile("ld.global.L1::no_allocate.L2::256B.b64 %0, [%1];"
       : "=l"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "ld.global.L1::no_allocate.L2::256B with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::no_allocate.L2::256B with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -8423,22 +3021,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_256B(space_t<Space>,
       "mov.b128 {%0, %1}, d_;\n\t"
       "}"
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.L1::no_allocate.L2::256B with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::256B with these arguments", true);
     detail::registers<uint64_t, 4> d;
-    asm volatile(
-      "ld.global.L1::no_allocate.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ld.global.L1::no_allocate.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.L1::no_allocate.L2::256B has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -8455,10 +3051,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_256B(space_t<Space>,
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
-  static_assert(Space == dot_space::global,
-    "ld.global.L1::no_allocate.L2::cache_hint takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.L1::no_allocate.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "ld takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::no_allocate.L2::cache_hint", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -8468,36 +3062,32 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint(
       "cvt.u16.u8 %0, d_;\n\t"
       "}"
       : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "ld.global.L1::no_allocate.L2::cache_hint.b16 %0, [%1], %2;"
+    asm volatile("ld.global.L1::no_allocate.L2::cache_hint.b16 %0, [%1], %2;"
       : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile(
-      "ld.global.L1::no_allocate.L2::cache_hint.b32 %0, [%1], %2;"
+    asm volatile("ld.global.L1::no_allocate.L2::cache_hint.b32 %0, [%1], %2;"
       : "=r"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile(
-      "ld.global.L1::no_allocate.L2::cache_hint.b64 %0, [%1], %2;"
+    asm volatile("ld.global.L1::no_allocate.L2::cache_hint.b64 %0, [%1], %2;"
       : "=l"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "ld.global.L1::no_allocate.L2::cache_hint with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::no_allocate.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -8506,22 +3096,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint(
       "mov.b128 {%0, %1}, d_;\n\t"
       "}"
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.L1::no_allocate.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 4> d;
-    asm volatile(
-      "ld.global.L1::no_allocate.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("ld.global.L1::no_allocate.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.L1::no_allocate.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -8538,10 +3126,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint(
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
-  static_assert(Space == dot_space::global,
-    "ld.global.L1::no_allocate.L2::cache_hint.L2::256B takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.L1::no_allocate.L2::cache_hint.L2::256B needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "ld takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::no_allocate.L2::cache_hint.L2::256B", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -8551,36 +3137,32 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B(
       "cvt.u16.u8 %0, d_;\n\t"
       "}"
       : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "ld.global.L1::no_allocate.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
+    asm volatile("ld.global.L1::no_allocate.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
       : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile(
-      "ld.global.L1::no_allocate.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
+    asm volatile("ld.global.L1::no_allocate.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
       : "=r"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile(
-      "ld.global.L1::no_allocate.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
+    asm volatile("ld.global.L1::no_allocate.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
       : "=l"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "ld.global.L1::no_allocate.L2::cache_hint.L2::256B with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::no_allocate.L2::cache_hint.L2::256B with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -8589,342 +3171,21 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B(
       "mov.b128 {%0, %1}, d_;\n\t"
       "}"
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.L1::no_allocate.L2::cache_hint.L2::256B with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::cache_hint.L2::256B with these arguments", true);
     detail::registers<uint64_t, 4> d;
-    asm volatile(
-      "ld.global.L1::no_allocate.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("ld.global.L1::no_allocate.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.L1::no_allocate.L2::cache_hint.L2::256B has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
-}
-
-/// Loads a signed byte or short, and extends its sign to 32 bits.
-///
-///     ld{.<cop>}{.<L1>}{.<prefetch_size>}.s8 d, [addr];
-///       cop: .ca .cg .cs .lu .cv
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///
-/// Needs any target.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE int32_t ld_s8(AddrPtr addr, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.s8 takes at most one hint of each of these kinds: cop, L1 and prefetch_size");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
-    "ld.s8 takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  static_assert(detail::is_s8<detail::pointee<AddrPtr>>, "ld.s8: what addr points to must be s8");
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
-    "ld.s8 with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
-    "ld.s8 with L2_256B needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "ld.s8 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld%2%3%4.s8 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
-      : "=r"(d)
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<int32_t>(d);
-  } else {
-    static_assert(detail::never<Host>,
-      "ld.s8 has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see `ptxgen show ld`");
-  }
-}
-
-/// Loads a signed byte or short, and extends its sign to 32 bits.
-///
-///     ld.<space>{.<cop>}{.<L1>}{.<prefetch_size>}.s8 d, [addr];
-///       space: .global .shared .shared::cluster .local .const .param
-///       cop: .ca .cg .cs .lu .cv
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///
-/// Needs any target.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE int32_t ld_s8(space_t<Space>, AddrPtr addr, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.s8 takes at most one hint of each of these kinds: cop, L1 and prefetch_size");
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local, dot_space::constant, dot_space::param>,
-    "ld.s8 takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
-    "ld.s8 takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  static_assert(detail::is_s8<detail::pointee<AddrPtr>>, "ld.s8: what addr points to must be s8");
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
-    "ld.s8 with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
-    "ld.s8 with L2_256B needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "ld.s8 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Space == dot_space::cluster) || (PTXGEN_SM >= 90),
-    "ld.s8 with space_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Space == dot_space::param) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 770),
-    "ld.s8 with space_param needs sm_70 or later with PTX 7.7 (CUDA 11.7 or later)" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::global && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%2%3%4.s8 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
-      : "=r"(d)
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<int32_t>(d);
-  } else if constexpr (Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) {
-    uint32_t d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile("ld.shared.s8 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile("ld.shared.ca.s8 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile("ld.shared.cg.s8 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile("ld.shared.cs.s8 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile("ld.shared.lu.s8 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else
-      asm volatile("ld.shared.cv.s8 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    return detail::to<int32_t>(d);
-  } else if constexpr (Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) {
-    uint32_t d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile("ld.shared::cluster.s8 %0, [%1];" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile("ld.shared::cluster.ca.s8 %0, [%1];" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile("ld.shared::cluster.cg.s8 %0, [%1];" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile("ld.shared::cluster.cs.s8 %0, [%1];" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile("ld.shared::cluster.lu.s8 %0, [%1];" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    else
-      asm volatile("ld.shared::cluster.cv.s8 %0, [%1];" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    return detail::to<int32_t>(d);
-  } else if constexpr (Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) {
-    uint32_t d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile("ld.local.s8 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile("ld.local.ca.s8 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile("ld.local.cg.s8 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile("ld.local.cs.s8 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile("ld.local.lu.s8 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
-    else
-      asm volatile("ld.local.cv.s8 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
-    return detail::to<int32_t>(d);
-  } else if constexpr (Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) {
-    uint32_t d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile("ld.const.s8 %0, [%1];" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile("ld.const.ca.s8 %0, [%1];" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile("ld.const.cg.s8 %0, [%1];" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile("ld.const.cs.s8 %0, [%1];" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile("ld.const.lu.s8 %0, [%1];" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
-    else
-      asm volatile("ld.const.cv.s8 %0, [%1];" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
-    return detail::to<int32_t>(d);
-  } else if constexpr (Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) {
-    uint32_t d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile("ld.param.s8 %0, [%1];" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile("ld.param.ca.s8 %0, [%1];" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile("ld.param.cg.s8 %0, [%1];" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile("ld.param.cs.s8 %0, [%1];" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile("ld.param.lu.s8 %0, [%1];" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
-    else
-      asm volatile("ld.param.cv.s8 %0, [%1];" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
-    return detail::to<int32_t>(d);
-  } else {
-    static_assert(detail::never<Host>,
-      "ld.s8 has no form with these modifiers and operand types (the tags are space_global and no cop; or space_global and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1; or space_cluster, space_shared, space_local, space_const or space_param and no L1 and no prefetch_size); see `ptxgen show ld`");
-  }
-}
-
-/// Loads a signed byte or short, and extends its sign to 32 bits.
-///
-///     ld.volatile{.<prefetch_size>}.s8 d, [addr];
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///
-/// Needs any target.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, AddrPtr addr, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.volatile.s8 takes at most one hint of each of these kinds: cop, L1 and prefetch_size");
-  static_assert(Sem == dot_sem::volatile_, "ld.volatile.s8 takes sem_volatile here");
-  static_assert(CopHint == dot_cop::none, "ld.volatile.s8 takes no cop here");
-  static_assert(L1Hint == dot_L1::none, "ld.volatile.s8 takes no L1 here");
-  static_assert(detail::is_s8<detail::pointee<AddrPtr>>, "ld.volatile.s8: what addr points to must be s8");
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
-    "ld.volatile.s8 with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
-    "ld.volatile.s8 with L2_256B needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  uint32_t d;
-  if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-    asm volatile("ld.volatile.s8 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-  else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-    asm volatile("ld.volatile.L2::64B.s8 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-  else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-    asm volatile("ld.volatile.L2::128B.s8 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-  else
-    asm volatile("ld.volatile.L2::256B.s8 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-  return detail::to<int32_t>(d);
-}
-
-/// Loads a signed byte or short, and extends its sign to 32 bits.
-///
-///     ld.volatile.<space>{.<prefetch_size>}.s8 d, [addr];
-///       space: .global .shared .shared::cluster .local
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///
-/// Needs any target.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.volatile.s8 takes at most one hint of each of these kinds: cop, L1 and prefetch_size");
-  static_assert(Sem == dot_sem::volatile_, "ld.volatile.s8 takes sem_volatile here");
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local>,
-    "ld.volatile.s8 takes space_global, space_cluster, space_shared or space_local here");
-  static_assert(CopHint == dot_cop::none, "ld.volatile.s8 takes no cop here");
-  static_assert(L1Hint == dot_L1::none, "ld.volatile.s8 takes no L1 here");
-  static_assert(detail::is_s8<detail::pointee<AddrPtr>>, "ld.volatile.s8: what addr points to must be s8");
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
-    "ld.volatile.s8 with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
-    "ld.volatile.s8 with L2_256B needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  static_assert(Host || !(Space == dot_space::cluster) || (PTXGEN_SM >= 90),
-    "ld.volatile.s8 with space_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Space == dot_space::local) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 910),
-    "ld.volatile.s8 with space_local needs sm_35 or later with PTX 9.1 (CUDA 13.1 or later)" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::global) {
-    uint32_t d;
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile("ld.volatile.global.s8 %0, [%1];" : "=r"(d) : "l"(detail::as_global(addr)) : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile("ld.volatile.global.L2::64B.s8 %0, [%1];" : "=r"(d) : "l"(detail::as_global(addr)) : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "ld.volatile.global.L2::128B.s8 %0, [%1];"
-        : "=r"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.volatile.global.L2::256B.s8 %0, [%1];"
-        : "=r"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    return detail::to<int32_t>(d);
-  } else if constexpr (Space == dot_space::shared && PrefetchSizeHint == dot_prefetch_size::none) {
-    uint32_t d;
-    asm volatile("ld.volatile.shared.s8 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    return detail::to<int32_t>(d);
-  } else if constexpr (Space == dot_space::cluster && PrefetchSizeHint == dot_prefetch_size::none) {
-    uint32_t d;
-    asm volatile(
-      "ld.volatile.shared::cluster.s8 %0, [%1];"
-      : "=r"(d)
-      : "r"(detail::as_cluster(addr))
-      : "memory");
-    return detail::to<int32_t>(d);
-  } else if constexpr (Space == dot_space::local && PrefetchSizeHint == dot_prefetch_size::none) {
-    uint32_t d;
-    asm volatile("ld.volatile.local.s8 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
-    return detail::to<int32_t>(d);
-  } else {
-    static_assert(detail::never<Host>,
-      "ld.volatile.s8 has no form with these modifiers and operand types (the tags are space_global; or space_cluster, space_shared or space_local and no prefetch_size); see `ptxgen show ld`");
-  }
-}
-
-/// Loads a signed byte or short, and extends its sign to 32 bits.
-///
-///     ld.<sem>.<scope>{.<L1>}{.<prefetch_size>}.s8 d, [addr];
-///       sem: .relaxed .acquire
-///       scope: .cta .cluster .gpu .sys
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///
-/// Needs sm_70 or later with PTX 6.0.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.s8 takes at most one hint of each of these kinds: cop, L1 and prefetch_size");
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "ld.s8 takes sem_acquire or sem_relaxed here");
-  static_assert(CopHint == dot_cop::none, "ld.s8 takes no cop here");
-  static_assert(detail::is_s8<detail::pointee<AddrPtr>>, "ld.s8: what addr points to must be s8");
-  static_assert(Host || (PTXGEN_SM >= 70), "ld.s8 needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
-    "ld.s8 with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
-    "ld.s8 with L2_256B needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "ld.s8 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "ld.s8 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  uint32_t d;
-  asm volatile(
-    PTXGEN_SPLICE("ld%2%3%4%5.s8 %0, [%1];", 2, Sem, Scope, L1Hint, PrefetchSizeHint)
-    : "=r"(d)
-    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-      PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-    : "memory");
-  return detail::to<int32_t>(d);
 }
 
 /// Loads a signed byte or short, and extends its sign to 32 bits.
@@ -8946,115 +3207,112 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.s8 takes at most one hint of each of these kinds: cop, L1 and prefetch_size");
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "ld.s8 takes sem_acquire or sem_relaxed here");
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "ld.s8 takes space_global, space_cluster or space_shared here");
-  static_assert(CopHint == dot_cop::none, "ld.s8 takes no cop here");
-  static_assert(detail::is_s8<detail::pointee<AddrPtr>>, "ld.s8: what addr points to must be s8");
-  static_assert(Host || (PTXGEN_SM >= 70), "ld.s8 needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
-    "ld.s8 with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
-    "ld.s8 with L2_256B needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "ld.s8 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::global) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld.s8 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint>,
+    "ld takes at most one hint of each kind: cop, L1 and prefetch_size");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::volatile_>,
+    "ld takes sem_acquire, sem_relaxed or sem_volatile here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local, dot_space::constant, dot_space::param>,
+    "ld takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
+  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
+    "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+  static_assert(detail::is_s8<detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
+  PTXGEN_NEEDS_SM70_PTX600("ld.s8 with sem_acquire or sem_relaxed", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>);
+  PTXGEN_NEEDS_SM75_PTX740("ld.s8 with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX700("ld.s8 with L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
+  PTXGEN_NEEDS_SM70_PTX740("ld.s8 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM70_PTX770("ld.s8 with space_param", Space == dot_space::param);
+  if constexpr (detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld.s8 with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld%2%3.global%4%5.s8 %0, [%1];", 2, Sem, Scope, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%2%3%4%5%6%7.s8 %0, [%1];", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d)
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".s8 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_93C464BE("ld")
+#undef PTXGEN_FORM
+#endif
     return detail::to<int32_t>(d);
-  } else if constexpr (Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld.s8 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  } else if constexpr (Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld.s8 with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     uint32_t d;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile("ld.relaxed.cta.shared.s8 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile("ld.relaxed.cluster.shared.s8 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile("ld.relaxed.gpu.shared.s8 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile("ld.relaxed.sys.shared.s8 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile("ld.acquire.cta.shared.s8 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile("ld.acquire.cluster.shared.s8 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile("ld.acquire.gpu.shared.s8 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else
-      asm volatile("ld.acquire.sys.shared.s8 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%2%3.shared%4.s8 %0, [%1];", 2, Sem, Scope, CopHint)
+      : "=r"(d)
+      : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".s8 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
+    PTXGEN_FORMS_A9DA49B0("ld")
+#undef PTXGEN_FORM
+#endif
     return detail::to<int32_t>(d);
-  } else if constexpr (Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "ld.s8 with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  } else if constexpr (Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld.s8 with these arguments", true);
     uint32_t d;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "ld.relaxed.cta.shared::cluster.s8 %0, [%1];"
-        : "=r"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "ld.relaxed.cluster.shared::cluster.s8 %0, [%1];"
-        : "=r"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "ld.relaxed.gpu.shared::cluster.s8 %0, [%1];"
-        : "=r"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "ld.relaxed.sys.shared::cluster.s8 %0, [%1];"
-        : "=r"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "ld.acquire.cta.shared::cluster.s8 %0, [%1];"
-        : "=r"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "ld.acquire.cluster.shared::cluster.s8 %0, [%1];"
-        : "=r"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "ld.acquire.gpu.shared::cluster.s8 %0, [%1];"
-        : "=r"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.acquire.sys.shared::cluster.s8 %0, [%1];"
-        : "=r"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%2%3.shared::cluster%4.s8 %0, [%1];", 2, Sem, Scope, CopHint)
+      : "=r"(d)
+      : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".s8 %0, [%1];" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
+    PTXGEN_FORMS_A9DA49B0("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<int32_t>(d);
+  } else if constexpr (Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM35_PTX910("ld.s8 with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    uint32_t d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%2.local%3.s8 %0, [%1];", 2, Sem, CopHint)
+      : "=r"(d)
+      : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".s8 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
+    PTXGEN_FORMS_EF19D0F5("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<int32_t>(d);
+  } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) {
+    uint32_t d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.const%2.s8 %0, [%1];", 2, CopHint)
+      : "=r"(d)
+      : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".s8 %0, [%1];" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
+    PTXGEN_FORMS_8B41EBCD("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<int32_t>(d);
+  } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) {
+    uint32_t d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.param%2.s8 %0, [%1];", 2, CopHint)
+      : "=r"(d)
+      : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".s8 %0, [%1];" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
+    PTXGEN_FORMS_8B41EBCD("ld")
+#undef PTXGEN_FORM
+#endif
     return detail::to<int32_t>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.s8 has no form with these modifiers and operand types (the tags are space_global; or space_cluster or space_shared and no L1 and no prefetch_size); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types; see `ptxgen show ld`");
   }
 }
 
 /// Loads a signed byte or short, and extends its sign to 32 bits.
 ///
-///     ld{.<cop>}{.<L1>}{.<prefetch_size>}.s16 d, [addr];
+///     ld{.<cop>}{.<L1>}{.<prefetch_size>}.s8 d, [addr];
 ///       cop: .ca .cg .cs .lu .cv
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
@@ -9065,38 +3323,14 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE int32_t ld_s16(AddrPtr addr, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.s16 takes at most one hint of each of these kinds: cop, L1 and prefetch_size");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
-    "ld.s16 takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  static_assert(detail::is_s16<detail::pointee<AddrPtr>>, "ld.s16: what addr points to must be s16");
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
-    "ld.s16 with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
-    "ld.s16 with L2_256B needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "ld.s16 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld%2%3%4.s16 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
-      : "=r"(d)
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<int32_t>(d);
-  } else {
-    static_assert(detail::never<Host>,
-      "ld.s16 has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see `ptxgen show ld`");
-  }
+PTXGEN_DEVICE int32_t ld_s8(AddrPtr addr, Hints...) {
+  return ::ptxgen::ld_s8(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
 }
 
 /// Loads a signed byte or short, and extends its sign to 32 bits.
 ///
-///     ld.<space>{.<cop>}{.<L1>}{.<prefetch_size>}.s16 d, [addr];
+///     ld.<space>{.<cop>}{.<L1>}{.<prefetch_size>}.s8 d, [addr];
 ///       space: .global .shared .shared::cluster .local .const .param
 ///       cop: .ca .cg .cs .lu .cv
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
@@ -9108,119 +3342,13 @@ PTXGEN_DEVICE int32_t ld_s16(AddrPtr addr, Hints...) {
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE int32_t ld_s16(space_t<Space>, AddrPtr addr, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.s16 takes at most one hint of each of these kinds: cop, L1 and prefetch_size");
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local, dot_space::constant, dot_space::param>,
-    "ld.s16 takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
-    "ld.s16 takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  static_assert(detail::is_s16<detail::pointee<AddrPtr>>, "ld.s16: what addr points to must be s16");
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
-    "ld.s16 with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
-    "ld.s16 with L2_256B needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "ld.s16 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Space == dot_space::cluster) || (PTXGEN_SM >= 90),
-    "ld.s16 with space_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Space == dot_space::param) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 770),
-    "ld.s16 with space_param needs sm_70 or later with PTX 7.7 (CUDA 11.7 or later)" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::global && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%2%3%4.s16 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
-      : "=r"(d)
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    return detail::to<int32_t>(d);
-  } else if constexpr (Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) {
-    uint32_t d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile("ld.shared.s16 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile("ld.shared.ca.s16 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile("ld.shared.cg.s16 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile("ld.shared.cs.s16 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile("ld.shared.lu.s16 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else
-      asm volatile("ld.shared.cv.s16 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    return detail::to<int32_t>(d);
-  } else if constexpr (Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) {
-    uint32_t d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile("ld.shared::cluster.s16 %0, [%1];" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile("ld.shared::cluster.ca.s16 %0, [%1];" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile("ld.shared::cluster.cg.s16 %0, [%1];" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile("ld.shared::cluster.cs.s16 %0, [%1];" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile("ld.shared::cluster.lu.s16 %0, [%1];" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    else
-      asm volatile("ld.shared::cluster.cv.s16 %0, [%1];" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
-    return detail::to<int32_t>(d);
-  } else if constexpr (Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) {
-    uint32_t d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile("ld.local.s16 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile("ld.local.ca.s16 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile("ld.local.cg.s16 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile("ld.local.cs.s16 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile("ld.local.lu.s16 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
-    else
-      asm volatile("ld.local.cv.s16 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
-    return detail::to<int32_t>(d);
-  } else if constexpr (Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) {
-    uint32_t d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile("ld.const.s16 %0, [%1];" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile("ld.const.ca.s16 %0, [%1];" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile("ld.const.cg.s16 %0, [%1];" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile("ld.const.cs.s16 %0, [%1];" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile("ld.const.lu.s16 %0, [%1];" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
-    else
-      asm volatile("ld.const.cv.s16 %0, [%1];" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
-    return detail::to<int32_t>(d);
-  } else if constexpr (Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) {
-    uint32_t d;
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile("ld.param.s16 %0, [%1];" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::ca)
-      asm volatile("ld.param.ca.s16 %0, [%1];" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile("ld.param.cg.s16 %0, [%1];" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile("ld.param.cs.s16 %0, [%1];" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
-    else if constexpr (CopHint == dot_cop::lu)
-      asm volatile("ld.param.lu.s16 %0, [%1];" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
-    else
-      asm volatile("ld.param.cv.s16 %0, [%1];" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
-    return detail::to<int32_t>(d);
-  } else {
-    static_assert(detail::never<Host>,
-      "ld.s16 has no form with these modifiers and operand types (the tags are space_global and no cop; or space_global and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1; or space_cluster, space_shared, space_local, space_const or space_param and no L1 and no prefetch_size); see `ptxgen show ld`");
-  }
+PTXGEN_DEVICE int32_t ld_s8(space_t<Space>, AddrPtr addr, Hints...) {
+  return ::ptxgen::ld_s8(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, Hints{}...);
 }
 
 /// Loads a signed byte or short, and extends its sign to 32 bits.
 ///
-///     ld.volatile{.<prefetch_size>}.s16 d, [addr];
+///     ld.volatile{.<prefetch_size>}.s8 d, [addr];
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///
 /// Needs any target.
@@ -9229,35 +3357,13 @@ PTXGEN_DEVICE int32_t ld_s16(space_t<Space>, AddrPtr addr, Hints...) {
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, AddrPtr addr, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.volatile.s16 takes at most one hint of each of these kinds: cop, L1 and prefetch_size");
-  static_assert(Sem == dot_sem::volatile_, "ld.volatile.s16 takes sem_volatile here");
-  static_assert(CopHint == dot_cop::none, "ld.volatile.s16 takes no cop here");
-  static_assert(L1Hint == dot_L1::none, "ld.volatile.s16 takes no L1 here");
-  static_assert(detail::is_s16<detail::pointee<AddrPtr>>, "ld.volatile.s16: what addr points to must be s16");
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
-    "ld.volatile.s16 with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
-    "ld.volatile.s16 with L2_256B needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  uint32_t d;
-  if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-    asm volatile("ld.volatile.s16 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-  else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-    asm volatile("ld.volatile.L2::64B.s16 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-  else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-    asm volatile("ld.volatile.L2::128B.s16 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-  else
-    asm volatile("ld.volatile.L2::256B.s16 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-  return detail::to<int32_t>(d);
+PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, AddrPtr addr, Hints...) {
+  return ::ptxgen::ld_s8(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
 }
 
 /// Loads a signed byte or short, and extends its sign to 32 bits.
 ///
-///     ld.volatile.<space>{.<prefetch_size>}.s16 d, [addr];
+///     ld.volatile.<space>{.<prefetch_size>}.s8 d, [addr];
 ///       space: .global .shared .shared::cluster .local
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///
@@ -9267,74 +3373,13 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, AddrPtr addr, Hints...) {
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class... Hints,
   detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.volatile.s16 takes at most one hint of each of these kinds: cop, L1 and prefetch_size");
-  static_assert(Sem == dot_sem::volatile_, "ld.volatile.s16 takes sem_volatile here");
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local>,
-    "ld.volatile.s16 takes space_global, space_cluster, space_shared or space_local here");
-  static_assert(CopHint == dot_cop::none, "ld.volatile.s16 takes no cop here");
-  static_assert(L1Hint == dot_L1::none, "ld.volatile.s16 takes no L1 here");
-  static_assert(detail::is_s16<detail::pointee<AddrPtr>>, "ld.volatile.s16: what addr points to must be s16");
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
-    "ld.volatile.s16 with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
-    "ld.volatile.s16 with L2_256B needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  static_assert(Host || !(Space == dot_space::cluster) || (PTXGEN_SM >= 90),
-    "ld.volatile.s16 with space_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Space == dot_space::local) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 910),
-    "ld.volatile.s16 with space_local needs sm_35 or later with PTX 9.1 (CUDA 13.1 or later)" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::global) {
-    uint32_t d;
-    if constexpr (PrefetchSizeHint == dot_prefetch_size::none)
-      asm volatile("ld.volatile.global.s16 %0, [%1];" : "=r"(d) : "l"(detail::as_global(addr)) : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
-      asm volatile(
-        "ld.volatile.global.L2::64B.s16 %0, [%1];"
-        : "=r"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
-      asm volatile(
-        "ld.volatile.global.L2::128B.s16 %0, [%1];"
-        : "=r"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.volatile.global.L2::256B.s16 %0, [%1];"
-        : "=r"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    return detail::to<int32_t>(d);
-  } else if constexpr (Space == dot_space::shared && PrefetchSizeHint == dot_prefetch_size::none) {
-    uint32_t d;
-    asm volatile("ld.volatile.shared.s16 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    return detail::to<int32_t>(d);
-  } else if constexpr (Space == dot_space::cluster && PrefetchSizeHint == dot_prefetch_size::none) {
-    uint32_t d;
-    asm volatile(
-      "ld.volatile.shared::cluster.s16 %0, [%1];"
-      : "=r"(d)
-      : "r"(detail::as_cluster(addr))
-      : "memory");
-    return detail::to<int32_t>(d);
-  } else if constexpr (Space == dot_space::local && PrefetchSizeHint == dot_prefetch_size::none) {
-    uint32_t d;
-    asm volatile("ld.volatile.local.s16 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
-    return detail::to<int32_t>(d);
-  } else {
-    static_assert(detail::never<Host>,
-      "ld.volatile.s16 has no form with these modifiers and operand types (the tags are space_global; or space_cluster, space_shared or space_local and no prefetch_size); see `ptxgen show ld`");
-  }
+PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...) {
+  return ::ptxgen::ld_s8(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, Hints{}...);
 }
 
 /// Loads a signed byte or short, and extends its sign to 32 bits.
 ///
-///     ld.<sem>.<scope>{.<L1>}{.<prefetch_size>}.s16 d, [addr];
+///     ld.<sem>.<scope>{.<L1>}{.<prefetch_size>}.s8 d, [addr];
 ///       sem: .relaxed .acquire
 ///       scope: .cta .cluster .gpu .sys
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
@@ -9346,33 +3391,8 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...)
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
   detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.s16 takes at most one hint of each of these kinds: cop, L1 and prefetch_size");
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "ld.s16 takes sem_acquire or sem_relaxed here");
-  static_assert(CopHint == dot_cop::none, "ld.s16 takes no cop here");
-  static_assert(detail::is_s16<detail::pointee<AddrPtr>>, "ld.s16: what addr points to must be s16");
-  static_assert(Host || (PTXGEN_SM >= 70), "ld.s16 needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
-    "ld.s16 with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
-    "ld.s16 with L2_256B needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "ld.s16 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "ld.s16 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  uint32_t d;
-  asm volatile(
-    PTXGEN_SPLICE("ld%2%3%4%5.s16 %0, [%1];", 2, Sem, Scope, L1Hint, PrefetchSizeHint)
-    : "=r"(d)
-    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-      PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
-    : "memory");
-  return detail::to<int32_t>(d);
+PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...) {
+  return ::ptxgen::ld_s8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, Hints{}...);
 }
 
 /// Loads a signed byte or short, and extends its sign to 32 bits.
@@ -9394,110 +3414,192 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.s16 takes at most one hint of each of these kinds: cop, L1 and prefetch_size");
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "ld.s16 takes sem_acquire or sem_relaxed here");
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "ld.s16 takes space_global, space_cluster or space_shared here");
-  static_assert(CopHint == dot_cop::none, "ld.s16 takes no cop here");
-  static_assert(detail::is_s16<detail::pointee<AddrPtr>>, "ld.s16: what addr points to must be s16");
-  static_assert(Host || (PTXGEN_SM >= 70), "ld.s16 needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
-    "ld.s16 with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
-    "ld.s16 with L2_256B needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "ld.s16 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::global) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld.s16 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint>,
+    "ld takes at most one hint of each kind: cop, L1 and prefetch_size");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::volatile_>,
+    "ld takes sem_acquire, sem_relaxed or sem_volatile here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local, dot_space::constant, dot_space::param>,
+    "ld takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
+  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
+    "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+  static_assert(detail::is_s16<detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
+  PTXGEN_NEEDS_SM70_PTX600("ld.s16 with sem_acquire or sem_relaxed", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>);
+  PTXGEN_NEEDS_SM75_PTX740("ld.s16 with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX700("ld.s16 with L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
+  PTXGEN_NEEDS_SM70_PTX740("ld.s16 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM70_PTX770("ld.s16 with space_param", Space == dot_space::param);
+  if constexpr (detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld.s16 with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld%2%3.global%4%5.s16 %0, [%1];", 2, Sem, Scope, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%2%3%4%5%6%7.s16 %0, [%1];", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d)
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".s16 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_93C464BE("ld")
+#undef PTXGEN_FORM
+#endif
     return detail::to<int32_t>(d);
-  } else if constexpr (Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld.s16 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  } else if constexpr (Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld.s16 with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     uint32_t d;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile("ld.relaxed.cta.shared.s16 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile("ld.relaxed.cluster.shared.s16 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile("ld.relaxed.gpu.shared.s16 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile("ld.relaxed.sys.shared.s16 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile("ld.acquire.cta.shared.s16 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile("ld.acquire.cluster.shared.s16 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile("ld.acquire.gpu.shared.s16 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
-    else
-      asm volatile("ld.acquire.sys.shared.s16 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%2%3.shared%4.s16 %0, [%1];", 2, Sem, Scope, CopHint)
+      : "=r"(d)
+      : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".s16 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
+    PTXGEN_FORMS_A9DA49B0("ld")
+#undef PTXGEN_FORM
+#endif
     return detail::to<int32_t>(d);
-  } else if constexpr (Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "ld.s16 with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  } else if constexpr (Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("ld.s16 with these arguments", true);
     uint32_t d;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "ld.relaxed.cta.shared::cluster.s16 %0, [%1];"
-        : "=r"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "ld.relaxed.cluster.shared::cluster.s16 %0, [%1];"
-        : "=r"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "ld.relaxed.gpu.shared::cluster.s16 %0, [%1];"
-        : "=r"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "ld.relaxed.sys.shared::cluster.s16 %0, [%1];"
-        : "=r"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "ld.acquire.cta.shared::cluster.s16 %0, [%1];"
-        : "=r"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "ld.acquire.cluster.shared::cluster.s16 %0, [%1];"
-        : "=r"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "ld.acquire.gpu.shared::cluster.s16 %0, [%1];"
-        : "=r"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
-    else
-      asm volatile(
-        "ld.acquire.sys.shared::cluster.s16 %0, [%1];"
-        : "=r"(d)
-        : "r"(detail::as_cluster(addr))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%2%3.shared::cluster%4.s16 %0, [%1];", 2, Sem, Scope, CopHint)
+      : "=r"(d)
+      : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".s16 %0, [%1];" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
+    PTXGEN_FORMS_A9DA49B0("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<int32_t>(d);
+  } else if constexpr (Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM35_PTX910("ld.s16 with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    uint32_t d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%2.local%3.s16 %0, [%1];", 2, Sem, CopHint)
+      : "=r"(d)
+      : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".s16 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
+    PTXGEN_FORMS_EF19D0F5("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<int32_t>(d);
+  } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) {
+    uint32_t d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.const%2.s16 %0, [%1];", 2, CopHint)
+      : "=r"(d)
+      : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".s16 %0, [%1];" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
+    PTXGEN_FORMS_8B41EBCD("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<int32_t>(d);
+  } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) {
+    uint32_t d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.param%2.s16 %0, [%1];", 2, CopHint)
+      : "=r"(d)
+      : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".s16 %0, [%1];" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
+    PTXGEN_FORMS_8B41EBCD("ld")
+#undef PTXGEN_FORM
+#endif
     return detail::to<int32_t>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.s16 has no form with these modifiers and operand types (the tags are space_global; or space_cluster or space_shared and no L1 and no prefetch_size); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types; see `ptxgen show ld`");
   }
+}
+
+/// Loads a signed byte or short, and extends its sign to 32 bits.
+///
+///     ld{.<cop>}{.<L1>}{.<prefetch_size>}.s16 d, [addr];
+///       cop: .ca .cg .cs .lu .cv
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///
+/// Needs any target.
+/// @param addr Where to read, aligned to the size of the whole load.
+/// @return The value.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE int32_t ld_s16(AddrPtr addr, Hints...) {
+  return ::ptxgen::ld_s16(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
+}
+
+/// Loads a signed byte or short, and extends its sign to 32 bits.
+///
+///     ld.<space>{.<cop>}{.<L1>}{.<prefetch_size>}.s16 d, [addr];
+///       space: .global .shared .shared::cluster .local .const .param
+///       cop: .ca .cg .cs .lu .cv
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///
+/// Needs any target.
+/// @param addr Where to read, aligned to the size of the whole load.
+/// @return The value.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE int32_t ld_s16(space_t<Space>, AddrPtr addr, Hints...) {
+  return ::ptxgen::ld_s16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, Hints{}...);
+}
+
+/// Loads a signed byte or short, and extends its sign to 32 bits.
+///
+///     ld.volatile{.<prefetch_size>}.s16 d, [addr];
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///
+/// Needs any target.
+/// @param addr Where to read, aligned to the size of the whole load.
+/// @return The value.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, AddrPtr addr, Hints...) {
+  return ::ptxgen::ld_s16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
+}
+
+/// Loads a signed byte or short, and extends its sign to 32 bits.
+///
+///     ld.volatile.<space>{.<prefetch_size>}.s16 d, [addr];
+///       space: .global .shared .shared::cluster .local
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///
+/// Needs any target.
+/// @param addr Where to read, aligned to the size of the whole load.
+/// @return The value.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class... Hints,
+  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...) {
+  return ::ptxgen::ld_s16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, Hints{}...);
+}
+
+/// Loads a signed byte or short, and extends its sign to 32 bits.
+///
+///     ld.<sem>.<scope>{.<L1>}{.<prefetch_size>}.s16 d, [addr];
+///       sem: .relaxed .acquire
+///       scope: .cta .cluster .gpu .sys
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///
+/// Needs sm_70 or later with PTX 6.0.
+/// @param addr Where to read, aligned to the size of the whole load.
+/// @return The value.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...) {
+  return ::ptxgen::ld_s16(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, Hints{}...);
 }
 
 /// Loads a signed byte or short, and extends its sign to 32 bits.
@@ -9518,25 +3620,29 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(AddrPtr addr, uint64_t policy, Hints..
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.L2::cache_hint.s8 takes at most one hint of each of these kinds: cop, L1 and prefetch_size");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint>,
+    "ld takes at most one hint of each kind: cop, L1 and prefetch_size");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
-    "ld.L2::cache_hint.s8 takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  static_assert(detail::is_s8<detail::pointee<AddrPtr>>,
-    "ld.L2::cache_hint.s8: what addr points to must be s8");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.L2::cache_hint.s8 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+    "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+  static_assert(detail::is_s8<detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
+  PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s8", true);
   if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld%3%4.L2::cache_hint%5.s8 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%3%4.L2::cache_hint%5.s8 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".L2::cache_hint" M2 ".s8 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    PTXGEN_FORMS_B9155E0A("ld")
+#undef PTXGEN_FORM
+#endif
     return detail::to<int32_t>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.L2::cache_hint.s8 has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see `ptxgen show ld`");
   }
 }
 
@@ -9558,26 +3664,30 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint64_t
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.global.L2::cache_hint.s8 takes at most one hint of each of these kinds: cop, L1 and prefetch_size");
-  static_assert(Space == dot_space::global, "ld.global.L2::cache_hint.s8 takes space_global here");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint>,
+    "ld takes at most one hint of each kind: cop, L1 and prefetch_size");
+  static_assert(Space == dot_space::global, "ld takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
-    "ld.global.L2::cache_hint.s8 takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  static_assert(detail::is_s8<detail::pointee<AddrPtr>>,
-    "ld.global.L2::cache_hint.s8: what addr points to must be s8");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.L2::cache_hint.s8 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+    "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+  static_assert(detail::is_s8<detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.s8", true);
   if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%3%4.L2::cache_hint%5.s8 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.global%3%4.L2::cache_hint%5.s8 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d)
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 M1 ".L2::cache_hint" M2 ".s8 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    PTXGEN_FORMS_B9155E0A("ld")
+#undef PTXGEN_FORM
+#endif
     return detail::to<int32_t>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.L2::cache_hint.s8 has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see `ptxgen show ld`");
   }
 }
 
@@ -9600,24 +3710,26 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr ad
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.L2::cache_hint.s8 takes at most one hint of each of these kinds: cop, L1 and prefetch_size");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint>,
+    "ld takes at most one hint of each kind: cop, L1 and prefetch_size");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "ld.L2::cache_hint.s8 takes sem_acquire or sem_relaxed here");
-  static_assert(CopHint == dot_cop::none, "ld.L2::cache_hint.s8 takes no cop here");
-  static_assert(detail::is_s8<detail::pointee<AddrPtr>>,
-    "ld.L2::cache_hint.s8: what addr points to must be s8");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.L2::cache_hint.s8 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "ld.L2::cache_hint.s8 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "ld takes sem_acquire or sem_relaxed here");
+  static_assert(CopHint == dot_cop::none, "ld takes no cop here");
+  static_assert(detail::is_s8<detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
+  PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s8", true);
+  PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint.s8 with scope_cluster", Scope == dot_scope::cluster);
   uint32_t d;
-  asm volatile(
-    PTXGEN_SPLICE("ld%3%4%5.L2::cache_hint%6.s8 %0, [%1], %2;", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("ld%3%4%5.L2::cache_hint%6.s8 %0, [%1], %2;", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
     : "=r"(d)
-    : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-      PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("ld" M0 M1 M2 ".L2::cache_hint" M3 ".s8 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+  PTXGEN_FORMS_E9514F2C("ld")
+#undef PTXGEN_FORM
+#endif
   return detail::to<int32_t>(d);
 }
 
@@ -9641,25 +3753,27 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.global.L2::cache_hint.s8 takes at most one hint of each of these kinds: cop, L1 and prefetch_size");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint>,
+    "ld takes at most one hint of each kind: cop, L1 and prefetch_size");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "ld.global.L2::cache_hint.s8 takes sem_acquire or sem_relaxed here");
-  static_assert(Space == dot_space::global, "ld.global.L2::cache_hint.s8 takes space_global here");
-  static_assert(CopHint == dot_cop::none, "ld.global.L2::cache_hint.s8 takes no cop here");
-  static_assert(detail::is_s8<detail::pointee<AddrPtr>>,
-    "ld.global.L2::cache_hint.s8: what addr points to must be s8");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.L2::cache_hint.s8 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "ld.global.L2::cache_hint.s8 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "ld takes sem_acquire or sem_relaxed here");
+  static_assert(Space == dot_space::global, "ld takes space_global here");
+  static_assert(CopHint == dot_cop::none, "ld takes no cop here");
+  static_assert(detail::is_s8<detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.s8", true);
+  PTXGEN_NEEDS_SM90_PTX780("ld.global.L2::cache_hint.s8 with scope_cluster", Scope == dot_scope::cluster);
   uint32_t d;
-  asm volatile(
-    PTXGEN_SPLICE("ld%3%4.global%5.L2::cache_hint%6.s8 %0, [%1], %2;", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("ld%3%4.global%5.L2::cache_hint%6.s8 %0, [%1], %2;", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
     : "=r"(d)
-    : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-      PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("ld" M0 M1 ".global" M2 ".L2::cache_hint" M3 ".s8 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+  PTXGEN_FORMS_E9514F2C("ld")
+#undef PTXGEN_FORM
+#endif
   return detail::to<int32_t>(d);
 }
 
@@ -9681,25 +3795,29 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(AddrPtr addr, uint64_t policy, Hints.
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.L2::cache_hint.s16 takes at most one hint of each of these kinds: cop, L1 and prefetch_size");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint>,
+    "ld takes at most one hint of each kind: cop, L1 and prefetch_size");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
-    "ld.L2::cache_hint.s16 takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  static_assert(detail::is_s16<detail::pointee<AddrPtr>>,
-    "ld.L2::cache_hint.s16: what addr points to must be s16");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.L2::cache_hint.s16 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+    "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+  static_assert(detail::is_s16<detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
+  PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s16", true);
   if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld%3%4.L2::cache_hint%5.s16 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld%3%4.L2::cache_hint%5.s16 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d)
-      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".L2::cache_hint" M2 ".s16 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    PTXGEN_FORMS_B9155E0A("ld")
+#undef PTXGEN_FORM
+#endif
     return detail::to<int32_t>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.L2::cache_hint.s16 has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see `ptxgen show ld`");
   }
 }
 
@@ -9721,26 +3839,30 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint64_
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.global.L2::cache_hint.s16 takes at most one hint of each of these kinds: cop, L1 and prefetch_size");
-  static_assert(Space == dot_space::global, "ld.global.L2::cache_hint.s16 takes space_global here");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint>,
+    "ld takes at most one hint of each kind: cop, L1 and prefetch_size");
+  static_assert(Space == dot_space::global, "ld takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
-    "ld.global.L2::cache_hint.s16 takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  static_assert(detail::is_s16<detail::pointee<AddrPtr>>,
-    "ld.global.L2::cache_hint.s16: what addr points to must be s16");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.L2::cache_hint.s16 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+    "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+  static_assert(detail::is_s16<detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.s16", true);
   if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%3%4.L2::cache_hint%5.s16 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.global%3%4.L2::cache_hint%5.s16 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d)
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 M1 ".L2::cache_hint" M2 ".s16 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    PTXGEN_FORMS_B9155E0A("ld")
+#undef PTXGEN_FORM
+#endif
     return detail::to<int32_t>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.L2::cache_hint.s16 has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see `ptxgen show ld`");
   }
 }
 
@@ -9763,24 +3885,26 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(sem_t<Sem>, scope_t<Scope>, AddrPtr a
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.L2::cache_hint.s16 takes at most one hint of each of these kinds: cop, L1 and prefetch_size");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint>,
+    "ld takes at most one hint of each kind: cop, L1 and prefetch_size");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "ld.L2::cache_hint.s16 takes sem_acquire or sem_relaxed here");
-  static_assert(CopHint == dot_cop::none, "ld.L2::cache_hint.s16 takes no cop here");
-  static_assert(detail::is_s16<detail::pointee<AddrPtr>>,
-    "ld.L2::cache_hint.s16: what addr points to must be s16");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.L2::cache_hint.s16 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "ld.L2::cache_hint.s16 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "ld takes sem_acquire or sem_relaxed here");
+  static_assert(CopHint == dot_cop::none, "ld takes no cop here");
+  static_assert(detail::is_s16<detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
+  PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s16", true);
+  PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint.s16 with scope_cluster", Scope == dot_scope::cluster);
   uint32_t d;
-  asm volatile(
-    PTXGEN_SPLICE("ld%3%4%5.L2::cache_hint%6.s16 %0, [%1], %2;", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("ld%3%4%5.L2::cache_hint%6.s16 %0, [%1], %2;", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
     : "=r"(d)
-    : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-      PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("ld" M0 M1 M2 ".L2::cache_hint" M3 ".s16 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+  PTXGEN_FORMS_E9514F2C("ld")
+#undef PTXGEN_FORM
+#endif
   return detail::to<int32_t>(d);
 }
 
@@ -9804,120 +3928,28 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.global.L2::cache_hint.s16 takes at most one hint of each of these kinds: cop, L1 and prefetch_size");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint>,
+    "ld takes at most one hint of each kind: cop, L1 and prefetch_size");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "ld.global.L2::cache_hint.s16 takes sem_acquire or sem_relaxed here");
-  static_assert(Space == dot_space::global, "ld.global.L2::cache_hint.s16 takes space_global here");
-  static_assert(CopHint == dot_cop::none, "ld.global.L2::cache_hint.s16 takes no cop here");
-  static_assert(detail::is_s16<detail::pointee<AddrPtr>>,
-    "ld.global.L2::cache_hint.s16: what addr points to must be s16");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.L2::cache_hint.s16 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "ld.global.L2::cache_hint.s16 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "ld takes sem_acquire or sem_relaxed here");
+  static_assert(Space == dot_space::global, "ld takes space_global here");
+  static_assert(CopHint == dot_cop::none, "ld takes no cop here");
+  static_assert(detail::is_s16<detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.s16", true);
+  PTXGEN_NEEDS_SM90_PTX780("ld.global.L2::cache_hint.s16 with scope_cluster", Scope == dot_scope::cluster);
   uint32_t d;
-  asm volatile(
-    PTXGEN_SPLICE("ld%3%4.global%5.L2::cache_hint%6.s16 %0, [%1], %2;", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("ld%3%4.global%5.L2::cache_hint%6.s16 %0, [%1], %2;", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
     : "=r"(d)
-    : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(Sem),
-      PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint),
+      PTXGEN_TEXT(PrefetchSizeHint)
     : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("ld" M0 M1 ".global" M2 ".L2::cache_hint" M3 ".s16 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+  PTXGEN_FORMS_E9514F2C("ld")
+#undef PTXGEN_FORM
+#endif
   return detail::to<int32_t>(d);
-}
-
-/// Reads a device's register exactly once, past every cache.
-///
-///     ld.mmio.<sem>.sys.<type> d, [addr];
-///       sem: .relaxed .acquire
-///       type: .b8 .b16 .b32 .b64 .b128
-///
-/// Needs sm_70 or later with PTX 8.2.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "ld.mmio.sys takes sem_acquire or sem_relaxed here");
-  static_assert(Scope == dot_scope::sys, "ld.mmio.sys takes scope_sys here");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 820),
-    "ld.mmio.sys needs sm_70 or later with PTX 8.2 (CUDA 12.2 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Sem == dot_sem::acquire) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 930),
-    "ld.mmio.sys with sem_acquire needs sm_75 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.mmio.relaxed.sys.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.mmio.acquire.sys.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile("ld.mmio.relaxed.sys.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
-    else
-      asm volatile("ld.mmio.acquire.sys.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile("ld.mmio.relaxed.sys.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-    else
-      asm volatile("ld.mmio.acquire.sys.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile("ld.mmio.relaxed.sys.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
-    else
-      asm volatile("ld.mmio.acquire.sys.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840),
-      "ld.mmio.sys with these arguments needs sm_70 or later with PTX 8.4 (CUDA 12.4 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 2> d;
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.mmio.relaxed.sys.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.mmio.acquire.sys.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Host>,
-      "ld.mmio.sys has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see `ptxgen show ld`");
-  }
 }
 
 /// Reads a device's register exactly once, past every cache.
@@ -9934,109 +3966,176 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "ld.mmio.sys.global takes sem_acquire or sem_relaxed here");
-  static_assert(Scope == dot_scope::sys, "ld.mmio.sys.global takes scope_sys here");
-  static_assert(Space == dot_space::global, "ld.mmio.sys.global takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 820),
-    "ld.mmio.sys.global needs sm_70 or later with PTX 8.2 (CUDA 12.2 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Sem == dot_sem::acquire) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 930),
-    "ld.mmio.sys.global with sem_acquire needs sm_75 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "ld takes sem_acquire or sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "ld takes scope_sys here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
+  PTXGEN_NEEDS_SM70_PTX820("ld.mmio.sys", true);
+  PTXGEN_NEEDS_SM75_PTX930("ld.mmio.sys with sem_acquire", Sem == dot_sem::acquire);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    if constexpr (Sem == dot_sem::relaxed)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_;\n\t"
+      "ld.mmio%2.sys%3.b8 d_, [%1];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}", 2, Sem, Space)
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld.mmio" M0 ".sys" M1 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_E07704B6("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+    uint16_t d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.mmio%2.sys%3.b16 %0, [%1];", 2, Sem, Space)
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("ld.mmio" M0 ".sys" M1 ".b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_E07704B6("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+    uint32_t d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.mmio%2.sys%3.b32 %0, [%1];", 2, Sem, Space)
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("ld.mmio" M0 ".sys" M1 ".b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_E07704B6("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+    uint64_t d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.mmio%2.sys%3.b64 %0, [%1];", 2, Sem, Space)
+      : "=l"(d)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("ld.mmio" M0 ".sys" M1 ".b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_E07704B6("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+    PTXGEN_NEEDS_SM70_PTX840("ld.mmio.sys with these arguments", true);
+    detail::registers<uint64_t, 2> d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 d_;\n\t"
+      "ld.mmio%3.sys%4.b128 d_, [%2];\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}", 3, Sem, Space)
+      : "=l"(d.r[0]), "=l"(d.r[1])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld.mmio" M0 ".sys" M1 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_E07704B6("ld")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else {
+    static_assert(detail::never<Host>,
+      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see `ptxgen show ld`");
+  }
+}
+
+/// Reads a device's register exactly once, past every cache.
+///
+///     ld.mmio.<sem>.sys.<type> d, [addr];
+///       sem: .relaxed .acquire
+///       type: .b8 .b16 .b32 .b64 .b128
+///
+/// Needs sm_70 or later with PTX 8.2.
+/// @param addr Where to read, aligned to the size of the whole load.
+/// @return The value.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, AddrPtr addr) {
+  return ::ptxgen::ld_mmio(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr);
+}
+
+/// Loads data that nothing writes while the kernel runs.
+///
+///     ld.global.<type>.proxy::readonly d, [addr];
+///       type: .b8 .b16 .b32 .b64
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr Where to read, aligned to the size of the whole load.
+/// @return The value.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(space_t<Space>, AddrPtr addr) {
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
+  PTXGEN_NEEDS_SM90_PTX940("ld.proxy::readonly", true);
+  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+    uint16_t d;
+    if constexpr (Space == dot_space::global)
       asm volatile(
         "{\n\t"
         ".reg .b8 d_;\n\t"
-        "ld.mmio.relaxed.sys.global.b8 d_, [%1];\n\t"
+        "ld.global.b8.proxy::readonly d_, [%1];\n\t"
         "cvt.u16.u8 %0, d_;\n\t"
         "}"
         : "=h"(d)
-        : "l"(detail::as_global(addr))
+        : "l"(detail::as_generic(addr))
         : "memory");
     else
       asm volatile(
         "{\n\t"
         ".reg .b8 d_;\n\t"
-        "ld.mmio.acquire.sys.global.b8 d_, [%1];\n\t"
+        "ld.b8.proxy::readonly d_, [%1];\n\t"
         "cvt.u16.u8 %0, d_;\n\t"
         "}"
         : "=h"(d)
-        : "l"(detail::as_global(addr))
+        : "l"(detail::as_generic(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "ld.mmio.relaxed.sys.global.b16 %0, [%1];"
+    if constexpr (Space == dot_space::global)
+      asm volatile("ld.global.b16.proxy::readonly %0, [%1];"
         : "=h"(d)
-        : "l"(detail::as_global(addr))
+        : "l"(detail::as_generic(addr))
         : "memory");
     else
-      asm volatile(
-        "ld.mmio.acquire.sys.global.b16 %0, [%1];"
-        : "=h"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
+      asm volatile("ld.b16.proxy::readonly %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
     uint32_t d;
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "ld.mmio.relaxed.sys.global.b32 %0, [%1];"
+    if constexpr (Space == dot_space::global)
+      asm volatile("ld.global.b32.proxy::readonly %0, [%1];"
         : "=r"(d)
-        : "l"(detail::as_global(addr))
+        : "l"(detail::as_generic(addr))
         : "memory");
     else
-      asm volatile(
-        "ld.mmio.acquire.sys.global.b32 %0, [%1];"
-        : "=r"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
+      asm volatile("ld.b32.proxy::readonly %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
     uint64_t d;
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "ld.mmio.relaxed.sys.global.b64 %0, [%1];"
+    if constexpr (Space == dot_space::global)
+      asm volatile("ld.global.b64.proxy::readonly %0, [%1];"
         : "=l"(d)
-        : "l"(detail::as_global(addr))
+        : "l"(detail::as_generic(addr))
         : "memory");
     else
-      asm volatile(
-        "ld.mmio.acquire.sys.global.b64 %0, [%1];"
-        : "=l"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840),
-      "ld.mmio.sys.global with these arguments needs sm_70 or later with PTX 8.4 (CUDA 12.4 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 2> d;
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.mmio.relaxed.sys.global.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 d_;\n\t"
-        "ld.mmio.acquire.sys.global.b128 d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_;\n\t"
-        "}"
-        : "=l"(d.r[0]), "=l"(d.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
+      asm volatile("ld.b64.proxy::readonly %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.mmio.sys.global has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -10050,218 +4149,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
 /// @return The value.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(AddrPtr addr) {
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "ld.proxy::readonly needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.b8.proxy::readonly d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile("ld.b16.proxy::readonly %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    asm volatile("ld.b32.proxy::readonly %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    asm volatile("ld.b64.proxy::readonly %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Host>,
-      "ld.proxy::readonly has no form with these operand types (what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show ld`");
-  }
-}
-
-/// Loads data that nothing writes while the kernel runs.
-///
-///     ld.global.<type>.proxy::readonly d, [addr];
-///       type: .b8 .b16 .b32 .b64
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(space_t<Space>, AddrPtr addr) {
-  static_assert(Space == dot_space::global, "ld.global.proxy::readonly takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "ld.global.proxy::readonly needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.global.b8.proxy::readonly d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile("ld.global.b16.proxy::readonly %0, [%1];" : "=h"(d) : "l"(detail::as_global(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    asm volatile("ld.global.b32.proxy::readonly %0, [%1];" : "=r"(d) : "l"(detail::as_global(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    asm volatile("ld.global.b64.proxy::readonly %0, [%1];" : "=l"(d) : "l"(detail::as_global(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Host>,
-      "ld.global.proxy::readonly has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show ld`");
-  }
-}
-
-/// Loads from a variable that has one address on the host and on every device.
-///
-///     ld.<type> d, [addr].unified;
-///       type: .b8 .b16 .b32 .b64
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(AddrPtr addr) {
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "ld needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.b8 d_, [%1].unified;\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile("ld.b16 %0, [%1].unified;" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    asm volatile("ld.b32 %0, [%1].unified;" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    asm volatile("ld.b64 %0, [%1].unified;" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Host>,
-      "ld has no form with these operand types (what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show ld`");
-  }
-}
-
-/// Loads from a variable that has one address on the host and on every device.
-///
-///     ld.<vec>.<type> d, [addr].unified;
-///       vec: .v2 .v4
-///       type: .b8 .b16 .b32 .b64
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param d The value.
-/// @param addr Where to read, aligned to the size of the whole load.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void ld_unified(DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "ld needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_<2>;\n\t"
-      "ld.v2.b8 {d_0, d_1}, [%2].unified;\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "}"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      "ld.v2.b16 {%0, %1}, [%2].unified;"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "ld.v2.b32 {%0, %1}, [%2].unified;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    detail::registers<uint64_t, 2> d_reg;
-    asm volatile(
-      "ld.v2.b64 {%0, %1}, [%2].unified;"
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_<4>;\n\t"
-      "ld.v4.b8 {d_0, d_1, d_2, d_3}, [%4].unified;\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "}"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "ld.v4.b16 {%0, %1, %2, %3}, [%4].unified;"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "ld.v4.b32 {%0, %1, %2, %3}, [%4].unified;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 4> d_reg;
-    asm volatile(
-      "ld.v4.b64 {%0, %1, %2, %3}, [%4].unified;"
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "ld has no form with these operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show ld`");
-  }
+  return ::ptxgen::ld_proxy_readonly(space_t<dot_space::none>{}, addr);
 }
 
 /// Loads from a variable that has one address on the host and on every device.
@@ -10274,36 +4162,55 @@ PTXGEN_DEVICE void ld_unified(DType (&d)[DCount], AddrPtr addr) {
 /// @return The value.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(space_t<Space>, AddrPtr addr) {
-  static_assert(Space == dot_space::global, "ld.global takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "ld.global needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
+  PTXGEN_NEEDS_SM90_PTX800("ld", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ld.global.b8 d_, [%1].unified;\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
+    if constexpr (Space == dot_space::global)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        "ld.global.b8 d_, [%1].unified;\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr))
+        : "memory");
+    else
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        "ld.b8 d_, [%1].unified;\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr))
+        : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile("ld.global.b16 %0, [%1].unified;" : "=h"(d) : "l"(detail::as_global(addr)) : "memory");
+    if constexpr (Space == dot_space::global)
+      asm volatile("ld.global.b16 %0, [%1].unified;" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
+    else
+      asm volatile("ld.b16 %0, [%1].unified;" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile("ld.global.b32 %0, [%1].unified;" : "=r"(d) : "l"(detail::as_global(addr)) : "memory");
+    if constexpr (Space == dot_space::global)
+      asm volatile("ld.global.b32 %0, [%1].unified;" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
+    else
+      asm volatile("ld.b32 %0, [%1].unified;" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile("ld.global.b64 %0, [%1].unified;" : "=l"(d) : "l"(detail::as_global(addr)) : "memory");
+    if constexpr (Space == dot_space::global)
+      asm volatile("ld.global.b64 %0, [%1].unified;" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
+    else
+      asm volatile("ld.b64 %0, [%1].unified;" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -10320,91 +4227,172 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Space == dot_space::global, "ld.global takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "ld.global needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
+  PTXGEN_NEEDS_SM90_PTX800("ld", true);
   if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_<2>;\n\t"
-      "ld.global.v2.b8 {d_0, d_1}, [%2].unified;\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "}"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
-      : "memory");
+    if constexpr (Space == dot_space::global)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<2>;\n\t"
+        "ld.global.v2.b8 {d_0, d_1}, [%2].unified;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr))
+        : "memory");
+    else
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<2>;\n\t"
+        "ld.v2.b8 {d_0, d_1}, [%2].unified;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr))
+        : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      "ld.global.v2.b16 {%0, %1}, [%2].unified;"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
-      : "memory");
+    if constexpr (Space == dot_space::global)
+      asm volatile("ld.global.v2.b16 {%0, %1}, [%2].unified;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr))
+        : "memory");
+    else
+      asm volatile("ld.v2.b16 {%0, %1}, [%2].unified;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr))
+        : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "ld.global.v2.b32 {%0, %1}, [%2].unified;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
-      : "memory");
+    if constexpr (Space == dot_space::global)
+      asm volatile("ld.global.v2.b32 {%0, %1}, [%2].unified;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr))
+        : "memory");
+    else
+      asm volatile("ld.v2.b32 {%0, %1}, [%2].unified;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr))
+        : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2) {
     detail::registers<uint64_t, 2> d_reg;
-    asm volatile(
-      "ld.global.v2.b64 {%0, %1}, [%2].unified;"
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
-      : "memory");
+    if constexpr (Space == dot_space::global)
+      asm volatile("ld.global.v2.b64 {%0, %1}, [%2].unified;"
+        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+        : "l"(detail::as_generic(addr))
+        : "memory");
+    else
+      asm volatile("ld.v2.b64 {%0, %1}, [%2].unified;"
+        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+        : "l"(detail::as_generic(addr))
+        : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_<4>;\n\t"
-      "ld.global.v4.b8 {d_0, d_1, d_2, d_3}, [%4].unified;\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "}"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
-      : "memory");
+    if constexpr (Space == dot_space::global)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<4>;\n\t"
+        "ld.global.v4.b8 {d_0, d_1, d_2, d_3}, [%4].unified;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "cvt.u16.u8 %2, d_2;\n\t"
+        "cvt.u16.u8 %3, d_3;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr))
+        : "memory");
+    else
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<4>;\n\t"
+        "ld.v4.b8 {d_0, d_1, d_2, d_3}, [%4].unified;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "cvt.u16.u8 %2, d_2;\n\t"
+        "cvt.u16.u8 %3, d_3;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr))
+        : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "ld.global.v4.b16 {%0, %1, %2, %3}, [%4].unified;"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
-      : "memory");
+    if constexpr (Space == dot_space::global)
+      asm volatile("ld.global.v4.b16 {%0, %1, %2, %3}, [%4].unified;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr))
+        : "memory");
+    else
+      asm volatile("ld.v4.b16 {%0, %1, %2, %3}, [%4].unified;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr))
+        : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "ld.global.v4.b32 {%0, %1, %2, %3}, [%4].unified;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
-      : "memory");
+    if constexpr (Space == dot_space::global)
+      asm volatile("ld.global.v4.b32 {%0, %1, %2, %3}, [%4].unified;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr))
+        : "memory");
+    else
+      asm volatile("ld.v4.b32 {%0, %1, %2, %3}, [%4].unified;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr))
+        : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld with these arguments", true);
     detail::registers<uint64_t, 4> d_reg;
-    asm volatile(
-      "ld.global.v4.b64 {%0, %1, %2, %3}, [%4].unified;"
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
-      : "memory");
+    if constexpr (Space == dot_space::global)
+      asm volatile("ld.global.v4.b64 {%0, %1, %2, %3}, [%4].unified;"
+        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
+        : "l"(detail::as_generic(addr))
+        : "memory");
+    else
+      asm volatile("ld.v4.b64 {%0, %1, %2, %3}, [%4].unified;"
+        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
+        : "l"(detail::as_generic(addr))
+        : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show ld`");
   }
+}
+
+/// Loads from a variable that has one address on the host and on every device.
+///
+///     ld.<type> d, [addr].unified;
+///       type: .b8 .b16 .b32 .b64
+///
+/// Needs sm_90 or later with PTX 8.0.
+/// @param addr Where to read, aligned to the size of the whole load.
+/// @return The value.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(AddrPtr addr) {
+  return ::ptxgen::ld_unified(space_t<dot_space::none>{}, addr);
+}
+
+/// Loads from a variable that has one address on the host and on every device.
+///
+///     ld.<vec>.<type> d, [addr].unified;
+///       vec: .v2 .v4
+///       type: .b8 .b16 .b32 .b64
+///
+/// Needs sm_90 or later with PTX 8.0.
+/// @param d The value.
+/// @param addr Where to read, aligned to the size of the whole load.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void ld_unified(DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::ld_unified(space_t<dot_space::none>{}, d, addr);
 }
 
 } // namespace ptxgen

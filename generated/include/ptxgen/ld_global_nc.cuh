@@ -32,9 +32,60 @@
 #define PTXGEN_HAS_LD_NC_L2_CACHE_HINT_S8 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
 #define PTXGEN_HAS_LD_NC_L2_CACHE_HINT_S16 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
 
-#if defined(PTXGEN_DEVICE) && !PTXGEN_CAN_SPLICE
+#ifdef PTXGEN_DEVICE
+#if !PTXGEN_CAN_SPLICE
 #include "detail/literal/ld_global_nc.cuh"
-#elif defined(PTXGEN_DEVICE)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)
+#define PTXGEN_NEEDS_SM75_PTX740(what, ...)
+#else
+#define PTXGEN_NEEDS_SM75_PTX740(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_NEEDS_SM70_PTX740(what, ...)
+#else
+#define PTXGEN_NEEDS_SM70_PTX740(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
+#define PTXGEN_NEEDS_SM70_PTX830(what, ...)
+#else
+#define PTXGEN_NEEDS_SM70_PTX830(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
+#define PTXGEN_NEEDS_SM100_PTX880(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX880(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_NEEDS_SM80_PTX740(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX740(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
+#define PTXGEN_NEEDS_SM80_PTX830(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX830(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Loads read-only data from global memory, through a cache that is not kept coherent.
@@ -61,19 +112,17 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
-    "ld.global.nc takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint, L2Hint>,
+    "ld.global.nc takes at most one hint of each kind: cop, L1, prefetch_size and L2");
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs>,
     "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
-    "ld.global.nc with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
-    "ld.global.nc with L2_256B needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "ld.global.nc with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM75_PTX740("ld.global.nc with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX700("ld.global.nc with L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
+  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", L1Hint != dot_L1::none);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint16_t d;
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -81,37 +130,57 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
       "cvt.u16.u8 %0, d_;\n\t"
       "}", 2, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d)
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld.global" M0 ".nc" M1 M2 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_19B7A60A("ld.global.nc")
+#undef PTXGEN_FORM
+#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint16_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%2.nc%3%4.b16 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.global%2.nc%3%4.b16 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d)
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_19B7A60A("ld.global.nc")
+#undef PTXGEN_FORM
+#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%2.nc%3%4.b32 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.global%2.nc%3%4.b32 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d)
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_19B7A60A("ld.global.nc")
+#undef PTXGEN_FORM
+#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint64_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%2.nc%3%4.b64 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.global%2.nc%3%4.b64 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
       : "=l"(d)
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_19B7A60A("ld.global.nc")
+#undef PTXGEN_FORM
+#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "ld.global.nc with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM70_PTX830("ld.global.nc with these arguments", true);
     detail::registers<uint64_t, 2> d;
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -119,20 +188,22 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
       "mov.b128 {%0, %1}, d_;\n\t"
       "}", 3, CopHint, L1Hint, PrefetchSizeHint)
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld.global" M0 ".nc" M1 M2 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_19B7A60A("ld.global.nc")
+#undef PTXGEN_FORM
+#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.nc with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with these arguments", true);
     detail::registers<uint64_t, 4> d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld.global.nc with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%5.nc%6%7%8.v4.b64 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+    PTXGEN_NEEDS_SPLICING("ld.global.nc");
+    asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7%8.v4.b64 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
-        PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
@@ -168,19 +239,17 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
-    "ld.global.nc takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint, L2Hint>,
+    "ld.global.nc takes at most one hint of each kind: cop, L1, prefetch_size and L2");
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs>,
     "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
-    "ld.global.nc with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
-    "ld.global.nc with L2_256B needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "ld.global.nc with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM75_PTX740("ld.global.nc with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX700("ld.global.nc with L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
+  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", L1Hint != dot_L1::none);
   if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint16_t, 2> d_reg;
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
@@ -189,35 +258,56 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
       "cvt.u16.u8 %1, d_1;\n\t"
       "}", 3, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld.global" M0 ".nc" M1 M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_19B7A60A("ld.global.nc")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%3.nc%4%5.v2.b16 {%0, %1}, [%2];", 3, CopHint, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4%5.v2.b16 {%0, %1}, [%2];", 3, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_19B7A60A("ld.global.nc")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%3.nc%4%5.v2.b32 {%0, %1}, [%2];", 3, CopHint, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4%5.v2.b32 {%0, %1}, [%2];", 3, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_19B7A60A("ld.global.nc")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint64_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%3.nc%4%5.v2.b64 {%0, %1}, [%2];", 3, CopHint, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4%5.v2.b64 {%0, %1}, [%2];", 3, CopHint, L1Hint, PrefetchSizeHint)
       : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_19B7A60A("ld.global.nc")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint16_t, 4> d_reg;
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -228,50 +318,59 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
       "cvt.u16.u8 %3, d_3;\n\t"
       "}", 5, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld.global" M0 ".nc" M1 M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_19B7A60A("ld.global.nc")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%5.nc%6%7.v4.b16 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7.v4.b16 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_19B7A60A("ld.global.nc")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%5.nc%6%7.v4.b32 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7.v4.b32 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_19B7A60A("ld.global.nc")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.nc with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with these arguments", true);
     detail::registers<uint64_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld.global.nc with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%5.nc%6%7%8.v4.b64 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+    PTXGEN_NEEDS_SPLICING("ld.global.nc");
+    asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7%8.v4.b64 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
-        PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.nc with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld.global.nc with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%9.nc%10%11%12.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
-        PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    PTXGEN_NEEDS_SPLICING("ld.global.nc");
+    asm volatile(PTXGEN_SPLICE("ld.global%9.nc%10%11%12.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
   } else {
@@ -305,15 +404,15 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
-    "ld.global.nc.L2::cache_hint takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
-  static_assert(Space == dot_space::global, "ld.global.nc.L2::cache_hint takes space_global here");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint, L2Hint>,
+    "ld.global.nc takes at most one hint of each kind: cop, L1, prefetch_size and L2");
+  static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs>,
-    "ld.global.nc.L2::cache_hint takes cop_ca, cop_cg or cop_cs here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.nc.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+    "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint16_t d;
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -321,37 +420,61 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
       "cvt.u16.u8 %0, d_;\n\t"
       "}", 3, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".b8 d_, [%1], %2;\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    PTXGEN_FORMS_19B7A60A("ld.global.nc")
+#undef PTXGEN_FORM
+#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint16_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.b16 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.b16 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".b16 %0, [%1], %2;" : "=h"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    PTXGEN_FORMS_19B7A60A("ld.global.nc")
+#undef PTXGEN_FORM
+#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.b32 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.b32 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d)
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".b32 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    PTXGEN_FORMS_19B7A60A("ld.global.nc")
+#undef PTXGEN_FORM
+#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint64_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.b64 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.b64 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
       : "=l"(d)
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".b64 %0, [%1], %2;" : "=l"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    PTXGEN_FORMS_19B7A60A("ld.global.nc")
+#undef PTXGEN_FORM
+#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "ld.global.nc.L2::cache_hint with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 2> d;
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b128 d_;\n\t"
@@ -359,25 +482,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
       "mov.b128 {%0, %1}, d_;\n\t"
       "}", 4, CopHint, L1Hint, PrefetchSizeHint)
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 d_;\n\t" "ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".b128 d_, [%2], %3;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "=l"(d.r[0]), "=l"(d.r[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    PTXGEN_FORMS_19B7A60A("ld.global.nc")
+#undef PTXGEN_FORM
+#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.nc.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 4> d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld.global.nc.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%6.nc%7%8.L2::cache_hint%9.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+    PTXGEN_NEEDS_SPLICING("ld.global.nc");
+    asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7%8.L2::cache_hint%9.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.nc.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -409,15 +535,15 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
-    "ld.global.nc.L2::cache_hint takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
-  static_assert(Space == dot_space::global, "ld.global.nc.L2::cache_hint takes space_global here");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint, L2Hint>,
+    "ld.global.nc takes at most one hint of each kind: cop, L1, prefetch_size and L2");
+  static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs>,
-    "ld.global.nc.L2::cache_hint takes cop_ca, cop_cg or cop_cs here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.nc.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+    "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint", true);
   if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint16_t, 2> d_reg;
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
@@ -426,35 +552,60 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
       "cvt.u16.u8 %1, d_1;\n\t"
       "}", 4, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b8 {d_0, d_1}, [%2], %3;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    PTXGEN_FORMS_19B7A60A("ld.global.nc")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%4.nc%5.L2::cache_hint%6.v2.b16 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.global%4.nc%5.L2::cache_hint%6.v2.b16 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b16 {%0, %1}, [%2], %3;" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    PTXGEN_FORMS_19B7A60A("ld.global.nc")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%4.nc%5.L2::cache_hint%6.v2.b32 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.global%4.nc%5.L2::cache_hint%6.v2.b32 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b32 {%0, %1}, [%2], %3;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    PTXGEN_FORMS_19B7A60A("ld.global.nc")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint64_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%4.nc%5.L2::cache_hint%6.v2.b64 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.global%4.nc%5.L2::cache_hint%6.v2.b64 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint, PrefetchSizeHint)
       : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b64 {%0, %1}, [%2], %3;" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    PTXGEN_FORMS_19B7A60A("ld.global.nc")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint16_t, 4> d_reg;
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -465,55 +616,67 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
       "cvt.u16.u8 %3, d_3;\n\t"
       "}", 6, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    PTXGEN_FORMS_19B7A60A("ld.global.nc")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%6.nc%7.L2::cache_hint%8.v4.b16 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7.L2::cache_hint%8.v4.b16 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint, L1Hint, PrefetchSizeHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v4.b16 {%0, %1, %2, %3}, [%4], %5;" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    PTXGEN_FORMS_19B7A60A("ld.global.nc")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%6.nc%7.L2::cache_hint%8.v4.b32 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7.L2::cache_hint%8.v4.b32 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v4.b32 {%0, %1, %2, %3}, [%4], %5;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    PTXGEN_FORMS_19B7A60A("ld.global.nc")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.nc.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld.global.nc.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%6.nc%7%8.L2::cache_hint%9.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+    PTXGEN_NEEDS_SPLICING("ld.global.nc");
+    asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7%8.L2::cache_hint%9.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
       : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.nc.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld.global.nc.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%10.nc%11%12.L2::cache_hint%13.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;", 10, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    PTXGEN_NEEDS_SPLICING("ld.global.nc");
+    asm volatile(PTXGEN_SPLICE("ld.global%10.nc%11%12.L2::cache_hint%13.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;", 10, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.nc.L2::cache_hint has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -528,9 +691,8 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
 /// @return The value.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_256B(space_t<Space>, AddrPtr addr) {
-  static_assert(Space == dot_space::global, "ld.global.nc.L2::256B takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.nc.L2::256B needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::256B", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -540,24 +702,23 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_256B(space_t<Space>, AddrPtr add
       "cvt.u16.u8 %0, d_;\n\t"
       "}"
       : "=h"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile("ld.global.nc.L2::256B.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_global(addr)) : "memory");
+    asm volatile("ld.global.nc.L2::256B.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile("ld.global.nc.L2::256B.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_global(addr)) : "memory");
+    asm volatile("ld.global.nc.L2::256B.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile("ld.global.nc.L2::256B.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_global(addr)) : "memory");
+    asm volatile("ld.global.nc.L2::256B.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "ld.global.nc.L2::256B with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L2::256B with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -566,22 +727,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_256B(space_t<Space>, AddrPtr add
       "mov.b128 {%0, %1}, d_;\n\t"
       "}"
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.nc.L2::256B with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::256B with these arguments", true);
     detail::registers<uint64_t, 4> d;
-    asm volatile(
-      "ld.global.nc.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ld.global.nc.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.nc.L2::256B has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -597,9 +756,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_256B(space_t<Space>, AddrPtr add
 /// @return The value.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr, uint64_t policy) {
-  static_assert(Space == dot_space::global, "ld.global.nc.L2::cache_hint.L2::256B takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.nc.L2::cache_hint.L2::256B needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint.L2::256B", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -609,36 +767,32 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(space_t<Space
       "cvt.u16.u8 %0, d_;\n\t"
       "}"
       : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "ld.global.nc.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
+    asm volatile("ld.global.nc.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
       : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile(
-      "ld.global.nc.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
+    asm volatile("ld.global.nc.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
       : "=r"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile(
-      "ld.global.nc.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
+    asm volatile("ld.global.nc.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
       : "=l"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "ld.global.nc.L2::cache_hint.L2::256B with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L2::cache_hint.L2::256B with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -647,22 +801,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(space_t<Space
       "mov.b128 {%0, %1}, d_;\n\t"
       "}"
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.nc.L2::cache_hint.L2::256B with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint.L2::256B with these arguments", true);
     detail::registers<uint64_t, 4> d;
-    asm volatile(
-      "ld.global.nc.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("ld.global.nc.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.nc.L2::cache_hint.L2::256B has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -677,9 +829,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(space_t<Space
 /// @return The value.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first(space_t<Space>, AddrPtr addr) {
-  static_assert(Space == dot_space::global, "ld.global.nc.L1::evict_first takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "ld.global.nc.L1::evict_first needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
+  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.L1::evict_first", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -689,36 +840,32 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first(space_t<Space>, Addr
       "cvt.u16.u8 %0, d_;\n\t"
       "}"
       : "=h"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "ld.global.nc.L1::evict_first.b16 %0, [%1];"
+    asm volatile("ld.global.nc.L1::evict_first.b16 %0, [%1];"
       : "=h"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile(
-      "ld.global.nc.L1::evict_first.b32 %0, [%1];"
+    asm volatile("ld.global.nc.L1::evict_first.b32 %0, [%1];"
       : "=r"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile(
-      "ld.global.nc.L1::evict_first.b64 %0, [%1];"
+    asm volatile("ld.global.nc.L1::evict_first.b64 %0, [%1];"
       : "=l"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "ld.global.nc.L1::evict_first with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM70_PTX830("ld.global.nc.L1::evict_first with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -727,22 +874,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first(space_t<Space>, Addr
       "mov.b128 {%0, %1}, d_;\n\t"
       "}"
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.nc.L1::evict_first with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first with these arguments", true);
     detail::registers<uint64_t, 4> d;
-    asm volatile(
-      "ld.global.nc.L1::evict_first.v4.b64 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ld.global.nc.L1::evict_first.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.nc.L1::evict_first has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -757,9 +902,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first(space_t<Space>, Addr
 /// @return The value.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_256B(space_t<Space>, AddrPtr addr) {
-  static_assert(Space == dot_space::global, "ld.global.nc.L1::evict_first.L2::256B takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.nc.L1::evict_first.L2::256B needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_first.L2::256B", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -769,36 +913,32 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_256B(space_t<Spac
       "cvt.u16.u8 %0, d_;\n\t"
       "}"
       : "=h"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "ld.global.nc.L1::evict_first.L2::256B.b16 %0, [%1];"
+    asm volatile("ld.global.nc.L1::evict_first.L2::256B.b16 %0, [%1];"
       : "=h"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile(
-      "ld.global.nc.L1::evict_first.L2::256B.b32 %0, [%1];"
+    asm volatile("ld.global.nc.L1::evict_first.L2::256B.b32 %0, [%1];"
       : "=r"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile(
-      "ld.global.nc.L1::evict_first.L2::256B.b64 %0, [%1];"
+    asm volatile("ld.global.nc.L1::evict_first.L2::256B.b64 %0, [%1];"
       : "=l"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "ld.global.nc.L1::evict_first.L2::256B with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_first.L2::256B with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -807,22 +947,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_256B(space_t<Spac
       "mov.b128 {%0, %1}, d_;\n\t"
       "}"
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.nc.L1::evict_first.L2::256B with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first.L2::256B with these arguments", true);
     detail::registers<uint64_t, 4> d;
-    asm volatile(
-      "ld.global.nc.L1::evict_first.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ld.global.nc.L1::evict_first.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.nc.L1::evict_first.L2::256B has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -839,10 +977,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_256B(space_t<Spac
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
-  static_assert(Space == dot_space::global,
-    "ld.global.nc.L1::evict_first.L2::cache_hint takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.nc.L1::evict_first.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_first.L2::cache_hint", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -852,36 +988,32 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint(
       "cvt.u16.u8 %0, d_;\n\t"
       "}"
       : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "ld.global.nc.L1::evict_first.L2::cache_hint.b16 %0, [%1], %2;"
+    asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.b16 %0, [%1], %2;"
       : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile(
-      "ld.global.nc.L1::evict_first.L2::cache_hint.b32 %0, [%1], %2;"
+    asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.b32 %0, [%1], %2;"
       : "=r"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile(
-      "ld.global.nc.L1::evict_first.L2::cache_hint.b64 %0, [%1], %2;"
+    asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.b64 %0, [%1], %2;"
       : "=l"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "ld.global.nc.L1::evict_first.L2::cache_hint with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_first.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -890,22 +1022,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint(
       "mov.b128 {%0, %1}, d_;\n\t"
       "}"
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.nc.L1::evict_first.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 4> d;
-    asm volatile(
-      "ld.global.nc.L1::evict_first.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.nc.L1::evict_first.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -922,10 +1052,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint(
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256B(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
-  static_assert(Space == dot_space::global,
-    "ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -935,36 +1063,32 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256
       "cvt.u16.u8 %0, d_;\n\t"
       "}"
       : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
+    asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
       : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile(
-      "ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
+    asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
       : "=r"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile(
-      "ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
+    asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
       : "=l"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -973,22 +1097,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256
       "mov.b128 {%0, %1}, d_;\n\t"
       "}"
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B with these arguments", true);
     detail::registers<uint64_t, 4> d;
-    asm volatile(
-      "ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -1003,9 +1125,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256
 /// @return The value.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last(space_t<Space>, AddrPtr addr) {
-  static_assert(Space == dot_space::global, "ld.global.nc.L1::evict_last takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "ld.global.nc.L1::evict_last needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
+  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.L1::evict_last", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -1015,36 +1136,32 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last(space_t<Space>, AddrP
       "cvt.u16.u8 %0, d_;\n\t"
       "}"
       : "=h"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "ld.global.nc.L1::evict_last.b16 %0, [%1];"
+    asm volatile("ld.global.nc.L1::evict_last.b16 %0, [%1];"
       : "=h"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile(
-      "ld.global.nc.L1::evict_last.b32 %0, [%1];"
+    asm volatile("ld.global.nc.L1::evict_last.b32 %0, [%1];"
       : "=r"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile(
-      "ld.global.nc.L1::evict_last.b64 %0, [%1];"
+    asm volatile("ld.global.nc.L1::evict_last.b64 %0, [%1];"
       : "=l"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "ld.global.nc.L1::evict_last with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM70_PTX830("ld.global.nc.L1::evict_last with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -1053,22 +1170,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last(space_t<Space>, AddrP
       "mov.b128 {%0, %1}, d_;\n\t"
       "}"
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.nc.L1::evict_last with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last with these arguments", true);
     detail::registers<uint64_t, 4> d;
-    asm volatile(
-      "ld.global.nc.L1::evict_last.v4.b64 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ld.global.nc.L1::evict_last.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.nc.L1::evict_last has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -1083,9 +1198,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last(space_t<Space>, AddrP
 /// @return The value.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_256B(space_t<Space>, AddrPtr addr) {
-  static_assert(Space == dot_space::global, "ld.global.nc.L1::evict_last.L2::256B takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.nc.L1::evict_last.L2::256B needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_last.L2::256B", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -1095,36 +1209,32 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_256B(space_t<Space
       "cvt.u16.u8 %0, d_;\n\t"
       "}"
       : "=h"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "ld.global.nc.L1::evict_last.L2::256B.b16 %0, [%1];"
+    asm volatile("ld.global.nc.L1::evict_last.L2::256B.b16 %0, [%1];"
       : "=h"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile(
-      "ld.global.nc.L1::evict_last.L2::256B.b32 %0, [%1];"
+    asm volatile("ld.global.nc.L1::evict_last.L2::256B.b32 %0, [%1];"
       : "=r"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile(
-      "ld.global.nc.L1::evict_last.L2::256B.b64 %0, [%1];"
+    asm volatile("ld.global.nc.L1::evict_last.L2::256B.b64 %0, [%1];"
       : "=l"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "ld.global.nc.L1::evict_last.L2::256B with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_last.L2::256B with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -1133,22 +1243,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_256B(space_t<Space
       "mov.b128 {%0, %1}, d_;\n\t"
       "}"
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.nc.L1::evict_last.L2::256B with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last.L2::256B with these arguments", true);
     detail::registers<uint64_t, 4> d;
-    asm volatile(
-      "ld.global.nc.L1::evict_last.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ld.global.nc.L1::evict_last.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.nc.L1::evict_last.L2::256B has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -1165,10 +1273,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_256B(space_t<Space
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
-  static_assert(Space == dot_space::global,
-    "ld.global.nc.L1::evict_last.L2::cache_hint takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.nc.L1::evict_last.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_last.L2::cache_hint", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -1178,36 +1284,32 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint(
       "cvt.u16.u8 %0, d_;\n\t"
       "}"
       : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "ld.global.nc.L1::evict_last.L2::cache_hint.b16 %0, [%1], %2;"
+    asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.b16 %0, [%1], %2;"
       : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile(
-      "ld.global.nc.L1::evict_last.L2::cache_hint.b32 %0, [%1], %2;"
+    asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.b32 %0, [%1], %2;"
       : "=r"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile(
-      "ld.global.nc.L1::evict_last.L2::cache_hint.b64 %0, [%1], %2;"
+    asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.b64 %0, [%1], %2;"
       : "=l"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "ld.global.nc.L1::evict_last.L2::cache_hint with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_last.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -1216,22 +1318,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint(
       "mov.b128 {%0, %1}, d_;\n\t"
       "}"
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.nc.L1::evict_last.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 4> d;
-    asm volatile(
-      "ld.global.nc.L1::evict_last.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.nc.L1::evict_last.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -1248,10 +1348,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint(
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
-  static_assert(Space == dot_space::global,
-    "ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -1261,36 +1359,32 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B
       "cvt.u16.u8 %0, d_;\n\t"
       "}"
       : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
+    asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
       : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile(
-      "ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
+    asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
       : "=r"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile(
-      "ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
+    asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
       : "=l"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -1299,22 +1393,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B
       "mov.b128 {%0, %1}, d_;\n\t"
       "}"
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B with these arguments", true);
     detail::registers<uint64_t, 4> d;
-    asm volatile(
-      "ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -1329,9 +1421,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B
 /// @return The value.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate(space_t<Space>, AddrPtr addr) {
-  static_assert(Space == dot_space::global, "ld.global.nc.L1::no_allocate takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "ld.global.nc.L1::no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
+  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.L1::no_allocate", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -1341,36 +1432,32 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate(space_t<Space>, Addr
       "cvt.u16.u8 %0, d_;\n\t"
       "}"
       : "=h"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "ld.global.nc.L1::no_allocate.b16 %0, [%1];"
+    asm volatile("ld.global.nc.L1::no_allocate.b16 %0, [%1];"
       : "=h"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile(
-      "ld.global.nc.L1::no_allocate.b32 %0, [%1];"
+    asm volatile("ld.global.nc.L1::no_allocate.b32 %0, [%1];"
       : "=r"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile(
-      "ld.global.nc.L1::no_allocate.b64 %0, [%1];"
+    asm volatile("ld.global.nc.L1::no_allocate.b64 %0, [%1];"
       : "=l"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "ld.global.nc.L1::no_allocate with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM70_PTX830("ld.global.nc.L1::no_allocate with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -1379,22 +1466,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate(space_t<Space>, Addr
       "mov.b128 {%0, %1}, d_;\n\t"
       "}"
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.nc.L1::no_allocate with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate with these arguments", true);
     detail::registers<uint64_t, 4> d;
-    asm volatile(
-      "ld.global.nc.L1::no_allocate.v4.b64 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ld.global.nc.L1::no_allocate.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.nc.L1::no_allocate has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -1409,9 +1494,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate(space_t<Space>, Addr
 /// @return The value.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_256B(space_t<Space>, AddrPtr addr) {
-  static_assert(Space == dot_space::global, "ld.global.nc.L1::no_allocate.L2::256B takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.nc.L1::no_allocate.L2::256B needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::no_allocate.L2::256B", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -1421,36 +1505,32 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_256B(space_t<Spac
       "cvt.u16.u8 %0, d_;\n\t"
       "}"
       : "=h"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "ld.global.nc.L1::no_allocate.L2::256B.b16 %0, [%1];"
+    asm volatile("ld.global.nc.L1::no_allocate.L2::256B.b16 %0, [%1];"
       : "=h"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile(
-      "ld.global.nc.L1::no_allocate.L2::256B.b32 %0, [%1];"
+    asm volatile("ld.global.nc.L1::no_allocate.L2::256B.b32 %0, [%1];"
       : "=r"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile(
-      "ld.global.nc.L1::no_allocate.L2::256B.b64 %0, [%1];"
+    asm volatile("ld.global.nc.L1::no_allocate.L2::256B.b64 %0, [%1];"
       : "=l"(d)
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "ld.global.nc.L1::no_allocate.L2::256B with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::no_allocate.L2::256B with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -1459,22 +1539,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_256B(space_t<Spac
       "mov.b128 {%0, %1}, d_;\n\t"
       "}"
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.nc.L1::no_allocate.L2::256B with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate.L2::256B with these arguments", true);
     detail::registers<uint64_t, 4> d;
-    asm volatile(
-      "ld.global.nc.L1::no_allocate.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ld.global.nc.L1::no_allocate.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.nc.L1::no_allocate.L2::256B has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -1491,10 +1569,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_256B(space_t<Spac
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
-  static_assert(Space == dot_space::global,
-    "ld.global.nc.L1::no_allocate.L2::cache_hint takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.nc.L1::no_allocate.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::no_allocate.L2::cache_hint", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -1504,36 +1580,32 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint(
       "cvt.u16.u8 %0, d_;\n\t"
       "}"
       : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "ld.global.nc.L1::no_allocate.L2::cache_hint.b16 %0, [%1], %2;"
+    asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.b16 %0, [%1], %2;"
       : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile(
-      "ld.global.nc.L1::no_allocate.L2::cache_hint.b32 %0, [%1], %2;"
+    asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.b32 %0, [%1], %2;"
       : "=r"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile(
-      "ld.global.nc.L1::no_allocate.L2::cache_hint.b64 %0, [%1], %2;"
+    asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.b64 %0, [%1], %2;"
       : "=l"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "ld.global.nc.L1::no_allocate.L2::cache_hint with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::no_allocate.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -1542,22 +1614,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint(
       "mov.b128 {%0, %1}, d_;\n\t"
       "}"
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.nc.L1::no_allocate.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 4> d;
-    asm volatile(
-      "ld.global.nc.L1::no_allocate.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.nc.L1::no_allocate.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -1574,10 +1644,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint(
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256B(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
-  static_assert(Space == dot_space::global,
-    "ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -1587,36 +1655,32 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256
       "cvt.u16.u8 %0, d_;\n\t"
       "}"
       : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
+    asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
       : "=h"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile(
-      "ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
+    asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
       : "=r"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile(
-      "ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
+    asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
       : "=l"(d)
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -1625,22 +1689,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256
       "mov.b128 {%0, %1}, d_;\n\t"
       "}"
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B with these arguments", true);
     detail::registers<uint64_t, 4> d;
-    asm volatile(
-      "ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
-      : "l"(detail::as_global(addr)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -1661,29 +1723,31 @@ PTXGEN_DEVICE int32_t ld_nc_s8(space_t<Space>, AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.global.nc.s8 takes at most one hint of each of these kinds: cop, L1 and prefetch_size");
-  static_assert(Space == dot_space::global, "ld.global.nc.s8 takes space_global here");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint>,
+    "ld.global.nc takes at most one hint of each kind: cop, L1 and prefetch_size");
+  static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs>,
-    "ld.global.nc.s8 takes cop_ca, cop_cg or cop_cs here");
-  static_assert(detail::is_s8<detail::pointee<AddrPtr>>, "ld.global.nc.s8: what addr points to must be s8");
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
-    "ld.global.nc.s8 with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
-    "ld.global.nc.s8 with L2_256B needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "ld.global.nc.s8 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+    "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
+  static_assert(detail::is_s8<detail::pointee<AddrPtr>>, "ld.global.nc: what addr points to must be s8");
+  PTXGEN_NEEDS_SM75_PTX740("ld.global.nc.s8 with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX700("ld.global.nc.s8 with L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
+  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.s8 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", L1Hint != dot_L1::none);
   if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%2.nc%3%4.s8 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.global%2.nc%3%4.s8 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d)
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".s8 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_19B7A60A("ld.global.nc")
+#undef PTXGEN_FORM
+#endif
     return detail::to<int32_t>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.nc.s8 has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -1704,30 +1768,31 @@ PTXGEN_DEVICE int32_t ld_nc_s16(space_t<Space>, AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.global.nc.s16 takes at most one hint of each of these kinds: cop, L1 and prefetch_size");
-  static_assert(Space == dot_space::global, "ld.global.nc.s16 takes space_global here");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint>,
+    "ld.global.nc takes at most one hint of each kind: cop, L1 and prefetch_size");
+  static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs>,
-    "ld.global.nc.s16 takes cop_ca, cop_cg or cop_cs here");
-  static_assert(detail::is_s16<detail::pointee<AddrPtr>>,
-    "ld.global.nc.s16: what addr points to must be s16");
-  static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
-    "ld.global.nc.s16 with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
-    "ld.global.nc.s16 with L2_256B needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "ld.global.nc.s16 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+    "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
+  static_assert(detail::is_s16<detail::pointee<AddrPtr>>, "ld.global.nc: what addr points to must be s16");
+  PTXGEN_NEEDS_SM75_PTX740("ld.global.nc.s16 with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX700("ld.global.nc.s16 with L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
+  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.s16 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", L1Hint != dot_L1::none);
   if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%2.nc%3%4.s16 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.global%2.nc%3%4.s16 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d)
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".s16 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_19B7A60A("ld.global.nc")
+#undef PTXGEN_FORM
+#endif
     return detail::to<int32_t>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.nc.s16 has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -1749,26 +1814,30 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint6
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.global.nc.L2::cache_hint.s8 takes at most one hint of each of these kinds: cop, L1 and prefetch_size");
-  static_assert(Space == dot_space::global, "ld.global.nc.L2::cache_hint.s8 takes space_global here");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint>,
+    "ld.global.nc takes at most one hint of each kind: cop, L1 and prefetch_size");
+  static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs>,
-    "ld.global.nc.L2::cache_hint.s8 takes cop_ca, cop_cg or cop_cs here");
-  static_assert(detail::is_s8<detail::pointee<AddrPtr>>,
-    "ld.global.nc.L2::cache_hint.s8: what addr points to must be s8");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.nc.L2::cache_hint.s8 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+    "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
+  static_assert(detail::is_s8<detail::pointee<AddrPtr>>, "ld.global.nc: what addr points to must be s8");
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint.s8", true);
   if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.s8 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.s8 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d)
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".s8 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    PTXGEN_FORMS_19B7A60A("ld.global.nc")
+#undef PTXGEN_FORM
+#endif
     return detail::to<int32_t>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.nc.L2::cache_hint.s8 has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -1790,26 +1859,30 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.global.nc.L2::cache_hint.s16 takes at most one hint of each of these kinds: cop, L1 and prefetch_size");
-  static_assert(Space == dot_space::global, "ld.global.nc.L2::cache_hint.s16 takes space_global here");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, PrefetchSizeHint>,
+    "ld.global.nc takes at most one hint of each kind: cop, L1 and prefetch_size");
+  static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs>,
-    "ld.global.nc.L2::cache_hint.s16 takes cop_ca, cop_cg or cop_cs here");
-  static_assert(detail::is_s16<detail::pointee<AddrPtr>>,
-    "ld.global.nc.L2::cache_hint.s16: what addr points to must be s16");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "ld.global.nc.L2::cache_hint.s16 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+    "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
+  static_assert(detail::is_s16<detail::pointee<AddrPtr>>, "ld.global.nc: what addr points to must be s16");
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint.s16", true);
   if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.s16 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.s16 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
       : "=r"(d)
-      : "l"(detail::as_global(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".s16 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    PTXGEN_FORMS_19B7A60A("ld.global.nc")
+#undef PTXGEN_FORM
+#endif
     return detail::to<int32_t>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.global.nc.L2::cache_hint.s16 has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1); see `ptxgen show ld.global.nc`");
   }
 }
 

@@ -22,6 +22,28 @@
 #define PTXGEN_HAS_LDMATRIX_M8N16_S8_S4 ((PTXGEN_SM_90A && PTXGEN_PTX >= 940) || (PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940) || (PTXGEN_SM_120F && PTXGEN_PTX >= 940))
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650)
+#define PTXGEN_NEEDS_SM75_PTX650(what, ...)
+#else
+#define PTXGEN_NEEDS_SM75_PTX650(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_75 or later with PTX 6.5", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
+#define PTXGEN_NEEDS_SM100F_ETC_812EF3(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_812EF3(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_90A && PTXGEN_PTX >= 940) || (PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940) || (PTXGEN_SM_120F && PTXGEN_PTX >= 940))
+#define PTXGEN_NEEDS_SM90A_ETC_ACAE91(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90A_ETC_ACAE91(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90a or sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_90a,code=sm_90a", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Loads one, two or four small matrices from shared memory into a warp's registers, laid out for `mma`.
@@ -37,61 +59,54 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void ldmatrix_m8n8(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "ldmatrix.sync.aligned.m8n8.b16 takes space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "ldmatrix.sync.aligned.m8n8.b16: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650),
-    "ldmatrix.sync.aligned.m8n8.b16 needs sm_75 or later with PTX 6.5" PTXGEN_BUILDING);
+    "ldmatrix takes space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "ldmatrix: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("ldmatrix.sync.aligned.m8n8.b16", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];"
+    asm volatile("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 1 && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m8n8.x1.b16 {%0}, [%1];"
+    asm volatile("ldmatrix.sync.aligned.m8n8.x1.b16 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%0, %1}, [%2];"
+    asm volatile("ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m8n8.x2.b16 {%0, %1}, [%2];"
+    asm volatile("ldmatrix.sync.aligned.m8n8.x2.b16 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m8n8.x4.b16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.b16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(row))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "ldmatrix.sync.aligned.m8n8.b16 has no form with these modifiers and operand types (d has 1, 2 or 4 elements); see `ptxgen show ldmatrix`");
+      "ldmatrix has no form with these modifiers and operand types (d has 1, 2 or 4 elements); see `ptxgen show ldmatrix`");
   }
 }
 
@@ -108,61 +123,54 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void ldmatrix_m8n8_trans(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "ldmatrix.sync.aligned.m8n8.trans.b16 takes space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "ldmatrix.sync.aligned.m8n8.trans.b16: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650),
-    "ldmatrix.sync.aligned.m8n8.trans.b16 needs sm_75 or later with PTX 6.5" PTXGEN_BUILDING);
+    "ldmatrix takes space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "ldmatrix: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("ldmatrix.sync.aligned.m8n8.trans.b16", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m8n8.x1.trans.shared.b16 {%0}, [%1];"
+    asm volatile("ldmatrix.sync.aligned.m8n8.x1.trans.shared.b16 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 1 && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m8n8.x1.trans.b16 {%0}, [%1];"
+    asm volatile("ldmatrix.sync.aligned.m8n8.x1.trans.b16 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16 {%0, %1}, [%2];"
+    asm volatile("ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m8n8.x2.trans.b16 {%0, %1}, [%2];"
+    asm volatile("ldmatrix.sync.aligned.m8n8.x2.trans.b16 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m8n8.x4.trans.b16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.b16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(row))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "ldmatrix.sync.aligned.m8n8.trans.b16 has no form with these modifiers and operand types (d has 1, 2 or 4 elements); see `ptxgen show ldmatrix`");
+      "ldmatrix has no form with these modifiers and operand types (d has 1, 2 or 4 elements); see `ptxgen show ldmatrix`");
   }
 }
 
@@ -179,46 +187,40 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "ldmatrix.sync.aligned.m16n16.trans.b8 takes space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "ldmatrix.sync.aligned.m16n16.trans.b8: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "ldmatrix.sync.aligned.m16n16.trans.b8 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+    "ldmatrix takes space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "ldmatrix: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("ldmatrix.sync.aligned.m16n16.trans.b8", true);
   if constexpr (DCount == 2 && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8 {%0, %1}, [%2];"
+    asm volatile("ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m16n16.x1.trans.b8 {%0, %1}, [%2];"
+    asm volatile("ldmatrix.sync.aligned.m16n16.x1.trans.b8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m16n16.x2.trans.b8 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ldmatrix.sync.aligned.m16n16.x2.trans.b8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(row))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "ldmatrix.sync.aligned.m16n16.trans.b8 has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show ldmatrix`");
+      "ldmatrix has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show ldmatrix`");
   }
 }
 
@@ -235,46 +237,40 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b6x16_p32(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "ldmatrix.sync.aligned.m16n16.trans.b8x16.b6x16_p32 takes space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "ldmatrix.sync.aligned.m16n16.trans.b8x16.b6x16_p32: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "ldmatrix.sync.aligned.m16n16.trans.b8x16.b6x16_p32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+    "ldmatrix takes space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "ldmatrix: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("ldmatrix.sync.aligned.m16n16.trans.b8x16.b6x16_p32", true);
   if constexpr (DCount == 2 && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8x16.b6x16_p32 {%0, %1}, [%2];"
+    asm volatile("ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8x16.b6x16_p32 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m16n16.x1.trans.b8x16.b6x16_p32 {%0, %1}, [%2];"
+    asm volatile("ldmatrix.sync.aligned.m16n16.x1.trans.b8x16.b6x16_p32 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8x16.b6x16_p32 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8x16.b6x16_p32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m16n16.x2.trans.b8x16.b6x16_p32 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ldmatrix.sync.aligned.m16n16.x2.trans.b8x16.b6x16_p32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(row))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "ldmatrix.sync.aligned.m16n16.trans.b8x16.b6x16_p32 has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show ldmatrix`");
+      "ldmatrix has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show ldmatrix`");
   }
 }
 
@@ -291,46 +287,40 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b4x16_p64(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "ldmatrix.sync.aligned.m16n16.trans.b8x16.b4x16_p64 takes space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "ldmatrix.sync.aligned.m16n16.trans.b8x16.b4x16_p64: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "ldmatrix.sync.aligned.m16n16.trans.b8x16.b4x16_p64 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+    "ldmatrix takes space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "ldmatrix: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("ldmatrix.sync.aligned.m16n16.trans.b8x16.b4x16_p64", true);
   if constexpr (DCount == 2 && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8x16.b4x16_p64 {%0, %1}, [%2];"
+    asm volatile("ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8x16.b4x16_p64 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m16n16.x1.trans.b8x16.b4x16_p64 {%0, %1}, [%2];"
+    asm volatile("ldmatrix.sync.aligned.m16n16.x1.trans.b8x16.b4x16_p64 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8x16.b4x16_p64 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8x16.b4x16_p64 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m16n16.x2.trans.b8x16.b4x16_p64 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ldmatrix.sync.aligned.m16n16.x2.trans.b8x16.b4x16_p64 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(row))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "ldmatrix.sync.aligned.m16n16.trans.b8x16.b4x16_p64 has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show ldmatrix`");
+      "ldmatrix has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show ldmatrix`");
   }
 }
 
@@ -347,62 +337,54 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "ldmatrix.sync.aligned.m8n16.b8x16.b6x16_p32 takes space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "ldmatrix.sync.aligned.m8n16.b8x16.b6x16_p32: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "ldmatrix.sync.aligned.m8n16.b8x16.b6x16_p32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+    "ldmatrix takes space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "ldmatrix: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("ldmatrix.sync.aligned.m8n16.b8x16.b6x16_p32", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m8n16.x1.shared.b8x16.b6x16_p32 {%0}, [%1];"
+    asm volatile("ldmatrix.sync.aligned.m8n16.x1.shared.b8x16.b6x16_p32 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 1 && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m8n16.x1.b8x16.b6x16_p32 {%0}, [%1];"
+    asm volatile("ldmatrix.sync.aligned.m8n16.x1.b8x16.b6x16_p32 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m8n16.x2.shared.b8x16.b6x16_p32 {%0, %1}, [%2];"
+    asm volatile("ldmatrix.sync.aligned.m8n16.x2.shared.b8x16.b6x16_p32 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m8n16.x2.b8x16.b6x16_p32 {%0, %1}, [%2];"
+    asm volatile("ldmatrix.sync.aligned.m8n16.x2.b8x16.b6x16_p32 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m8n16.x4.shared.b8x16.b6x16_p32 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ldmatrix.sync.aligned.m8n16.x4.shared.b8x16.b6x16_p32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m8n16.x4.b8x16.b6x16_p32 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ldmatrix.sync.aligned.m8n16.x4.b8x16.b6x16_p32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(row))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "ldmatrix.sync.aligned.m8n16.b8x16.b6x16_p32 has no form with these modifiers and operand types (d has 1, 2 or 4 elements); see `ptxgen show ldmatrix`");
+      "ldmatrix has no form with these modifiers and operand types (d has 1, 2 or 4 elements); see `ptxgen show ldmatrix`");
   }
 }
 
@@ -419,62 +401,54 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "ldmatrix.sync.aligned.m8n16.b8x16.b4x16_p64 takes space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "ldmatrix.sync.aligned.m8n16.b8x16.b4x16_p64: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "ldmatrix.sync.aligned.m8n16.b8x16.b4x16_p64 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+    "ldmatrix takes space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "ldmatrix: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("ldmatrix.sync.aligned.m8n16.b8x16.b4x16_p64", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m8n16.x1.shared.b8x16.b4x16_p64 {%0}, [%1];"
+    asm volatile("ldmatrix.sync.aligned.m8n16.x1.shared.b8x16.b4x16_p64 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 1 && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m8n16.x1.b8x16.b4x16_p64 {%0}, [%1];"
+    asm volatile("ldmatrix.sync.aligned.m8n16.x1.b8x16.b4x16_p64 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m8n16.x2.shared.b8x16.b4x16_p64 {%0, %1}, [%2];"
+    asm volatile("ldmatrix.sync.aligned.m8n16.x2.shared.b8x16.b4x16_p64 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m8n16.x2.b8x16.b4x16_p64 {%0, %1}, [%2];"
+    asm volatile("ldmatrix.sync.aligned.m8n16.x2.b8x16.b4x16_p64 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m8n16.x4.shared.b8x16.b4x16_p64 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ldmatrix.sync.aligned.m8n16.x4.shared.b8x16.b4x16_p64 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m8n16.x4.b8x16.b4x16_p64 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ldmatrix.sync.aligned.m8n16.x4.b8x16.b4x16_p64 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(row))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "ldmatrix.sync.aligned.m8n16.b8x16.b4x16_p64 has no form with these modifiers and operand types (d has 1, 2 or 4 elements); see `ptxgen show ldmatrix`");
+      "ldmatrix has no form with these modifiers and operand types (d has 1, 2 or 4 elements); see `ptxgen show ldmatrix`");
   }
 }
 
@@ -491,61 +465,54 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "ldmatrix.sync.aligned.m8n16.s8.s4 takes space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "ldmatrix.sync.aligned.m8n16.s8.s4: d must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_90A && PTXGEN_PTX >= 940) || (PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940) || (PTXGEN_SM_120F && PTXGEN_PTX >= 940)),
-    "ldmatrix.sync.aligned.m8n16.s8.s4 needs sm_90a or sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
+    "ldmatrix takes space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "ldmatrix: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90A_ETC_ACAE91("ldmatrix.sync.aligned.m8n16.s8.s4", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4 {%0}, [%1];"
+    asm volatile("ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 1 && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m8n16.x1.s8.s4 {%0}, [%1];"
+    asm volatile("ldmatrix.sync.aligned.m8n16.x1.s8.s4 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m8n16.x2.shared.s8.s4 {%0, %1}, [%2];"
+    asm volatile("ldmatrix.sync.aligned.m8n16.x2.shared.s8.s4 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m8n16.x2.s8.s4 {%0, %1}, [%2];"
+    asm volatile("ldmatrix.sync.aligned.m8n16.x2.s8.s4 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m8n16.x4.shared.s8.s4 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ldmatrix.sync.aligned.m8n16.x4.shared.s8.s4 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(row))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "ldmatrix.sync.aligned.m8n16.x4.s8.s4 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ldmatrix.sync.aligned.m8n16.x4.s8.s4 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(row))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "ldmatrix.sync.aligned.m8n16.s8.s4 has no form with these modifiers and operand types (d has 1, 2 or 4 elements); see `ptxgen show ldmatrix`");
+      "ldmatrix has no form with these modifiers and operand types (d has 1, 2 or 4 elements); see `ptxgen show ldmatrix`");
   }
 }
 

@@ -13,146 +13,15 @@
 #define PTXGEN_HAS_LDU_S16 (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
+#define PTXGEN_NEEDS_SM70_PTX830(what, ...)
+#else
+#define PTXGEN_NEEDS_SM70_PTX830(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
-
-/// Loads read-only global data from an address that is the same in the whole warp.
-///
-///     ldu.<type> d, [addr];
-///       type: .b8 .b16 .b32 .b64 .b128
-///
-/// Needs any target.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(AddrPtr addr) {
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ldu.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    asm volatile("ldu.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    asm volatile("ldu.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    asm volatile("ldu.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "ldu with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ldu.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Host>,
-      "ldu has no form with these operand types (what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see `ptxgen show ldu`");
-  }
-}
-
-/// Loads read-only global data from an address that is the same in the whole warp.
-///
-///     ldu.<vec>.<type> d, [addr];
-///       vec: .v2 .v4
-///       type: .b8 .b16 .b32 .b64
-///
-/// Needs any target.
-/// @param d The value.
-/// @param addr Where to read, aligned to the size of the whole load.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void ldu(DType (&d)[DCount], AddrPtr addr) {
-  if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_<2>;\n\t"
-      "ldu.v2.b8 {d_0, d_1}, [%2];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "}"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      "ldu.v2.b16 {%0, %1}, [%2];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "ldu.v2.b32 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    detail::registers<uint64_t, 2> d_reg;
-    asm volatile(
-      "ldu.v2.b64 {%0, %1}, [%2];"
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_<4>;\n\t"
-      "ldu.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "}"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "ldu.v4.b16 {%0, %1, %2, %3}, [%4];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "ldu.v4.b32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "ldu has no form with these operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show ldu`");
-  }
-}
 
 /// Loads read-only global data from an address that is the same in the whole warp.
 ///
@@ -164,48 +33,78 @@ PTXGEN_DEVICE void ldu(DType (&d)[DCount], AddrPtr addr) {
 /// @return The value.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(space_t<Space>, AddrPtr addr) {
-  static_assert(Space == dot_space::global, "ldu.global takes space_global here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ldu takes space_global here");
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_;\n\t"
-      "ldu.global.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}"
-      : "=h"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
+    if constexpr (Space == dot_space::global)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        "ldu.global.b8 d_, [%1];\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr))
+        : "memory");
+    else
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        "ldu.b8 d_, [%1];\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr))
+        : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
     uint16_t d;
-    asm volatile("ldu.global.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_global(addr)) : "memory");
+    if constexpr (Space == dot_space::global)
+      asm volatile("ldu.global.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
+    else
+      asm volatile("ldu.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
     uint32_t d;
-    asm volatile("ldu.global.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_global(addr)) : "memory");
+    if constexpr (Space == dot_space::global)
+      asm volatile("ldu.global.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
+    else
+      asm volatile("ldu.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
     uint64_t d;
-    asm volatile("ldu.global.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_global(addr)) : "memory");
+    if constexpr (Space == dot_space::global)
+      asm volatile("ldu.global.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
+    else
+      asm volatile("ldu.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "ldu.global with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM70_PTX830("ldu with these arguments", true);
     detail::registers<uint64_t, 2> d;
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 d_;\n\t"
-      "ldu.global.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_;\n\t"
-      "}"
-      : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(detail::as_global(addr))
-      : "memory");
+    if constexpr (Space == dot_space::global)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        "ldu.global.b128 d_, [%2];\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr))
+        : "memory");
+    else
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        "ldu.b128 d_, [%2];\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr))
+        : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ldu.global has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see `ptxgen show ldu`");
+      "ldu has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see `ptxgen show ldu`");
   }
 }
 
@@ -222,79 +121,157 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void ldu(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Space == dot_space::global, "ldu.global takes space_global here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ldu takes space_global here");
   if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_<2>;\n\t"
-      "ldu.global.v2.b8 {d_0, d_1}, [%2];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "}"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
-      : "memory");
+    if constexpr (Space == dot_space::global)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<2>;\n\t"
+        "ldu.global.v2.b8 {d_0, d_1}, [%2];\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr))
+        : "memory");
+    else
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<2>;\n\t"
+        "ldu.v2.b8 {d_0, d_1}, [%2];\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr))
+        : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      "ldu.global.v2.b16 {%0, %1}, [%2];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
-      : "memory");
+    if constexpr (Space == dot_space::global)
+      asm volatile("ldu.global.v2.b16 {%0, %1}, [%2];"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr))
+        : "memory");
+    else
+      asm volatile("ldu.v2.b16 {%0, %1}, [%2];"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr))
+        : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "ldu.global.v2.b32 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
-      : "memory");
+    if constexpr (Space == dot_space::global)
+      asm volatile("ldu.global.v2.b32 {%0, %1}, [%2];"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr))
+        : "memory");
+    else
+      asm volatile("ldu.v2.b32 {%0, %1}, [%2];"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr))
+        : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2) {
     detail::registers<uint64_t, 2> d_reg;
-    asm volatile(
-      "ldu.global.v2.b64 {%0, %1}, [%2];"
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
-      : "memory");
+    if constexpr (Space == dot_space::global)
+      asm volatile("ldu.global.v2.b64 {%0, %1}, [%2];"
+        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+        : "l"(detail::as_generic(addr))
+        : "memory");
+    else
+      asm volatile("ldu.v2.b64 {%0, %1}, [%2];"
+        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+        : "l"(detail::as_generic(addr))
+        : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_<4>;\n\t"
-      "ldu.global.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "}"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
-      : "memory");
+    if constexpr (Space == dot_space::global)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<4>;\n\t"
+        "ldu.global.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "cvt.u16.u8 %2, d_2;\n\t"
+        "cvt.u16.u8 %3, d_3;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr))
+        : "memory");
+    else
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<4>;\n\t"
+        "ldu.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "cvt.u16.u8 %2, d_2;\n\t"
+        "cvt.u16.u8 %3, d_3;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr))
+        : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "ldu.global.v4.b16 {%0, %1, %2, %3}, [%4];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
-      : "memory");
+    if constexpr (Space == dot_space::global)
+      asm volatile("ldu.global.v4.b16 {%0, %1, %2, %3}, [%4];"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr))
+        : "memory");
+    else
+      asm volatile("ldu.v4.b16 {%0, %1, %2, %3}, [%4];"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr))
+        : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "ldu.global.v4.b32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
-      : "memory");
+    if constexpr (Space == dot_space::global)
+      asm volatile("ldu.global.v4.b32 {%0, %1, %2, %3}, [%4];"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr))
+        : "memory");
+    else
+      asm volatile("ldu.v4.b32 {%0, %1, %2, %3}, [%4];"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr))
+        : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "ldu.global has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show ldu`");
+      "ldu has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show ldu`");
   }
+}
+
+/// Loads read-only global data from an address that is the same in the whole warp.
+///
+///     ldu.<type> d, [addr];
+///       type: .b8 .b16 .b32 .b64 .b128
+///
+/// Needs any target.
+/// @param addr Where to read, aligned to the size of the whole load.
+/// @return The value.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(AddrPtr addr) {
+  return ::ptxgen::ldu(space_t<dot_space::none>{}, addr);
+}
+
+/// Loads read-only global data from an address that is the same in the whole warp.
+///
+///     ldu.<vec>.<type> d, [addr];
+///       vec: .v2 .v4
+///       type: .b8 .b16 .b32 .b64
+///
+/// Needs any target.
+/// @param d The value.
+/// @param addr Where to read, aligned to the size of the whole load.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void ldu(DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::ldu(space_t<dot_space::none>{}, d, addr);
 }
 
 /// Loads a signed byte or short that the whole warp reads, and extends its sign to 32 bits.
@@ -306,7 +283,7 @@ PTXGEN_DEVICE void ldu(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
 /// @return The value.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t ldu_s8(AddrPtr addr) {
-  static_assert(detail::is_s8<detail::pointee<AddrPtr>>, "ldu.s8: what addr points to must be s8");
+  static_assert(detail::is_s8<detail::pointee<AddrPtr>>, "ldu: what addr points to must be s8");
   uint32_t d;
   asm volatile("ldu.s8 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
   return detail::to<int32_t>(d);
@@ -321,10 +298,10 @@ PTXGEN_DEVICE int32_t ldu_s8(AddrPtr addr) {
 /// @return The value.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t ldu_s8(space_t<Space>, AddrPtr addr) {
-  static_assert(Space == dot_space::global, "ldu.global.s8 takes space_global here");
-  static_assert(detail::is_s8<detail::pointee<AddrPtr>>, "ldu.global.s8: what addr points to must be s8");
+  static_assert(Space == dot_space::global, "ldu takes space_global here");
+  static_assert(detail::is_s8<detail::pointee<AddrPtr>>, "ldu: what addr points to must be s8");
   uint32_t d;
-  asm volatile("ldu.global.s8 %0, [%1];" : "=r"(d) : "l"(detail::as_global(addr)) : "memory");
+  asm volatile("ldu.global.s8 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
   return detail::to<int32_t>(d);
 }
 
@@ -337,7 +314,7 @@ PTXGEN_DEVICE int32_t ldu_s8(space_t<Space>, AddrPtr addr) {
 /// @return The value.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t ldu_s16(AddrPtr addr) {
-  static_assert(detail::is_s16<detail::pointee<AddrPtr>>, "ldu.s16: what addr points to must be s16");
+  static_assert(detail::is_s16<detail::pointee<AddrPtr>>, "ldu: what addr points to must be s16");
   uint32_t d;
   asm volatile("ldu.s16 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
   return detail::to<int32_t>(d);
@@ -352,10 +329,10 @@ PTXGEN_DEVICE int32_t ldu_s16(AddrPtr addr) {
 /// @return The value.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t ldu_s16(space_t<Space>, AddrPtr addr) {
-  static_assert(Space == dot_space::global, "ldu.global.s16 takes space_global here");
-  static_assert(detail::is_s16<detail::pointee<AddrPtr>>, "ldu.global.s16: what addr points to must be s16");
+  static_assert(Space == dot_space::global, "ldu takes space_global here");
+  static_assert(detail::is_s16<detail::pointee<AddrPtr>>, "ldu: what addr points to must be s16");
   uint32_t d;
-  asm volatile("ldu.global.s16 %0, [%1];" : "=r"(d) : "l"(detail::as_global(addr)) : "memory");
+  asm volatile("ldu.global.s16 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
   return detail::to<int32_t>(d);
 }
 

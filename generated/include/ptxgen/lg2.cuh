@@ -12,6 +12,7 @@
 #define PTXGEN_HAS_LG2_APPROX_FTZ (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Approximates the base-2 logarithm.

@@ -13,6 +13,21 @@
 #define PTXGEN_HAS_LOP3_AND (PTXGEN_SM >= 70 && PTXGEN_PTX >= 820)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 50 && PTXGEN_PTX >= 430)
+#define PTXGEN_NEEDS_SM50_PTX430(what, ...)
+#else
+#define PTXGEN_NEEDS_SM50_PTX430(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_50 or later with PTX 4.3", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 820)
+#define PTXGEN_NEEDS_SM70_PTX820(what, ...)
+#else
+#define PTXGEN_NEEDS_SM70_PTX820(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 8.2 (CUDA 12.2 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Applies any Boolean function of three inputs to each bit.
@@ -27,13 +42,11 @@ namespace ptxgen {
 /// @return The function's value for each bit.
 template <int TableImm, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType lop3(AType a, BType b, CType c, n32_t<TableImm> /*table*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, CType>, "lop3.b32: a, b and c must be any type of 4 bytes");
-  static_assert(detail::in_range(TableImm, 0, 255), "lop3.b32: table must be from 0 to 255");
-  static_assert(Host || (PTXGEN_SM >= 50 && PTXGEN_PTX >= 430),
-    "lop3.b32 needs sm_50 or later with PTX 4.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType, CType>, "lop3: a, b and c must be any type of 4 bytes");
+  static_assert(detail::in_range(TableImm, 0, 255), "lop3: table must be from 0 to 255");
+  PTXGEN_NEEDS_SM50_PTX430("lop3.b32", true);
   uint32_t d;
-  asm(
-    "lop3.b32 %0, %1, %2, %3, %4;"
+  asm("lop3.b32 %0, %1, %2, %3, %4;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), "n"(TableImm));
   return detail::to<AType>(d);
@@ -53,10 +66,9 @@ PTXGEN_DEVICE AType lop3(AType a, BType b, CType c, n32_t<TableImm> /*table*/ = 
 /// @return The function's value for each bit.
 template <int TableImm, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType lop3_or(bool& p, AType a, BType b, CType c, bool q, n32_t<TableImm> /*table*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, CType>, "lop3.or.b32: a, b and c must be any type of 4 bytes");
-  static_assert(detail::in_range(TableImm, 0, 255), "lop3.or.b32: table must be from 0 to 255");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 820),
-    "lop3.or.b32 needs sm_70 or later with PTX 8.2 (CUDA 12.2 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType, CType>, "lop3: a, b and c must be any type of 4 bytes");
+  static_assert(detail::in_range(TableImm, 0, 255), "lop3: table must be from 0 to 255");
+  PTXGEN_NEEDS_SM70_PTX820("lop3.or.b32", true);
   uint32_t d;
   uint32_t p_reg;
   asm(
@@ -68,8 +80,8 @@ PTXGEN_DEVICE AType lop3_or(bool& p, AType a, BType b, CType c, bool q, n32_t<Ta
     "selp.b32 %1, 1, 0, p_;\n\t"
     "}"
     : "=r"(d), "=r"(p_reg)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "n"(TableImm), "r"(detail::to<uint32_t>(q)));
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), "n"(TableImm),
+      "r"(detail::to<uint32_t>(q)));
   detail::assign(p, p_reg);
   return detail::to<AType>(d);
 }
@@ -88,10 +100,9 @@ PTXGEN_DEVICE AType lop3_or(bool& p, AType a, BType b, CType c, bool q, n32_t<Ta
 /// @return The function's value for each bit.
 template <int TableImm, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType lop3_and(bool& p, AType a, BType b, CType c, bool q, n32_t<TableImm> /*table*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, CType>, "lop3.and.b32: a, b and c must be any type of 4 bytes");
-  static_assert(detail::in_range(TableImm, 0, 255), "lop3.and.b32: table must be from 0 to 255");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 820),
-    "lop3.and.b32 needs sm_70 or later with PTX 8.2 (CUDA 12.2 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType, CType>, "lop3: a, b and c must be any type of 4 bytes");
+  static_assert(detail::in_range(TableImm, 0, 255), "lop3: table must be from 0 to 255");
+  PTXGEN_NEEDS_SM70_PTX820("lop3.and.b32", true);
   uint32_t d;
   uint32_t p_reg;
   asm(
@@ -103,8 +114,8 @@ PTXGEN_DEVICE AType lop3_and(bool& p, AType a, BType b, CType c, bool q, n32_t<T
     "selp.b32 %1, 1, 0, p_;\n\t"
     "}"
     : "=r"(d), "=r"(p_reg)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
-      "n"(TableImm), "r"(detail::to<uint32_t>(q)));
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), "n"(TableImm),
+      "r"(detail::to<uint32_t>(q)));
   detail::assign(p, p_reg);
   return detail::to<AType>(d);
 }

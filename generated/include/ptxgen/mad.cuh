@@ -31,6 +31,7 @@
 #define PTXGEN_HAS_MAD_RP_FTZ_SAT (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Multiplies two values and adds a third.
@@ -47,49 +48,43 @@ template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mad_lo(AType a, BType b, CType c) {
   if constexpr (detail::is_u16<AType, BType, CType>) {
     uint16_t d;
-    asm(
-      "mad.lo.u16 %0, %1, %2, %3;"
+    asm("mad.lo.u16 %0, %1, %2, %3;"
       : "=h"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_u32<AType, BType, CType>) {
     uint32_t d;
-    asm(
-      "mad.lo.u32 %0, %1, %2, %3;"
+    asm("mad.lo.u32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_u64<AType, BType, CType>) {
     uint64_t d;
-    asm(
-      "mad.lo.u64 %0, %1, %2, %3;"
+    asm("mad.lo.u64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_s16<AType, BType, CType>) {
     uint16_t d;
-    asm(
-      "mad.lo.s16 %0, %1, %2, %3;"
+    asm("mad.lo.s16 %0, %1, %2, %3;"
       : "=h"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_s32<AType, BType, CType>) {
     uint32_t d;
-    asm(
-      "mad.lo.s32 %0, %1, %2, %3;"
+    asm("mad.lo.s32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_s64<AType, BType, CType>) {
     uint64_t d;
-    asm(
-      "mad.lo.s64 %0, %1, %2, %3;"
+    asm("mad.lo.s64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "mad.lo has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 or s64; c is u16, u32, u64, s16, s32 or s64); see `ptxgen show mad`");
+      "mad has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 or s64; c is u16, u32, u64, s16, s32 or s64); see `ptxgen show mad`");
   }
 }
 
@@ -107,49 +102,43 @@ template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mad_hi(AType a, BType b, CType c) {
   if constexpr (detail::is_u16<AType, BType, CType>) {
     uint16_t d;
-    asm(
-      "mad.hi.u16 %0, %1, %2, %3;"
+    asm("mad.hi.u16 %0, %1, %2, %3;"
       : "=h"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_u32<AType, BType, CType>) {
     uint32_t d;
-    asm(
-      "mad.hi.u32 %0, %1, %2, %3;"
+    asm("mad.hi.u32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_u64<AType, BType, CType>) {
     uint64_t d;
-    asm(
-      "mad.hi.u64 %0, %1, %2, %3;"
+    asm("mad.hi.u64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_s16<AType, BType, CType>) {
     uint16_t d;
-    asm(
-      "mad.hi.s16 %0, %1, %2, %3;"
+    asm("mad.hi.s16 %0, %1, %2, %3;"
       : "=h"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_s32<AType, BType, CType>) {
     uint32_t d;
-    asm(
-      "mad.hi.s32 %0, %1, %2, %3;"
+    asm("mad.hi.s32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_s64<AType, BType, CType>) {
     uint64_t d;
-    asm(
-      "mad.hi.s64 %0, %1, %2, %3;"
+    asm("mad.hi.s64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "mad.hi has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 or s64; c is u16, u32, u64, s16, s32 or s64); see `ptxgen show mad`");
+      "mad has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 or s64; c is u16, u32, u64, s16, s32 or s64); see `ptxgen show mad`");
   }
 }
 
@@ -183,35 +172,31 @@ template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE CType mad_wide(AType a, BType b, CType c) {
   if constexpr (detail::is_u16<AType, BType> && detail::is_u32<CType>) {
     uint32_t d;
-    asm(
-      "mad.wide.u16 %0, %1, %2, %3;"
+    asm("mad.wide.u16 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_u32<AType, BType> && detail::is_u64<CType>) {
     uint64_t d;
-    asm(
-      "mad.wide.u32 %0, %1, %2, %3;"
+    asm("mad.wide.u32 %0, %1, %2, %3;"
       : "=l"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_s16<AType, BType> && detail::is_s32<CType>) {
     uint32_t d;
-    asm(
-      "mad.wide.s16 %0, %1, %2, %3;"
+    asm("mad.wide.s16 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (detail::is_s32<AType, BType> && detail::is_s64<CType>) {
     uint64_t d;
-    asm(
-      "mad.wide.s32 %0, %1, %2, %3;"
+    asm("mad.wide.s32 %0, %1, %2, %3;"
       : "=l"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<CType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "mad.wide has no form with these operand types (a is u16, u32, s16 or s32; b is u16, u32, s16 or s32; c is u32, u64, s32 or s64); see `ptxgen show mad`");
+      "mad has no form with these operand types (a is u16, u32, s16 or s32; b is u16, u32, s16 or s32; c is u32, u64, s32 or s64); see `ptxgen show mad`");
   }
 }
 
@@ -229,21 +214,19 @@ template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mad_rn(AType a, BType b, CType c) {
   if constexpr (detail::is_f32<AType, BType, CType>) {
     float d;
-    asm(
-      "mad.rn.f32 %0, %1, %2, %3;"
+    asm("mad.rn.f32 %0, %1, %2, %3;"
       : "=f"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "f"(detail::to<float>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_f64<AType, BType, CType>) {
     double d;
-    asm(
-      "mad.rn.f64 %0, %1, %2, %3;"
+    asm("mad.rn.f64 %0, %1, %2, %3;"
       : "=d"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "mad.rn has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see `ptxgen show mad`");
+      "mad has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see `ptxgen show mad`");
   }
 }
 
@@ -309,21 +292,19 @@ template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mad_rz(AType a, BType b, CType c) {
   if constexpr (detail::is_f32<AType, BType, CType>) {
     float d;
-    asm(
-      "mad.rz.f32 %0, %1, %2, %3;"
+    asm("mad.rz.f32 %0, %1, %2, %3;"
       : "=f"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "f"(detail::to<float>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_f64<AType, BType, CType>) {
     double d;
-    asm(
-      "mad.rz.f64 %0, %1, %2, %3;"
+    asm("mad.rz.f64 %0, %1, %2, %3;"
       : "=d"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "mad.rz has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see `ptxgen show mad`");
+      "mad has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see `ptxgen show mad`");
   }
 }
 
@@ -389,21 +370,19 @@ template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mad_rm(AType a, BType b, CType c) {
   if constexpr (detail::is_f32<AType, BType, CType>) {
     float d;
-    asm(
-      "mad.rm.f32 %0, %1, %2, %3;"
+    asm("mad.rm.f32 %0, %1, %2, %3;"
       : "=f"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "f"(detail::to<float>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_f64<AType, BType, CType>) {
     double d;
-    asm(
-      "mad.rm.f64 %0, %1, %2, %3;"
+    asm("mad.rm.f64 %0, %1, %2, %3;"
       : "=d"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "mad.rm has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see `ptxgen show mad`");
+      "mad has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see `ptxgen show mad`");
   }
 }
 
@@ -469,21 +448,19 @@ template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mad_rp(AType a, BType b, CType c) {
   if constexpr (detail::is_f32<AType, BType, CType>) {
     float d;
-    asm(
-      "mad.rp.f32 %0, %1, %2, %3;"
+    asm("mad.rp.f32 %0, %1, %2, %3;"
       : "=f"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "f"(detail::to<float>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_f64<AType, BType, CType>) {
     double d;
-    asm(
-      "mad.rp.f64 %0, %1, %2, %3;"
+    asm("mad.rp.f64 %0, %1, %2, %3;"
       : "=d"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "mad.rp has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see `ptxgen show mad`");
+      "mad has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see `ptxgen show mad`");
   }
 }
 

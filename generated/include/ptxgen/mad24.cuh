@@ -11,6 +11,7 @@
 #define PTXGEN_HAS_MAD24_HI_SAT (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Multiplies the low 24 bits of two values, and adds a third value.
@@ -27,21 +28,19 @@ template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mad24_lo(AType a, BType b, CType c) {
   if constexpr (detail::is_u32<AType, BType, CType>) {
     uint32_t d;
-    asm(
-      "mad24.lo.u32 %0, %1, %2, %3;"
+    asm("mad24.lo.u32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_s32<AType, BType, CType>) {
     uint32_t d;
-    asm(
-      "mad24.lo.s32 %0, %1, %2, %3;"
+    asm("mad24.lo.s32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "mad24.lo has no form with these operand types (a is u32 or s32; b is u32 or s32; c is u32 or s32); see `ptxgen show mad24`");
+      "mad24 has no form with these operand types (a is u32 or s32; b is u32 or s32; c is u32 or s32); see `ptxgen show mad24`");
   }
 }
 
@@ -59,21 +58,19 @@ template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mad24_hi(AType a, BType b, CType c) {
   if constexpr (detail::is_u32<AType, BType, CType>) {
     uint32_t d;
-    asm(
-      "mad24.hi.u32 %0, %1, %2, %3;"
+    asm("mad24.hi.u32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_s32<AType, BType, CType>) {
     uint32_t d;
-    asm(
-      "mad24.hi.s32 %0, %1, %2, %3;"
+    asm("mad24.hi.s32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "mad24.hi has no form with these operand types (a is u32 or s32; b is u32 or s32; c is u32 or s32); see `ptxgen show mad24`");
+      "mad24 has no form with these operand types (a is u32 or s32; b is u32 or s32; c is u32 or s32); see `ptxgen show mad24`");
   }
 }
 

@@ -15,6 +15,14 @@
 #define PTXGEN_HAS_MAD_CC_CHAIN (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
+#define PTXGEN_NEEDS_SM35_PTX430(what, ...)
+#else
+#define PTXGEN_NEEDS_SM35_PTX430(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 4.3", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Adds a value to one half of a product, and writes the carry flag.
@@ -31,39 +39,33 @@ template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mad_lo_cc(AType a, BType b, CType c) {
   if constexpr (detail::is_u32<AType, BType, CType>) {
     uint32_t d;
-    asm volatile(
-      "mad.lo.cc.u32 %0, %1, %2, %3;"
+    asm volatile("mad.lo.cc.u32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_s32<AType, BType, CType>) {
     uint32_t d;
-    asm volatile(
-      "mad.lo.cc.s32 %0, %1, %2, %3;"
+    asm volatile("mad.lo.cc.s32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_u64<AType, BType, CType>) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-      "mad.lo.cc with these arguments needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX430("mad.lo.cc with these arguments", true);
     uint64_t d;
-    asm volatile(
-      "mad.lo.cc.u64 %0, %1, %2, %3;"
+    asm volatile("mad.lo.cc.u64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_s64<AType, BType, CType>) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-      "mad.lo.cc with these arguments needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX430("mad.lo.cc with these arguments", true);
     uint64_t d;
-    asm volatile(
-      "mad.lo.cc.s64 %0, %1, %2, %3;"
+    asm volatile("mad.lo.cc.s64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "mad.lo.cc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see `ptxgen show mad.cc`");
+      "mad.cc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see `ptxgen show mad.cc`");
   }
 }
 
@@ -81,39 +83,33 @@ template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mad_hi_cc(AType a, BType b, CType c) {
   if constexpr (detail::is_u32<AType, BType, CType>) {
     uint32_t d;
-    asm volatile(
-      "mad.hi.cc.u32 %0, %1, %2, %3;"
+    asm volatile("mad.hi.cc.u32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_s32<AType, BType, CType>) {
     uint32_t d;
-    asm volatile(
-      "mad.hi.cc.s32 %0, %1, %2, %3;"
+    asm volatile("mad.hi.cc.s32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_u64<AType, BType, CType>) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-      "mad.hi.cc with these arguments needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX430("mad.hi.cc with these arguments", true);
     uint64_t d;
-    asm volatile(
-      "mad.hi.cc.u64 %0, %1, %2, %3;"
+    asm volatile("mad.hi.cc.u64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_s64<AType, BType, CType>) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-      "mad.hi.cc with these arguments needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX430("mad.hi.cc with these arguments", true);
     uint64_t d;
-    asm volatile(
-      "mad.hi.cc.s64 %0, %1, %2, %3;"
+    asm volatile("mad.hi.cc.s64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "mad.hi.cc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see `ptxgen show mad.cc`");
+      "mad.cc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see `ptxgen show mad.cc`");
   }
 }
 
@@ -138,7 +134,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     auto d_reg = detail::each_to<uint32_t>(d);
     uint32_t top;
     auto a_reg = detail::each_to<uint32_t>(a);
-    #if PTXGEN_EARLY_CLOBBER
+#if PTXGEN_EARLY_CLOBBER
     asm(
       "mad.lo.cc.u32 %0, %3, %5, %0;\n\t"
       "madc.lo.cc.u32 %1, %4, %5, %1;\n\t"
@@ -147,7 +143,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "madc.hi.u32 %2, %4, %5, %2;"
       : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "=&r"(top)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(detail::to<uint32_t>(b)));
-    #else
+#else
     asm(
       "{\n\t"
       ".reg .b32 d_<2>;\n\t"
@@ -170,14 +166,14 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "=r"(top)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(detail::to<uint32_t>(b)));
-    #endif
+#endif
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is_u32<DType, AType, BType> && DCount == 3 && ACount == 3) {
     auto d_reg = detail::each_to<uint32_t>(d);
     uint32_t top;
     auto a_reg = detail::each_to<uint32_t>(a);
-    #if PTXGEN_EARLY_CLOBBER
+#if PTXGEN_EARLY_CLOBBER
     asm(
       "mad.lo.cc.u32 %0, %4, %7, %0;\n\t"
       "madc.lo.cc.u32 %1, %5, %7, %1;\n\t"
@@ -188,7 +184,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "madc.hi.u32 %3, %6, %7, %3;"
       : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "+&r"(d_reg.r[2]), "=&r"(top)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(detail::to<uint32_t>(b)));
-    #else
+#else
     asm(
       "{\n\t"
       ".reg .b32 d_<3>;\n\t"
@@ -216,14 +212,14 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "=r"(top)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(detail::to<uint32_t>(b)));
-    #endif
+#endif
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is_u32<DType, AType, BType> && DCount == 4 && ACount == 4) {
     auto d_reg = detail::each_to<uint32_t>(d);
     uint32_t top;
     auto a_reg = detail::each_to<uint32_t>(a);
-    #if PTXGEN_EARLY_CLOBBER
+#if PTXGEN_EARLY_CLOBBER
     asm(
       "mad.lo.cc.u32 %0, %5, %9, %0;\n\t"
       "madc.lo.cc.u32 %1, %6, %9, %1;\n\t"
@@ -236,7 +232,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "madc.hi.u32 %4, %8, %9, %4;"
       : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "+&r"(d_reg.r[2]), "+&r"(d_reg.r[3]), "=&r"(top)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(detail::to<uint32_t>(b)));
-    #else
+#else
     asm(
       "{\n\t"
       ".reg .b32 d_<4>;\n\t"
@@ -269,14 +265,14 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "=r"(top)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(detail::to<uint32_t>(b)));
-    #endif
+#endif
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is_u32<DType, AType, BType> && DCount == 5 && ACount == 5) {
     auto d_reg = detail::each_to<uint32_t>(d);
     uint32_t top;
     auto a_reg = detail::each_to<uint32_t>(a);
-    #if PTXGEN_EARLY_CLOBBER
+#if PTXGEN_EARLY_CLOBBER
     asm(
       "mad.lo.cc.u32 %0, %6, %11, %0;\n\t"
       "madc.lo.cc.u32 %1, %7, %11, %1;\n\t"
@@ -290,8 +286,9 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "madc.hi.cc.u32 %4, %9, %11, %4;\n\t"
       "madc.hi.u32 %5, %10, %11, %5;"
       : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "+&r"(d_reg.r[2]), "+&r"(d_reg.r[3]), "+&r"(d_reg.r[4]), "=&r"(top)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(detail::to<uint32_t>(b)));
-    #else
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]),
+        "r"(detail::to<uint32_t>(b)));
+#else
     asm(
       "{\n\t"
       ".reg .b32 d_<5>;\n\t"
@@ -328,15 +325,16 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "mov.b32 %5, top_;\n\t"
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]), "=r"(top)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(detail::to<uint32_t>(b)));
-    #endif
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]),
+        "r"(detail::to<uint32_t>(b)));
+#endif
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is_u32<DType, AType, BType> && DCount == 6 && ACount == 6) {
     auto d_reg = detail::each_to<uint32_t>(d);
     uint32_t top;
     auto a_reg = detail::each_to<uint32_t>(a);
-    #if PTXGEN_EARLY_CLOBBER
+#if PTXGEN_EARLY_CLOBBER
     asm(
       "mad.lo.cc.u32 %0, %7, %13, %0;\n\t"
       "madc.lo.cc.u32 %1, %8, %13, %1;\n\t"
@@ -353,10 +351,9 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "madc.hi.u32 %6, %12, %13, %6;"
       : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "+&r"(d_reg.r[2]), "+&r"(d_reg.r[3]), "+&r"(d_reg.r[4]),
         "+&r"(d_reg.r[5]), "=&r"(top)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-        "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
         "r"(detail::to<uint32_t>(b)));
-    #else
+#else
     asm(
       "{\n\t"
       ".reg .b32 d_<6>;\n\t"
@@ -397,18 +394,18 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "mov.b32 %5, d_5;\n\t"
       "mov.b32 %6, top_;\n\t"
       "}"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]), "+r"(d_reg.r[5]), "=r"(top)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-        "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
+      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
+        "+r"(d_reg.r[5]), "=r"(top)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
         "r"(detail::to<uint32_t>(b)));
-    #endif
+#endif
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is_u32<DType, AType, BType> && DCount == 8 && ACount == 8) {
     auto d_reg = detail::each_to<uint32_t>(d);
     uint32_t top;
     auto a_reg = detail::each_to<uint32_t>(a);
-    #if PTXGEN_EARLY_CLOBBER
+#if PTXGEN_EARLY_CLOBBER
     asm(
       "mad.lo.cc.u32 %0, %9, %17, %0;\n\t"
       "madc.lo.cc.u32 %1, %10, %17, %1;\n\t"
@@ -429,10 +426,9 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "madc.hi.u32 %8, %16, %17, %8;"
       : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "+&r"(d_reg.r[2]), "+&r"(d_reg.r[3]), "+&r"(d_reg.r[4]),
         "+&r"(d_reg.r[5]), "+&r"(d_reg.r[6]), "+&r"(d_reg.r[7]), "=&r"(top)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-        "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
         "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(detail::to<uint32_t>(b)));
-    #else
+#else
     asm(
       "{\n\t"
       ".reg .b32 d_<8>;\n\t"
@@ -483,19 +479,18 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "mov.b32 %7, d_7;\n\t"
       "mov.b32 %8, top_;\n\t"
       "}"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]), "+r"(d_reg.r[5]),
-        "+r"(d_reg.r[6]), "+r"(d_reg.r[7]), "=r"(top)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-        "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
+      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
+        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7]), "=r"(top)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
         "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(detail::to<uint32_t>(b)));
-    #endif
+#endif
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is_u32<DType, AType, BType> && DCount == 12 && ACount == 12) {
     auto d_reg = detail::each_to<uint32_t>(d);
     uint32_t top;
     auto a_reg = detail::each_to<uint32_t>(a);
-    #if PTXGEN_EARLY_CLOBBER
+#if PTXGEN_EARLY_CLOBBER
     asm(
       "mad.lo.cc.u32 %0, %13, %25, %0;\n\t"
       "madc.lo.cc.u32 %1, %14, %25, %1;\n\t"
@@ -524,7 +519,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "madc.hi.u32 %12, %24, %25, %12;"
       : PTXGEN_EACH_12("+&r", d_reg.r), "=&r"(top)
       : PTXGEN_EACH_12("r", a_reg.r), "r"(detail::to<uint32_t>(b)));
-    #else
+#else
     asm(
       "{\n\t"
       ".reg .b32 d_<12>;\n\t"
@@ -597,16 +592,15 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "}"
       : PTXGEN_EACH_12("+r", d_reg.r), "=r"(top)
       : PTXGEN_EACH_12("r", a_reg.r), "r"(detail::to<uint32_t>(b)));
-    #endif
+#endif
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is_u64<DType, AType, BType> && DCount == 2 && ACount == 2) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-      "mad_cc_chain with these arguments needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", true);
     auto d_reg = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto a_reg = detail::each_to<uint64_t>(a);
-    #if PTXGEN_EARLY_CLOBBER
+#if PTXGEN_EARLY_CLOBBER
     asm(
       "mad.lo.cc.u64 %0, %3, %5, %0;\n\t"
       "madc.lo.cc.u64 %1, %4, %5, %1;\n\t"
@@ -615,7 +609,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "madc.hi.u64 %2, %4, %5, %2;"
       : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "=&l"(top)
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(detail::to<uint64_t>(b)));
-    #else
+#else
     asm(
       "{\n\t"
       ".reg .b64 d_<2>;\n\t"
@@ -638,16 +632,15 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "}"
       : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "=l"(top)
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(detail::to<uint64_t>(b)));
-    #endif
+#endif
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is_u64<DType, AType, BType> && DCount == 3 && ACount == 3) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-      "mad_cc_chain with these arguments needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", true);
     auto d_reg = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto a_reg = detail::each_to<uint64_t>(a);
-    #if PTXGEN_EARLY_CLOBBER
+#if PTXGEN_EARLY_CLOBBER
     asm(
       "mad.lo.cc.u64 %0, %4, %7, %0;\n\t"
       "madc.lo.cc.u64 %1, %5, %7, %1;\n\t"
@@ -658,7 +651,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "madc.hi.u64 %3, %6, %7, %3;"
       : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "+&l"(d_reg.r[2]), "=&l"(top)
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(detail::to<uint64_t>(b)));
-    #else
+#else
     asm(
       "{\n\t"
       ".reg .b64 d_<3>;\n\t"
@@ -686,16 +679,15 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "}"
       : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "=l"(top)
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(detail::to<uint64_t>(b)));
-    #endif
+#endif
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is_u64<DType, AType, BType> && DCount == 4 && ACount == 4) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-      "mad_cc_chain with these arguments needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", true);
     auto d_reg = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto a_reg = detail::each_to<uint64_t>(a);
-    #if PTXGEN_EARLY_CLOBBER
+#if PTXGEN_EARLY_CLOBBER
     asm(
       "mad.lo.cc.u64 %0, %5, %9, %0;\n\t"
       "madc.lo.cc.u64 %1, %6, %9, %1;\n\t"
@@ -708,7 +700,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "madc.hi.u64 %4, %8, %9, %4;"
       : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "+&l"(d_reg.r[2]), "+&l"(d_reg.r[3]), "=&l"(top)
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(detail::to<uint64_t>(b)));
-    #else
+#else
     asm(
       "{\n\t"
       ".reg .b64 d_<4>;\n\t"
@@ -741,16 +733,15 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "}"
       : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3]), "=l"(top)
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(detail::to<uint64_t>(b)));
-    #endif
+#endif
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is_u64<DType, AType, BType> && DCount == 5 && ACount == 5) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-      "mad_cc_chain with these arguments needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", true);
     auto d_reg = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto a_reg = detail::each_to<uint64_t>(a);
-    #if PTXGEN_EARLY_CLOBBER
+#if PTXGEN_EARLY_CLOBBER
     asm(
       "mad.lo.cc.u64 %0, %6, %11, %0;\n\t"
       "madc.lo.cc.u64 %1, %7, %11, %1;\n\t"
@@ -764,8 +755,9 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "madc.hi.cc.u64 %4, %9, %11, %4;\n\t"
       "madc.hi.u64 %5, %10, %11, %5;"
       : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "+&l"(d_reg.r[2]), "+&l"(d_reg.r[3]), "+&l"(d_reg.r[4]), "=&l"(top)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(detail::to<uint64_t>(b)));
-    #else
+      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]),
+        "l"(detail::to<uint64_t>(b)));
+#else
     asm(
       "{\n\t"
       ".reg .b64 d_<5>;\n\t"
@@ -802,17 +794,17 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "mov.b64 %5, top_;\n\t"
       "}"
       : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3]), "+l"(d_reg.r[4]), "=l"(top)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(detail::to<uint64_t>(b)));
-    #endif
+      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]),
+        "l"(detail::to<uint64_t>(b)));
+#endif
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is_u64<DType, AType, BType> && DCount == 6 && ACount == 6) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-      "mad_cc_chain with these arguments needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", true);
     auto d_reg = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto a_reg = detail::each_to<uint64_t>(a);
-    #if PTXGEN_EARLY_CLOBBER
+#if PTXGEN_EARLY_CLOBBER
     asm(
       "mad.lo.cc.u64 %0, %7, %13, %0;\n\t"
       "madc.lo.cc.u64 %1, %8, %13, %1;\n\t"
@@ -829,10 +821,9 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "madc.hi.u64 %6, %12, %13, %6;"
       : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "+&l"(d_reg.r[2]), "+&l"(d_reg.r[3]), "+&l"(d_reg.r[4]),
         "+&l"(d_reg.r[5]), "=&l"(top)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]),
-        "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
+      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
         "l"(detail::to<uint64_t>(b)));
-    #else
+#else
     asm(
       "{\n\t"
       ".reg .b64 d_<6>;\n\t"
@@ -873,20 +864,19 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "mov.b64 %5, d_5;\n\t"
       "mov.b64 %6, top_;\n\t"
       "}"
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3]), "+l"(d_reg.r[4]), "+l"(d_reg.r[5]), "=l"(top)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]),
-        "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
+      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3]), "+l"(d_reg.r[4]),
+        "+l"(d_reg.r[5]), "=l"(top)
+      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
         "l"(detail::to<uint64_t>(b)));
-    #endif
+#endif
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is_u64<DType, AType, BType> && DCount == 8 && ACount == 8) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-      "mad_cc_chain with these arguments needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", true);
     auto d_reg = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto a_reg = detail::each_to<uint64_t>(a);
-    #if PTXGEN_EARLY_CLOBBER
+#if PTXGEN_EARLY_CLOBBER
     asm(
       "mad.lo.cc.u64 %0, %9, %17, %0;\n\t"
       "madc.lo.cc.u64 %1, %10, %17, %1;\n\t"
@@ -907,10 +897,9 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "madc.hi.u64 %8, %16, %17, %8;"
       : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "+&l"(d_reg.r[2]), "+&l"(d_reg.r[3]), "+&l"(d_reg.r[4]),
         "+&l"(d_reg.r[5]), "+&l"(d_reg.r[6]), "+&l"(d_reg.r[7]), "=&l"(top)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]),
-        "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
+      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
         "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(detail::to<uint64_t>(b)));
-    #else
+#else
     asm(
       "{\n\t"
       ".reg .b64 d_<8>;\n\t"
@@ -961,21 +950,19 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "mov.b64 %7, d_7;\n\t"
       "mov.b64 %8, top_;\n\t"
       "}"
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3]), "+l"(d_reg.r[4]), "+l"(d_reg.r[5]),
-        "+l"(d_reg.r[6]), "+l"(d_reg.r[7]), "=l"(top)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]),
-        "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
+      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3]), "+l"(d_reg.r[4]),
+        "+l"(d_reg.r[5]), "+l"(d_reg.r[6]), "+l"(d_reg.r[7]), "=l"(top)
+      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
         "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(detail::to<uint64_t>(b)));
-    #endif
+#endif
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is_u64<DType, AType, BType> && DCount == 12 && ACount == 12) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-      "mad_cc_chain with these arguments needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", true);
     auto d_reg = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto a_reg = detail::each_to<uint64_t>(a);
-    #if PTXGEN_EARLY_CLOBBER
+#if PTXGEN_EARLY_CLOBBER
     asm(
       "mad.lo.cc.u64 %0, %13, %25, %0;\n\t"
       "madc.lo.cc.u64 %1, %14, %25, %1;\n\t"
@@ -1004,7 +991,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "madc.hi.u64 %12, %24, %25, %12;"
       : PTXGEN_EACH_12("+&l", d_reg.r), "=&l"(top)
       : PTXGEN_EACH_12("l", a_reg.r), "l"(detail::to<uint64_t>(b)));
-    #else
+#else
     asm(
       "{\n\t"
       ".reg .b64 d_<12>;\n\t"
@@ -1077,7 +1064,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "}"
       : PTXGEN_EACH_12("+l", d_reg.r), "=l"(top)
       : PTXGEN_EACH_12("l", a_reg.r), "l"(detail::to<uint64_t>(b)));
-    #endif
+#endif
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
   } else {

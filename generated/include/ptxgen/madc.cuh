@@ -15,6 +15,14 @@
 #define PTXGEN_HAS_MADC_HI_CC (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
+#define PTXGEN_NEEDS_SM35_PTX430(what, ...)
+#else
+#define PTXGEN_NEEDS_SM35_PTX430(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 4.3", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Adds a value and the carry flag to one half of a product; with `.cc`, writes the flag anew.
@@ -31,39 +39,33 @@ template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType madc_lo(AType a, BType b, CType c) {
   if constexpr (detail::is_u32<AType, BType, CType>) {
     uint32_t d;
-    asm volatile(
-      "madc.lo.u32 %0, %1, %2, %3;"
+    asm volatile("madc.lo.u32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_s32<AType, BType, CType>) {
     uint32_t d;
-    asm volatile(
-      "madc.lo.s32 %0, %1, %2, %3;"
+    asm volatile("madc.lo.s32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_u64<AType, BType, CType>) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-      "madc.lo with these arguments needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX430("madc.lo with these arguments", true);
     uint64_t d;
-    asm volatile(
-      "madc.lo.u64 %0, %1, %2, %3;"
+    asm volatile("madc.lo.u64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_s64<AType, BType, CType>) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-      "madc.lo with these arguments needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX430("madc.lo with these arguments", true);
     uint64_t d;
-    asm volatile(
-      "madc.lo.s64 %0, %1, %2, %3;"
+    asm volatile("madc.lo.s64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "madc.lo has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see `ptxgen show madc`");
+      "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see `ptxgen show madc`");
   }
 }
 
@@ -81,39 +83,33 @@ template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType madc_lo_cc(AType a, BType b, CType c) {
   if constexpr (detail::is_u32<AType, BType, CType>) {
     uint32_t d;
-    asm volatile(
-      "madc.lo.cc.u32 %0, %1, %2, %3;"
+    asm volatile("madc.lo.cc.u32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_s32<AType, BType, CType>) {
     uint32_t d;
-    asm volatile(
-      "madc.lo.cc.s32 %0, %1, %2, %3;"
+    asm volatile("madc.lo.cc.s32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_u64<AType, BType, CType>) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-      "madc.lo.cc with these arguments needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX430("madc.lo.cc with these arguments", true);
     uint64_t d;
-    asm volatile(
-      "madc.lo.cc.u64 %0, %1, %2, %3;"
+    asm volatile("madc.lo.cc.u64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_s64<AType, BType, CType>) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-      "madc.lo.cc with these arguments needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX430("madc.lo.cc with these arguments", true);
     uint64_t d;
-    asm volatile(
-      "madc.lo.cc.s64 %0, %1, %2, %3;"
+    asm volatile("madc.lo.cc.s64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "madc.lo.cc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see `ptxgen show madc`");
+      "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see `ptxgen show madc`");
   }
 }
 
@@ -131,39 +127,33 @@ template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType madc_hi(AType a, BType b, CType c) {
   if constexpr (detail::is_u32<AType, BType, CType>) {
     uint32_t d;
-    asm volatile(
-      "madc.hi.u32 %0, %1, %2, %3;"
+    asm volatile("madc.hi.u32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_s32<AType, BType, CType>) {
     uint32_t d;
-    asm volatile(
-      "madc.hi.s32 %0, %1, %2, %3;"
+    asm volatile("madc.hi.s32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_u64<AType, BType, CType>) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-      "madc.hi with these arguments needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX430("madc.hi with these arguments", true);
     uint64_t d;
-    asm volatile(
-      "madc.hi.u64 %0, %1, %2, %3;"
+    asm volatile("madc.hi.u64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_s64<AType, BType, CType>) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-      "madc.hi with these arguments needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX430("madc.hi with these arguments", true);
     uint64_t d;
-    asm volatile(
-      "madc.hi.s64 %0, %1, %2, %3;"
+    asm volatile("madc.hi.s64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "madc.hi has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see `ptxgen show madc`");
+      "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see `ptxgen show madc`");
   }
 }
 
@@ -181,39 +171,33 @@ template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType madc_hi_cc(AType a, BType b, CType c) {
   if constexpr (detail::is_u32<AType, BType, CType>) {
     uint32_t d;
-    asm volatile(
-      "madc.hi.cc.u32 %0, %1, %2, %3;"
+    asm volatile("madc.hi.cc.u32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_s32<AType, BType, CType>) {
     uint32_t d;
-    asm volatile(
-      "madc.hi.cc.s32 %0, %1, %2, %3;"
+    asm volatile("madc.hi.cc.s32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_u64<AType, BType, CType>) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-      "madc.hi.cc with these arguments needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX430("madc.hi.cc with these arguments", true);
     uint64_t d;
-    asm volatile(
-      "madc.hi.cc.u64 %0, %1, %2, %3;"
+    asm volatile("madc.hi.cc.u64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_s64<AType, BType, CType>) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-      "madc.hi.cc with these arguments needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX430("madc.hi.cc with these arguments", true);
     uint64_t d;
-    asm volatile(
-      "madc.hi.cc.s64 %0, %1, %2, %3;"
+    asm volatile("madc.hi.cc.s64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "madc.hi.cc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see `ptxgen show madc`");
+      "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see `ptxgen show madc`");
   }
 }
 

@@ -13,6 +13,14 @@
 #define PTXGEN_HAS_MAPA_U64 (PTXGEN_SM >= 90)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Gives the address of a shared-memory object's twin in another block of the cluster.
@@ -25,9 +33,8 @@ namespace ptxgen {
 /// @return The twin's address, for forms that take `space_cluster`.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE cluster_address<detail::target<AddrPtr>> mapa(space_t<Space>, AddrPtr addr, uint32_t rank) {
-  static_assert(Space == dot_space::cluster, "mapa.shared::cluster.u32 takes space_cluster here");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mapa.shared::cluster.u32 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::cluster, "mapa takes space_cluster here");
+  PTXGEN_NEEDS_SM90_PTX780("mapa.shared::cluster.u32", true);
   uint32_t d;
   asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::as_cluster(addr)), "r"(rank));
   return detail::to<cluster_address<detail::target<AddrPtr>>>(d);
@@ -43,8 +50,7 @@ PTXGEN_DEVICE cluster_address<detail::target<AddrPtr>> mapa(space_t<Space>, Addr
 /// @return A pointer to the twin.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::target<AddrPtr>* mapa(AddrPtr addr, uint32_t rank) {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mapa.u64 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX780("mapa.u64", true);
   uint64_t d;
   asm("mapa.u64 %0, %1, %2;" : "=l"(d) : "l"(detail::as_generic(addr)), "r"(rank));
   return detail::to<detail::target<AddrPtr>*>(d);
@@ -60,9 +66,8 @@ PTXGEN_DEVICE detail::target<AddrPtr>* mapa(AddrPtr addr, uint32_t rank) {
 /// @return The twin's address in the cluster's window.
 template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t mapa_u64(space_t<Space>, uint64_t addr, uint32_t rank) {
-  static_assert(Space == dot_space::cluster, "mapa.shared::cluster.u64 takes space_cluster here");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mapa.shared::cluster.u64 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::cluster, "mapa takes space_cluster here");
+  PTXGEN_NEEDS_SM90_PTX780("mapa.shared::cluster.u64", true);
   uint64_t d;
   asm("mapa.shared::cluster.u64 %0, %1, %2;" : "=l"(d) : "l"(addr), "r"(rank));
   return d;

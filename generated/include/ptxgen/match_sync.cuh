@@ -14,6 +14,14 @@
 #define PTXGEN_HAS_MATCH_SYNC_ALL (PTXGEN_SM >= 70)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70)
+#define PTXGEN_NEEDS_SM70_PTX600(what, ...)
+#else
+#define PTXGEN_NEEDS_SM70_PTX600(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 6.0", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Finds the lanes of the warp that hold the same bits.
@@ -27,8 +35,7 @@ namespace ptxgen {
 /// @return The members whose value is the caller's.
 template <class ValueType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t match_any_sync(ValueType value, uint32_t members) {
-  static_assert(Host || (PTXGEN_SM >= 70),
-    "match.any.sync needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM70_PTX600("match.any.sync", true);
   if constexpr (detail::is_b32<ValueType>) {
     uint32_t d;
     asm volatile("match.any.sync.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
@@ -39,7 +46,7 @@ PTXGEN_DEVICE uint32_t match_any_sync(ValueType value, uint32_t members) {
     return d;
   } else {
     static_assert(detail::never<Host>,
-      "match.any.sync has no form with these operand types (value is any type of 4 or 8 bytes); see `ptxgen show match.sync`");
+      "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see `ptxgen show match.sync`");
   }
 }
 
@@ -54,8 +61,7 @@ PTXGEN_DEVICE uint32_t match_any_sync(ValueType value, uint32_t members) {
 /// @return The members whose value is the caller's.
 template <class ValueType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t match_sync_any(ValueType value, uint32_t members) {
-  static_assert(Host || (PTXGEN_SM >= 70),
-    "match.any.sync needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM70_PTX600("match.any.sync", true);
   if constexpr (detail::is_b32<ValueType>) {
     uint32_t d;
     asm volatile("match.any.sync.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
@@ -66,7 +72,7 @@ PTXGEN_DEVICE uint32_t match_sync_any(ValueType value, uint32_t members) {
     return d;
   } else {
     static_assert(detail::never<Host>,
-      "match.any.sync has no form with these operand types (value is any type of 4 or 8 bytes); see `ptxgen show match.sync`");
+      "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see `ptxgen show match.sync`");
   }
 }
 
@@ -81,8 +87,7 @@ PTXGEN_DEVICE uint32_t match_sync_any(ValueType value, uint32_t members) {
 /// @return The members if they all agree, and otherwise 0.
 template <class ValueType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t match_all_sync(ValueType value, uint32_t members) {
-  static_assert(Host || (PTXGEN_SM >= 70),
-    "match.all.sync needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM70_PTX600("match.all.sync", true);
   if constexpr (detail::is_b32<ValueType>) {
     uint32_t d;
     asm volatile("match.all.sync.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
@@ -93,7 +98,7 @@ PTXGEN_DEVICE uint32_t match_all_sync(ValueType value, uint32_t members) {
     return d;
   } else {
     static_assert(detail::never<Host>,
-      "match.all.sync has no form with these operand types (value is any type of 4 or 8 bytes); see `ptxgen show match.sync`");
+      "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see `ptxgen show match.sync`");
   }
 }
 
@@ -109,8 +114,7 @@ PTXGEN_DEVICE uint32_t match_all_sync(ValueType value, uint32_t members) {
 /// @return The members if they all agree, and otherwise 0.
 template <class ValueType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t match_all_sync(bool& same, ValueType value, uint32_t members) {
-  static_assert(Host || (PTXGEN_SM >= 70),
-    "match.all.sync needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM70_PTX600("match.all.sync", true);
   if constexpr (detail::is_b32<ValueType>) {
     uint32_t d;
     uint32_t same_reg;
@@ -139,7 +143,7 @@ PTXGEN_DEVICE uint32_t match_all_sync(bool& same, ValueType value, uint32_t memb
     return d;
   } else {
     static_assert(detail::never<Host>,
-      "match.all.sync has no form with these operand types (value is any type of 4 or 8 bytes); see `ptxgen show match.sync`");
+      "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see `ptxgen show match.sync`");
   }
 }
 
@@ -154,8 +158,7 @@ PTXGEN_DEVICE uint32_t match_all_sync(bool& same, ValueType value, uint32_t memb
 /// @return The members if they all agree, and otherwise 0.
 template <class ValueType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t match_sync_all(ValueType value, uint32_t members) {
-  static_assert(Host || (PTXGEN_SM >= 70),
-    "match.all.sync needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM70_PTX600("match.all.sync", true);
   if constexpr (detail::is_b32<ValueType>) {
     uint32_t d;
     asm volatile("match.all.sync.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
@@ -166,7 +169,7 @@ PTXGEN_DEVICE uint32_t match_sync_all(ValueType value, uint32_t members) {
     return d;
   } else {
     static_assert(detail::never<Host>,
-      "match.all.sync has no form with these operand types (value is any type of 4 or 8 bytes); see `ptxgen show match.sync`");
+      "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see `ptxgen show match.sync`");
   }
 }
 
@@ -182,8 +185,7 @@ PTXGEN_DEVICE uint32_t match_sync_all(ValueType value, uint32_t members) {
 /// @return The members if they all agree, and otherwise 0.
 template <class ValueType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t match_sync_all(bool& same, ValueType value, uint32_t members) {
-  static_assert(Host || (PTXGEN_SM >= 70),
-    "match.all.sync needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM70_PTX600("match.all.sync", true);
   if constexpr (detail::is_b32<ValueType>) {
     uint32_t d;
     uint32_t same_reg;
@@ -212,7 +214,7 @@ PTXGEN_DEVICE uint32_t match_sync_all(bool& same, ValueType value, uint32_t memb
     return d;
   } else {
     static_assert(detail::never<Host>,
-      "match.all.sync has no form with these operand types (value is any type of 4 or 8 bytes); see `ptxgen show match.sync`");
+      "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see `ptxgen show match.sync`");
   }
 }
 

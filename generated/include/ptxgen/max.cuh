@@ -55,6 +55,42 @@
 #define PTXGEN_HAS_MAX_FTZ_NAN_XORSIGN_ABS_F16X2 (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
+#define PTXGEN_NEEDS_SM100_PTX880(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX880(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
+#define PTXGEN_NEEDS_SM107F_ETC_55049C(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107F_ETC_55049C(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720)
+#define PTXGEN_NEEDS_SM86_PTX720(what, ...)
+#else
+#define PTXGEN_NEEDS_SM86_PTX720(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Picks the larger of two values.
@@ -119,8 +155,7 @@ PTXGEN_DEVICE AType max(AType a, BType b) {
 /// @return The largest value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float max(float a, float b, float c) {
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-    "max.f32 needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100_PTX880("max.f32", true);
   float d;
   asm("max.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
@@ -136,9 +171,8 @@ PTXGEN_DEVICE float max(float a, float b, float c) {
 /// @return The largest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType max_u16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "max.u16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "max.u16x2 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "max: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX800("max.u16x2", true);
   uint32_t d;
   asm("max.u16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -154,9 +188,8 @@ PTXGEN_DEVICE AType max_u16x2(AType a, BType b) {
 /// @return The largest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType max_s16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "max.s16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "max.s16x2 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "max: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX800("max.s16x2", true);
   uint32_t d;
   asm("max.s16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -172,9 +205,8 @@ PTXGEN_DEVICE AType max_s16x2(AType a, BType b) {
 /// @return The largest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType max_u8x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "max.u8x4: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "max.u8x4 needs sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "max: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_ETC_55049C("max.u8x4", true);
   uint32_t d;
   asm("max.u8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -190,9 +222,8 @@ PTXGEN_DEVICE AType max_u8x4(AType a, BType b) {
 /// @return The largest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType max_s8x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "max.s8x4: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "max.s8x4 needs sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "max: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_ETC_55049C("max.s8x4", true);
   uint32_t d;
   asm("max.s8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -208,8 +239,7 @@ PTXGEN_DEVICE AType max_s8x4(AType a, BType b) {
 /// @return The largest value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t max_relu(int32_t a, int32_t b) {
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "max.relu.s32 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX800("max.relu.s32", true);
   uint32_t d;
   asm("max.relu.s32 %0, %1, %2;" : "=r"(d) : "r"(a), "r"(b));
   return detail::to<int32_t>(d);
@@ -225,9 +255,8 @@ PTXGEN_DEVICE int32_t max_relu(int32_t a, int32_t b) {
 /// @return The largest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType max_relu_s16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "max.relu.s16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "max.relu.s16x2 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "max: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX800("max.relu.s16x2", true);
   uint32_t d;
   asm("max.relu.s16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -243,9 +272,8 @@ PTXGEN_DEVICE AType max_relu_s16x2(AType a, BType b) {
 /// @return The largest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType max_relu_s8x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "max.relu.s8x4: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "max.relu.s8x4 needs sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "max: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_ETC_55049C("max.relu.s8x4", true);
   uint32_t d;
   asm("max.relu.s8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -261,8 +289,7 @@ PTXGEN_DEVICE AType max_relu_s8x4(AType a, BType b) {
 /// @return The largest value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float max_xorsign_abs(float a, float b) {
-  static_assert(Host || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720),
-    "max.xorsign.abs.f32 needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM86_PTX720("max.xorsign.abs.f32", true);
   float d;
   asm("max.xorsign.abs.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
@@ -278,7 +305,7 @@ PTXGEN_DEVICE float max_xorsign_abs(float a, float b) {
 /// @return The largest value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float max_NaN(float a, float b) {
-  static_assert(Host || (PTXGEN_SM >= 80), "max.NaN.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX700("max.NaN.f32", true);
   float d;
   asm("max.NaN.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
@@ -295,8 +322,7 @@ PTXGEN_DEVICE float max_NaN(float a, float b) {
 /// @return The largest value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float max_NaN(float a, float b, float c) {
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-    "max.NaN.f32 needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100_PTX880("max.NaN.f32", true);
   float d;
   asm("max.NaN.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
@@ -312,8 +338,7 @@ PTXGEN_DEVICE float max_NaN(float a, float b, float c) {
 /// @return The largest value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float max_NaN_xorsign_abs(float a, float b) {
-  static_assert(Host || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720),
-    "max.NaN.xorsign.abs.f32 needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM86_PTX720("max.NaN.xorsign.abs.f32", true);
   float d;
   asm("max.NaN.xorsign.abs.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
@@ -345,8 +370,7 @@ PTXGEN_DEVICE float max_ftz(float a, float b) {
 /// @return The largest value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float max_ftz(float a, float b, float c) {
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-    "max.ftz.f32 needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100_PTX880("max.ftz.f32", true);
   float d;
   asm("max.ftz.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
@@ -362,8 +386,7 @@ PTXGEN_DEVICE float max_ftz(float a, float b, float c) {
 /// @return The largest value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float max_ftz_xorsign_abs(float a, float b) {
-  static_assert(Host || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720),
-    "max.ftz.xorsign.abs.f32 needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM86_PTX720("max.ftz.xorsign.abs.f32", true);
   float d;
   asm("max.ftz.xorsign.abs.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
@@ -379,8 +402,7 @@ PTXGEN_DEVICE float max_ftz_xorsign_abs(float a, float b) {
 /// @return The largest value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float max_ftz_NaN(float a, float b) {
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "max.ftz.NaN.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX700("max.ftz.NaN.f32", true);
   float d;
   asm("max.ftz.NaN.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
@@ -397,8 +419,7 @@ PTXGEN_DEVICE float max_ftz_NaN(float a, float b) {
 /// @return The largest value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float max_ftz_NaN(float a, float b, float c) {
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-    "max.ftz.NaN.f32 needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100_PTX880("max.ftz.NaN.f32", true);
   float d;
   asm("max.ftz.NaN.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
@@ -414,8 +435,7 @@ PTXGEN_DEVICE float max_ftz_NaN(float a, float b, float c) {
 /// @return The largest value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float max_ftz_NaN_xorsign_abs(float a, float b) {
-  static_assert(Host || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720),
-    "max.ftz.NaN.xorsign.abs.f32 needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM86_PTX720("max.ftz.NaN.xorsign.abs.f32", true);
   float d;
   asm("max.ftz.NaN.xorsign.abs.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
@@ -432,8 +452,7 @@ PTXGEN_DEVICE float max_ftz_NaN_xorsign_abs(float a, float b) {
 /// @return The largest value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float max_abs(float a, float b, float c) {
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-    "max.abs.f32 needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100_PTX880("max.abs.f32", true);
   float d;
   asm("max.abs.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
@@ -450,8 +469,7 @@ PTXGEN_DEVICE float max_abs(float a, float b, float c) {
 /// @return The largest value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float max_NaN_abs(float a, float b, float c) {
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-    "max.NaN.abs.f32 needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100_PTX880("max.NaN.abs.f32", true);
   float d;
   asm("max.NaN.abs.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
@@ -468,8 +486,7 @@ PTXGEN_DEVICE float max_NaN_abs(float a, float b, float c) {
 /// @return The largest value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float max_ftz_abs(float a, float b, float c) {
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-    "max.ftz.abs.f32 needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100_PTX880("max.ftz.abs.f32", true);
   float d;
   asm("max.ftz.abs.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
@@ -486,8 +503,7 @@ PTXGEN_DEVICE float max_ftz_abs(float a, float b, float c) {
 /// @return The largest value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float max_ftz_NaN_abs(float a, float b, float c) {
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-    "max.ftz.NaN.abs.f32 needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100_PTX880("max.ftz.NaN.abs.f32", true);
   float d;
   asm("max.ftz.NaN.abs.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
@@ -503,8 +519,8 @@ PTXGEN_DEVICE float max_ftz_NaN_abs(float a, float b, float c) {
 /// @return The largest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType max_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "max.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80), "max.f16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "max: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("max.f16", true);
   uint16_t d;
   asm("max.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -520,8 +536,8 @@ PTXGEN_DEVICE AType max_f16(AType a, BType b) {
 /// @return The largest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType max_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "max.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80), "max.f16x2 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "max: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("max.f16x2", true);
   uint32_t d;
   asm("max.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -537,8 +553,8 @@ PTXGEN_DEVICE AType max_f16x2(AType a, BType b) {
 /// @return The largest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType max_bf16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "max.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80), "max.bf16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "max: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("max.bf16", true);
   uint16_t d;
   asm("max.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -554,8 +570,8 @@ PTXGEN_DEVICE AType max_bf16(AType a, BType b) {
 /// @return The largest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType max_bf16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "max.bf16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80), "max.bf16x2 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "max: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("max.bf16x2", true);
   uint32_t d;
   asm("max.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -571,12 +587,10 @@ PTXGEN_DEVICE AType max_bf16x2(AType a, BType b) {
 /// @return The largest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType max_xorsign_abs_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "max.xorsign.abs.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720),
-    "max.xorsign.abs.f16 needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "max: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM86_PTX720("max.xorsign.abs.f16", true);
   uint16_t d;
-  asm(
-    "max.xorsign.abs.f16 %0, %1, %2;"
+  asm("max.xorsign.abs.f16 %0, %1, %2;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -592,12 +606,10 @@ PTXGEN_DEVICE AType max_xorsign_abs_f16(AType a, BType b) {
 /// @return The largest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType max_xorsign_abs_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "max.xorsign.abs.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720),
-    "max.xorsign.abs.f16x2 needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "max: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM86_PTX720("max.xorsign.abs.f16x2", true);
   uint32_t d;
-  asm(
-    "max.xorsign.abs.f16x2 %0, %1, %2;"
+  asm("max.xorsign.abs.f16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -613,12 +625,10 @@ PTXGEN_DEVICE AType max_xorsign_abs_f16x2(AType a, BType b) {
 /// @return The largest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType max_xorsign_abs_bf16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "max.xorsign.abs.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720),
-    "max.xorsign.abs.bf16 needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "max: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM86_PTX720("max.xorsign.abs.bf16", true);
   uint16_t d;
-  asm(
-    "max.xorsign.abs.bf16 %0, %1, %2;"
+  asm("max.xorsign.abs.bf16 %0, %1, %2;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -634,12 +644,10 @@ PTXGEN_DEVICE AType max_xorsign_abs_bf16(AType a, BType b) {
 /// @return The largest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType max_xorsign_abs_bf16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "max.xorsign.abs.bf16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720),
-    "max.xorsign.abs.bf16x2 needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "max: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM86_PTX720("max.xorsign.abs.bf16x2", true);
   uint32_t d;
-  asm(
-    "max.xorsign.abs.bf16x2 %0, %1, %2;"
+  asm("max.xorsign.abs.bf16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -655,8 +663,8 @@ PTXGEN_DEVICE AType max_xorsign_abs_bf16x2(AType a, BType b) {
 /// @return The largest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType max_NaN_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "max.NaN.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80), "max.NaN.f16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "max: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("max.NaN.f16", true);
   uint16_t d;
   asm("max.NaN.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -672,8 +680,8 @@ PTXGEN_DEVICE AType max_NaN_f16(AType a, BType b) {
 /// @return The largest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType max_NaN_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "max.NaN.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80), "max.NaN.f16x2 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "max: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("max.NaN.f16x2", true);
   uint32_t d;
   asm("max.NaN.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -689,8 +697,8 @@ PTXGEN_DEVICE AType max_NaN_f16x2(AType a, BType b) {
 /// @return The largest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType max_NaN_bf16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "max.NaN.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80), "max.NaN.bf16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "max: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("max.NaN.bf16", true);
   uint16_t d;
   asm("max.NaN.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -706,9 +714,8 @@ PTXGEN_DEVICE AType max_NaN_bf16(AType a, BType b) {
 /// @return The largest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType max_NaN_bf16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "max.NaN.bf16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "max.NaN.bf16x2 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "max: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("max.NaN.bf16x2", true);
   uint32_t d;
   asm("max.NaN.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -724,12 +731,10 @@ PTXGEN_DEVICE AType max_NaN_bf16x2(AType a, BType b) {
 /// @return The largest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType max_NaN_xorsign_abs_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "max.NaN.xorsign.abs.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720),
-    "max.NaN.xorsign.abs.f16 needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "max: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM86_PTX720("max.NaN.xorsign.abs.f16", true);
   uint16_t d;
-  asm(
-    "max.NaN.xorsign.abs.f16 %0, %1, %2;"
+  asm("max.NaN.xorsign.abs.f16 %0, %1, %2;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -745,13 +750,10 @@ PTXGEN_DEVICE AType max_NaN_xorsign_abs_f16(AType a, BType b) {
 /// @return The largest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType max_NaN_xorsign_abs_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "max.NaN.xorsign.abs.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720),
-    "max.NaN.xorsign.abs.f16x2 needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "max: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM86_PTX720("max.NaN.xorsign.abs.f16x2", true);
   uint32_t d;
-  asm(
-    "max.NaN.xorsign.abs.f16x2 %0, %1, %2;"
+  asm("max.NaN.xorsign.abs.f16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -767,13 +769,10 @@ PTXGEN_DEVICE AType max_NaN_xorsign_abs_f16x2(AType a, BType b) {
 /// @return The largest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType max_NaN_xorsign_abs_bf16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>,
-    "max.NaN.xorsign.abs.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720),
-    "max.NaN.xorsign.abs.bf16 needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "max: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM86_PTX720("max.NaN.xorsign.abs.bf16", true);
   uint16_t d;
-  asm(
-    "max.NaN.xorsign.abs.bf16 %0, %1, %2;"
+  asm("max.NaN.xorsign.abs.bf16 %0, %1, %2;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -789,13 +788,10 @@ PTXGEN_DEVICE AType max_NaN_xorsign_abs_bf16(AType a, BType b) {
 /// @return The largest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType max_NaN_xorsign_abs_bf16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "max.NaN.xorsign.abs.bf16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720),
-    "max.NaN.xorsign.abs.bf16x2 needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "max: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM86_PTX720("max.NaN.xorsign.abs.bf16x2", true);
   uint32_t d;
-  asm(
-    "max.NaN.xorsign.abs.bf16x2 %0, %1, %2;"
+  asm("max.NaN.xorsign.abs.bf16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -811,8 +807,8 @@ PTXGEN_DEVICE AType max_NaN_xorsign_abs_bf16x2(AType a, BType b) {
 /// @return The largest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType max_ftz_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "max.ftz.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80), "max.ftz.f16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "max: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("max.ftz.f16", true);
   uint16_t d;
   asm("max.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -828,8 +824,8 @@ PTXGEN_DEVICE AType max_ftz_f16(AType a, BType b) {
 /// @return The largest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType max_ftz_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "max.ftz.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80), "max.ftz.f16x2 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "max: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("max.ftz.f16x2", true);
   uint32_t d;
   asm("max.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -845,12 +841,10 @@ PTXGEN_DEVICE AType max_ftz_f16x2(AType a, BType b) {
 /// @return The largest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType max_ftz_xorsign_abs_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "max.ftz.xorsign.abs.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720),
-    "max.ftz.xorsign.abs.f16 needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "max: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM86_PTX720("max.ftz.xorsign.abs.f16", true);
   uint16_t d;
-  asm(
-    "max.ftz.xorsign.abs.f16 %0, %1, %2;"
+  asm("max.ftz.xorsign.abs.f16 %0, %1, %2;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -866,13 +860,10 @@ PTXGEN_DEVICE AType max_ftz_xorsign_abs_f16(AType a, BType b) {
 /// @return The largest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType max_ftz_xorsign_abs_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "max.ftz.xorsign.abs.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720),
-    "max.ftz.xorsign.abs.f16x2 needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "max: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM86_PTX720("max.ftz.xorsign.abs.f16x2", true);
   uint32_t d;
-  asm(
-    "max.ftz.xorsign.abs.f16x2 %0, %1, %2;"
+  asm("max.ftz.xorsign.abs.f16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -888,9 +879,8 @@ PTXGEN_DEVICE AType max_ftz_xorsign_abs_f16x2(AType a, BType b) {
 /// @return The largest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType max_ftz_NaN_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "max.ftz.NaN.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "max.ftz.NaN.f16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "max: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("max.ftz.NaN.f16", true);
   uint16_t d;
   asm("max.ftz.NaN.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -906,9 +896,8 @@ PTXGEN_DEVICE AType max_ftz_NaN_f16(AType a, BType b) {
 /// @return The largest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType max_ftz_NaN_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "max.ftz.NaN.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "max.ftz.NaN.f16x2 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "max: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("max.ftz.NaN.f16x2", true);
   uint32_t d;
   asm("max.ftz.NaN.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -924,13 +913,10 @@ PTXGEN_DEVICE AType max_ftz_NaN_f16x2(AType a, BType b) {
 /// @return The largest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType max_ftz_NaN_xorsign_abs_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>,
-    "max.ftz.NaN.xorsign.abs.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720),
-    "max.ftz.NaN.xorsign.abs.f16 needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "max: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM86_PTX720("max.ftz.NaN.xorsign.abs.f16", true);
   uint16_t d;
-  asm(
-    "max.ftz.NaN.xorsign.abs.f16 %0, %1, %2;"
+  asm("max.ftz.NaN.xorsign.abs.f16 %0, %1, %2;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -946,13 +932,10 @@ PTXGEN_DEVICE AType max_ftz_NaN_xorsign_abs_f16(AType a, BType b) {
 /// @return The largest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType max_ftz_NaN_xorsign_abs_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "max.ftz.NaN.xorsign.abs.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720),
-    "max.ftz.NaN.xorsign.abs.f16x2 needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "max: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM86_PTX720("max.ftz.NaN.xorsign.abs.f16x2", true);
   uint32_t d;
-  asm(
-    "max.ftz.NaN.xorsign.abs.f16x2 %0, %1, %2;"
+  asm("max.ftz.NaN.xorsign.abs.f16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);

@@ -17,6 +17,52 @@
 #define PTXGEN_HAS_MBARRIER_ARRIVE_NO_COMPLETE (PTXGEN_SM >= 80)
 
 #ifdef PTXGEN_DEVICE
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/mbarrier_arrive.cuh"
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800)
+#define PTXGEN_NEEDS_SM80_PTX800(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX800(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
+#define PTXGEN_NEEDS_SM90_PTX860(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX860(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Arrives at a barrier in shared memory.
@@ -29,14 +75,11 @@ namespace ptxgen {
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t mbarrier_arrive(AddrPtr addr) {
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive.shared.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive.shared.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mbarrier.arrive.shared.b64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive.shared.b64", true);
   uint64_t state;
-  asm volatile(
-    "mbarrier.arrive.shared.b64 %0, [%1];"
+  asm volatile("mbarrier.arrive.shared.b64 %0, [%1];"
     : "=l"(state)
     : "r"(detail::as_shared(addr))
     : "memory");
@@ -54,14 +97,11 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(AddrPtr addr) {
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t mbarrier_arrive(AddrPtr addr, uint32_t count) {
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive.shared::cta.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive.shared::cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mbarrier.arrive.shared::cta.b64 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX780("mbarrier.arrive.shared::cta.b64", true);
   uint64_t state;
-  asm volatile(
-    "mbarrier.arrive.shared::cta.b64 %0, [%1], %2;"
+  asm volatile("mbarrier.arrive.shared::cta.b64 %0, [%1], %2;"
     : "=l"(state)
     : "r"(detail::as_shared(addr)), "r"(count)
     : "memory");
@@ -78,17 +118,14 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(AddrPtr addr, uint32_t count) {
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t mbarrier_arrive(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "mbarrier.arrive.b64 takes space_shared or space_generic here");
+    "mbarrier.arrive takes space_shared or space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mbarrier.arrive.b64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive.b64", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
-    asm volatile(
-      "mbarrier.arrive.shared.b64 %0, [%1];"
+    asm volatile("mbarrier.arrive.shared.b64 %0, [%1];"
       : "=l"(state)
       : "r"(detail::as_shared(addr))
       : "memory");
@@ -99,7 +136,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(space_t<Space>, AddrPtr addr) {
     return state;
   } else {
     static_assert(detail::never<Host>,
-      "mbarrier.arrive.b64 has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive`");
+      "mbarrier.arrive has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive`");
   }
 }
 
@@ -112,11 +149,9 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(space_t<Space>, AddrPtr addr) {
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mbarrier_arrive(space_cluster_t, AddrPtr addr) {
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive.shared::cluster.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive.shared::cluster.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.arrive.shared::cluster.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.shared::cluster.b64", true);
   asm volatile("mbarrier.arrive.shared::cluster.b64 _, [%0];" : : "r"(detail::as_cluster(addr)) : "memory");
 }
 
@@ -131,32 +166,28 @@ PTXGEN_DEVICE void mbarrier_arrive(space_cluster_t, AddrPtr addr) {
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t mbarrier_arrive(space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "mbarrier.arrive.b64 takes space_shared or space_generic here");
+    "mbarrier.arrive takes space_shared or space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mbarrier.arrive.b64 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX780("mbarrier.arrive.b64", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
-    asm volatile(
-      "mbarrier.arrive.shared::cta.b64 %0, [%1], %2;"
+    asm volatile("mbarrier.arrive.shared::cta.b64 %0, [%1], %2;"
       : "=l"(state)
       : "r"(detail::as_shared(addr)), "r"(count)
       : "memory");
     return state;
   } else if constexpr (Space == dot_space::generic) {
     uint64_t state;
-    asm volatile(
-      "mbarrier.arrive.b64 %0, [%1], %2;"
+    asm volatile("mbarrier.arrive.b64 %0, [%1], %2;"
       : "=l"(state)
       : "l"(detail::as_generic(addr)), "r"(count)
       : "memory");
     return state;
   } else {
     static_assert(detail::never<Host>,
-      "mbarrier.arrive.b64 has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive`");
+      "mbarrier.arrive has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive`");
   }
 }
 
@@ -170,13 +201,10 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(space_t<Space>, AddrPtr addr, uint32_t co
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mbarrier_arrive(space_cluster_t, AddrPtr addr, uint32_t count) {
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive.shared::cluster.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive.shared::cluster.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.arrive.shared::cluster.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "mbarrier.arrive.shared::cluster.b64 _, [%0], %1;"
+    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.shared::cluster.b64", true);
+  asm volatile("mbarrier.arrive.shared::cluster.b64 _, [%0], %1;"
     :
     : "r"(detail::as_cluster(addr)), "r"(count)
     : "memory");
@@ -196,78 +224,46 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive.b64 takes sem_relaxed or sem_release here");
+    "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive.b64 takes scope_cta or scope_cluster here");
+    "mbarrier.arrive takes scope_cta or scope_cluster here");
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "mbarrier.arrive.b64 takes space_shared or space_generic here");
+    "mbarrier.arrive takes space_shared or space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800),
-    "mbarrier.arrive.b64 needs sm_80 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.arrive.b64 with scope_cluster needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860),
-    "mbarrier.arrive.b64 with sem_relaxed needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX800("mbarrier.arrive.b64", true);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.b64 with scope_cluster", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.b64 with sem_relaxed", Sem == dot_sem::relaxed);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
-    if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.arrive.release.cta.shared::cta.b64 %0, [%1];"
-        : "=l"(state)
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "mbarrier.arrive.release.cluster.shared::cta.b64 %0, [%1];"
-        : "=l"(state)
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.arrive.relaxed.cta.shared::cta.b64 %0, [%1];"
-        : "=l"(state)
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else
-      asm volatile(
-        "mbarrier.arrive.relaxed.cluster.shared::cta.b64 %0, [%1];"
-        : "=l"(state)
-        : "r"(detail::as_shared(addr))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("mbarrier.arrive%2%3.shared::cta.b64 %0, [%1];", 2, Sem, Scope)
+      : "=l"(state)
+      : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive" M0 M1 ".shared::cta.b64 %0, [%1];" : "=l"(state) : "r"(detail::as_shared(addr)) : "memory");
+    PTXGEN_FORMS_B80E6C64("mbarrier.arrive")
+#undef PTXGEN_FORM
+#endif
     return state;
   } else if constexpr (Space == dot_space::generic) {
     uint64_t state;
-    if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.arrive.release.cta.b64 %0, [%1];"
-        : "=l"(state)
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "mbarrier.arrive.release.cluster.b64 %0, [%1];"
-        : "=l"(state)
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.arrive.relaxed.cta.b64 %0, [%1];"
-        : "=l"(state)
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else
-      asm volatile(
-        "mbarrier.arrive.relaxed.cluster.b64 %0, [%1];"
-        : "=l"(state)
-        : "l"(detail::as_generic(addr))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("mbarrier.arrive%2%3.b64 %0, [%1];", 2, Sem, Scope)
+      : "=l"(state)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive" M0 M1 ".b64 %0, [%1];" : "=l"(state) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_B80E6C64("mbarrier.arrive")
+#undef PTXGEN_FORM
+#endif
     return state;
   } else {
     static_assert(detail::never<Host>,
-      "mbarrier.arrive.b64 has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive`");
+      "mbarrier.arrive has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive`");
   }
 }
 
@@ -283,41 +279,24 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive.shared::cluster.b64 takes sem_relaxed or sem_release here");
+    "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive.shared::cluster.b64 takes scope_cta or scope_cluster here");
+    "mbarrier.arrive takes scope_cta or scope_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive.shared::cluster.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive.shared::cluster.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.arrive.shared::cluster.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860),
-    "mbarrier.arrive.shared::cluster.b64 with sem_relaxed needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-    asm volatile(
-      "mbarrier.arrive.release.cta.shared::cluster.b64 _, [%0];"
-      :
-      : "r"(detail::as_cluster(addr))
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-    asm volatile(
-      "mbarrier.arrive.release.cluster.shared::cluster.b64 _, [%0];"
-      :
-      : "r"(detail::as_cluster(addr))
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "mbarrier.arrive.relaxed.cta.shared::cluster.b64 _, [%0];"
-      :
-      : "r"(detail::as_cluster(addr))
-      : "memory");
-  else
-    asm volatile(
-      "mbarrier.arrive.relaxed.cluster.shared::cluster.b64 _, [%0];"
-      :
-      : "r"(detail::as_cluster(addr))
-      : "memory");
+    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.shared::cluster.b64", true);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.shared::cluster.b64 with sem_relaxed", Sem == dot_sem::relaxed);
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("mbarrier.arrive%1%2.shared::cluster.b64 _, [%0];", 1, Sem, Scope)
+    :
+    : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive" M0 M1 ".shared::cluster.b64 _, [%0];" : : "r"(detail::as_cluster(addr)) : "memory");
+  PTXGEN_FORMS_B80E6C64("mbarrier.arrive")
+#undef PTXGEN_FORM
+#endif
 }
 
 /// Arrives at a barrier in shared memory.
@@ -335,76 +314,45 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive.b64 takes sem_relaxed or sem_release here");
+    "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive.b64 takes scope_cta or scope_cluster here");
+    "mbarrier.arrive takes scope_cta or scope_cluster here");
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "mbarrier.arrive.b64 takes space_shared or space_generic here");
+    "mbarrier.arrive takes space_shared or space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.arrive.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860),
-    "mbarrier.arrive.b64 with sem_relaxed needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.b64", true);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.b64 with sem_relaxed", Sem == dot_sem::relaxed);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
-    if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.arrive.release.cta.shared::cta.b64 %0, [%1], %2;"
-        : "=l"(state)
-        : "r"(detail::as_shared(addr)), "r"(count)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "mbarrier.arrive.release.cluster.shared::cta.b64 %0, [%1], %2;"
-        : "=l"(state)
-        : "r"(detail::as_shared(addr)), "r"(count)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.arrive.relaxed.cta.shared::cta.b64 %0, [%1], %2;"
-        : "=l"(state)
-        : "r"(detail::as_shared(addr)), "r"(count)
-        : "memory");
-    else
-      asm volatile(
-        "mbarrier.arrive.relaxed.cluster.shared::cta.b64 %0, [%1], %2;"
-        : "=l"(state)
-        : "r"(detail::as_shared(addr)), "r"(count)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("mbarrier.arrive%3%4.shared::cta.b64 %0, [%1], %2;", 3, Sem, Scope)
+      : "=l"(state)
+      : "r"(detail::as_shared(addr)), "r"(count), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive" M0 M1 ".shared::cta.b64 %0, [%1], %2;" : "=l"(state) : "r"(detail::as_shared(addr)), "r"(count) : "memory");
+    PTXGEN_FORMS_B80E6C64("mbarrier.arrive")
+#undef PTXGEN_FORM
+#endif
     return state;
   } else if constexpr (Space == dot_space::generic) {
     uint64_t state;
-    if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.arrive.release.cta.b64 %0, [%1], %2;"
-        : "=l"(state)
-        : "l"(detail::as_generic(addr)), "r"(count)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "mbarrier.arrive.release.cluster.b64 %0, [%1], %2;"
-        : "=l"(state)
-        : "l"(detail::as_generic(addr)), "r"(count)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.arrive.relaxed.cta.b64 %0, [%1], %2;"
-        : "=l"(state)
-        : "l"(detail::as_generic(addr)), "r"(count)
-        : "memory");
-    else
-      asm volatile(
-        "mbarrier.arrive.relaxed.cluster.b64 %0, [%1], %2;"
-        : "=l"(state)
-        : "l"(detail::as_generic(addr)), "r"(count)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("mbarrier.arrive%3%4.b64 %0, [%1], %2;", 3, Sem, Scope)
+      : "=l"(state)
+      : "l"(detail::as_generic(addr)), "r"(count), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive" M0 M1 ".b64 %0, [%1], %2;" : "=l"(state) : "l"(detail::as_generic(addr)), "r"(count) : "memory");
+    PTXGEN_FORMS_B80E6C64("mbarrier.arrive")
+#undef PTXGEN_FORM
+#endif
     return state;
   } else {
     static_assert(detail::never<Host>,
-      "mbarrier.arrive.b64 has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive`");
+      "mbarrier.arrive has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive`");
   }
 }
 
@@ -421,41 +369,24 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive.shared::cluster.b64 takes sem_relaxed or sem_release here");
+    "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive.shared::cluster.b64 takes scope_cta or scope_cluster here");
+    "mbarrier.arrive takes scope_cta or scope_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive.shared::cluster.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive.shared::cluster.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.arrive.shared::cluster.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860),
-    "mbarrier.arrive.shared::cluster.b64 with sem_relaxed needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-    asm volatile(
-      "mbarrier.arrive.release.cta.shared::cluster.b64 _, [%0], %1;"
-      :
-      : "r"(detail::as_cluster(addr)), "r"(count)
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-    asm volatile(
-      "mbarrier.arrive.release.cluster.shared::cluster.b64 _, [%0], %1;"
-      :
-      : "r"(detail::as_cluster(addr)), "r"(count)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "mbarrier.arrive.relaxed.cta.shared::cluster.b64 _, [%0], %1;"
-      :
-      : "r"(detail::as_cluster(addr)), "r"(count)
-      : "memory");
-  else
-    asm volatile(
-      "mbarrier.arrive.relaxed.cluster.shared::cluster.b64 _, [%0], %1;"
-      :
-      : "r"(detail::as_cluster(addr)), "r"(count)
-      : "memory");
+    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.shared::cluster.b64", true);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.shared::cluster.b64 with sem_relaxed", Sem == dot_sem::relaxed);
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("mbarrier.arrive%2%3.shared::cluster.b64 _, [%0], %1;", 2, Sem, Scope)
+    :
+    : "r"(detail::as_cluster(addr)), "r"(count), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive" M0 M1 ".shared::cluster.b64 _, [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(count) : "memory");
+  PTXGEN_FORMS_B80E6C64("mbarrier.arrive")
+#undef PTXGEN_FORM
+#endif
 }
 
 /// Arrives at a barrier in any block of the cluster.
@@ -467,16 +398,12 @@ PTXGEN_DEVICE void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, 
 /// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t blocks) {
-  static_assert(Space == dot_space::cluster,
-    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 takes space_cluster here");
+  static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  asm volatile(
-    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;"
+    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64", true);
+  asm volatile("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;"
     :
     : "r"(detail::as_cluster(addr)), "r"(blocks)
     : "memory");
@@ -492,16 +419,12 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(space_t<Space>, AddrPtr addr, u
 /// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
-  static_assert(Space == dot_space::cluster,
-    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 takes space_cluster here");
+  static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  asm volatile(
-    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;"
+    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64", true);
+  asm volatile("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;"
     :
     : "r"(detail::as_cluster(addr)), "r"(count), "r"(blocks)
     : "memory");
@@ -522,21 +445,16 @@ template <
 PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 takes sem_relaxed or sem_release here");
+    "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::cluster,
-    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 takes space_cluster here");
+    "mbarrier.arrive takes scope_cta or scope_cluster here");
+  static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("mbarrier.arrive%2%3.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;", 2, Sem, Scope)
+    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64", true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.arrive");
+  asm volatile(PTXGEN_SPLICE("mbarrier.arrive%2%3.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;", 2, Sem, Scope)
     :
     : "r"(detail::as_cluster(addr)), "r"(blocks), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
@@ -558,21 +476,16 @@ template <
 PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 takes sem_relaxed or sem_release here");
+    "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::cluster,
-    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 takes space_cluster here");
+    "mbarrier.arrive takes scope_cta or scope_cluster here");
+  static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("mbarrier.arrive%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;", 3, Sem, Scope)
+    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64", true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.arrive");
+  asm volatile(PTXGEN_SPLICE("mbarrier.arrive%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;", 3, Sem, Scope)
     :
     : "r"(detail::as_cluster(addr)), "r"(count), "r"(blocks), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
@@ -589,14 +502,11 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(AddrPtr addr, uint32_t bytes) {
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive.expect_tx.shared::cta.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive.expect_tx.shared::cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.arrive.expect_tx.shared::cta.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.shared::cta.b64", true);
   uint64_t state;
-  asm volatile(
-    "mbarrier.arrive.expect_tx.shared::cta.b64 %0, [%1], %2;"
+  asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 %0, [%1], %2;"
     : "=l"(state)
     : "r"(detail::as_shared(addr)), "r"(bytes)
     : "memory");
@@ -614,32 +524,28 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(AddrPtr addr, uint32_t bytes) {
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(space_t<Space>, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "mbarrier.arrive.expect_tx.b64 takes space_shared or space_generic here");
+    "mbarrier.arrive takes space_shared or space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive.expect_tx.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive.expect_tx.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.arrive.expect_tx.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.b64", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
-    asm volatile(
-      "mbarrier.arrive.expect_tx.shared::cta.b64 %0, [%1], %2;"
+    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 %0, [%1], %2;"
       : "=l"(state)
       : "r"(detail::as_shared(addr)), "r"(bytes)
       : "memory");
     return state;
   } else if constexpr (Space == dot_space::generic) {
     uint64_t state;
-    asm volatile(
-      "mbarrier.arrive.expect_tx.b64 %0, [%1], %2;"
+    asm volatile("mbarrier.arrive.expect_tx.b64 %0, [%1], %2;"
       : "=l"(state)
       : "l"(detail::as_generic(addr)), "r"(bytes)
       : "memory");
     return state;
   } else {
     static_assert(detail::never<Host>,
-      "mbarrier.arrive.expect_tx.b64 has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive`");
+      "mbarrier.arrive has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive`");
   }
 }
 
@@ -653,13 +559,10 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(space_t<Space>, AddrPtr addr, u
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mbarrier_arrive_expect_tx(space_cluster_t, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive.expect_tx.shared::cluster.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive.expect_tx.shared::cluster.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.arrive.expect_tx.shared::cluster.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "mbarrier.arrive.expect_tx.shared::cluster.b64 _, [%0], %1;"
+    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.shared::cluster.b64", true);
+  asm volatile("mbarrier.arrive.expect_tx.shared::cluster.b64 _, [%0], %1;"
     :
     : "r"(detail::as_cluster(addr)), "r"(bytes)
     : "memory");
@@ -681,76 +584,45 @@ template <
 PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive.expect_tx.b64 takes sem_relaxed or sem_release here");
+    "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive.expect_tx.b64 takes scope_cta or scope_cluster here");
+    "mbarrier.arrive takes scope_cta or scope_cluster here");
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "mbarrier.arrive.expect_tx.b64 takes space_shared or space_generic here");
+    "mbarrier.arrive takes space_shared or space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive.expect_tx.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive.expect_tx.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.arrive.expect_tx.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860),
-    "mbarrier.arrive.expect_tx.b64 with sem_relaxed needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.b64", true);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.expect_tx.b64 with sem_relaxed", Sem == dot_sem::relaxed);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
-    if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.arrive.expect_tx.release.cta.shared::cta.b64 %0, [%1], %2;"
-        : "=l"(state)
-        : "r"(detail::as_shared(addr)), "r"(bytes)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "mbarrier.arrive.expect_tx.release.cluster.shared::cta.b64 %0, [%1], %2;"
-        : "=l"(state)
-        : "r"(detail::as_shared(addr)), "r"(bytes)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.arrive.expect_tx.relaxed.cta.shared::cta.b64 %0, [%1], %2;"
-        : "=l"(state)
-        : "r"(detail::as_shared(addr)), "r"(bytes)
-        : "memory");
-    else
-      asm volatile(
-        "mbarrier.arrive.expect_tx.relaxed.cluster.shared::cta.b64 %0, [%1], %2;"
-        : "=l"(state)
-        : "r"(detail::as_shared(addr)), "r"(bytes)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("mbarrier.arrive.expect_tx%3%4.shared::cta.b64 %0, [%1], %2;", 3, Sem, Scope)
+      : "=l"(state)
+      : "r"(detail::as_shared(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive.expect_tx" M0 M1 ".shared::cta.b64 %0, [%1], %2;" : "=l"(state) : "r"(detail::as_shared(addr)), "r"(bytes) : "memory");
+    PTXGEN_FORMS_B80E6C64("mbarrier.arrive")
+#undef PTXGEN_FORM
+#endif
     return state;
   } else if constexpr (Space == dot_space::generic) {
     uint64_t state;
-    if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.arrive.expect_tx.release.cta.b64 %0, [%1], %2;"
-        : "=l"(state)
-        : "l"(detail::as_generic(addr)), "r"(bytes)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "mbarrier.arrive.expect_tx.release.cluster.b64 %0, [%1], %2;"
-        : "=l"(state)
-        : "l"(detail::as_generic(addr)), "r"(bytes)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.arrive.expect_tx.relaxed.cta.b64 %0, [%1], %2;"
-        : "=l"(state)
-        : "l"(detail::as_generic(addr)), "r"(bytes)
-        : "memory");
-    else
-      asm volatile(
-        "mbarrier.arrive.expect_tx.relaxed.cluster.b64 %0, [%1], %2;"
-        : "=l"(state)
-        : "l"(detail::as_generic(addr)), "r"(bytes)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("mbarrier.arrive.expect_tx%3%4.b64 %0, [%1], %2;", 3, Sem, Scope)
+      : "=l"(state)
+      : "l"(detail::as_generic(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive.expect_tx" M0 M1 ".b64 %0, [%1], %2;" : "=l"(state) : "l"(detail::as_generic(addr)), "r"(bytes) : "memory");
+    PTXGEN_FORMS_B80E6C64("mbarrier.arrive")
+#undef PTXGEN_FORM
+#endif
     return state;
   } else {
     static_assert(detail::never<Host>,
-      "mbarrier.arrive.expect_tx.b64 has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive`");
+      "mbarrier.arrive has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive`");
   }
 }
 
@@ -768,41 +640,24 @@ template <
 PTXGEN_DEVICE void mbarrier_arrive_expect_tx(
   sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive.expect_tx.shared::cluster.b64 takes sem_relaxed or sem_release here");
+    "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive.expect_tx.shared::cluster.b64 takes scope_cta or scope_cluster here");
+    "mbarrier.arrive takes scope_cta or scope_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive.expect_tx.shared::cluster.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive.expect_tx.shared::cluster.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.arrive.expect_tx.shared::cluster.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860),
-    "mbarrier.arrive.expect_tx.shared::cluster.b64 with sem_relaxed needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-    asm volatile(
-      "mbarrier.arrive.expect_tx.release.cta.shared::cluster.b64 _, [%0], %1;"
-      :
-      : "r"(detail::as_cluster(addr)), "r"(bytes)
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-    asm volatile(
-      "mbarrier.arrive.expect_tx.release.cluster.shared::cluster.b64 _, [%0], %1;"
-      :
-      : "r"(detail::as_cluster(addr)), "r"(bytes)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "mbarrier.arrive.expect_tx.relaxed.cta.shared::cluster.b64 _, [%0], %1;"
-      :
-      : "r"(detail::as_cluster(addr)), "r"(bytes)
-      : "memory");
-  else
-    asm volatile(
-      "mbarrier.arrive.expect_tx.relaxed.cluster.shared::cluster.b64 _, [%0], %1;"
-      :
-      : "r"(detail::as_cluster(addr)), "r"(bytes)
-      : "memory");
+    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.shared::cluster.b64", true);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.expect_tx.shared::cluster.b64 with sem_relaxed", Sem == dot_sem::relaxed);
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("mbarrier.arrive.expect_tx%2%3.shared::cluster.b64 _, [%0], %1;", 2, Sem, Scope)
+    :
+    : "r"(detail::as_cluster(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive.expect_tx" M0 M1 ".shared::cluster.b64 _, [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(bytes) : "memory");
+  PTXGEN_FORMS_B80E6C64("mbarrier.arrive")
+#undef PTXGEN_FORM
+#endif
 }
 
 /// Announces transaction bytes to a barrier in any block of the cluster, then arrives once.
@@ -816,16 +671,12 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx(
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(
   space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
-  static_assert(Space == dot_space::cluster,
-    "mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64 takes space_cluster here");
+  static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  asm volatile(
-    "mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;"
+    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64", true);
+  asm volatile("mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;"
     :
     : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks)
     : "memory");
@@ -847,21 +698,16 @@ template <
 PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64 takes sem_relaxed or sem_release here");
+    "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64 takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::cluster,
-    "mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64 takes space_cluster here");
+    "mbarrier.arrive takes scope_cta or scope_cluster here");
+  static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("mbarrier.arrive.expect_tx%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;", 3, Sem, Scope)
+    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64", true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.arrive");
+  asm volatile(PTXGEN_SPLICE("mbarrier.arrive.expect_tx%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;", 3, Sem, Scope)
     :
     : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
@@ -878,14 +724,11 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(AddrPtr addr, uint32_t count) {
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive.noComplete.shared.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive.noComplete.shared.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mbarrier.arrive.noComplete.shared.b64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive.noComplete.shared.b64", true);
   uint64_t state;
-  asm volatile(
-    "mbarrier.arrive.noComplete.shared.b64 %0, [%1], %2;"
+  asm volatile("mbarrier.arrive.noComplete.shared.b64 %0, [%1], %2;"
     : "=l"(state)
     : "r"(detail::as_shared(addr)), "r"(count)
     : "memory");
@@ -903,32 +746,28 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(AddrPtr addr, uint32_t count)
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "mbarrier.arrive.noComplete.b64 takes space_shared or space_generic here");
+    "mbarrier.arrive takes space_shared or space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive.noComplete.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive.noComplete.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mbarrier.arrive.noComplete.b64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive.noComplete.b64", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
-    asm volatile(
-      "mbarrier.arrive.noComplete.shared.b64 %0, [%1], %2;"
+    asm volatile("mbarrier.arrive.noComplete.shared.b64 %0, [%1], %2;"
       : "=l"(state)
       : "r"(detail::as_shared(addr)), "r"(count)
       : "memory");
     return state;
   } else if constexpr (Space == dot_space::generic) {
     uint64_t state;
-    asm volatile(
-      "mbarrier.arrive.noComplete.b64 %0, [%1], %2;"
+    asm volatile("mbarrier.arrive.noComplete.b64 %0, [%1], %2;"
       : "=l"(state)
       : "l"(detail::as_generic(addr)), "r"(count)
       : "memory");
     return state;
   } else {
     static_assert(detail::never<Host>,
-      "mbarrier.arrive.noComplete.b64 has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive`");
+      "mbarrier.arrive has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive`");
   }
 }
 
@@ -945,35 +784,31 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) {
-  static_assert(Sem == dot_sem::release, "mbarrier.arrive.noComplete.release.cta.b64 takes sem_release here");
-  static_assert(Scope == dot_scope::cta, "mbarrier.arrive.noComplete.release.cta.b64 takes scope_cta here");
+  static_assert(Sem == dot_sem::release, "mbarrier.arrive takes sem_release here");
+  static_assert(Scope == dot_scope::cta, "mbarrier.arrive takes scope_cta here");
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "mbarrier.arrive.noComplete.release.cta.b64 takes space_shared or space_generic here");
+    "mbarrier.arrive takes space_shared or space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive.noComplete.release.cta.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive.noComplete.release.cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800),
-    "mbarrier.arrive.noComplete.release.cta.b64 needs sm_80 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX800("mbarrier.arrive.noComplete.release.cta.b64", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
-    asm volatile(
-      "mbarrier.arrive.noComplete.release.cta.shared::cta.b64 %0, [%1], %2;"
+    asm volatile("mbarrier.arrive.noComplete.release.cta.shared::cta.b64 %0, [%1], %2;"
       : "=l"(state)
       : "r"(detail::as_shared(addr)), "r"(count)
       : "memory");
     return state;
   } else if constexpr (Space == dot_space::generic) {
     uint64_t state;
-    asm volatile(
-      "mbarrier.arrive.noComplete.release.cta.b64 %0, [%1], %2;"
+    asm volatile("mbarrier.arrive.noComplete.release.cta.b64 %0, [%1], %2;"
       : "=l"(state)
       : "l"(detail::as_generic(addr)), "r"(count)
       : "memory");
     return state;
   } else {
     static_assert(detail::never<Host>,
-      "mbarrier.arrive.noComplete.release.cta.b64 has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive`");
+      "mbarrier.arrive has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive`");
   }
 }
 

@@ -15,6 +15,52 @@
 #define PTXGEN_HAS_MBARRIER_ARRIVE_DROP_NO_COMPLETE (PTXGEN_SM >= 80)
 
 #ifdef PTXGEN_DEVICE
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/mbarrier_arrive_drop.cuh"
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800)
+#define PTXGEN_NEEDS_SM80_PTX800(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX800(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
+#define PTXGEN_NEEDS_SM90_PTX860(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX860(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Arrives at a barrier in shared memory, and lowers the arrivals that every later phase takes.
@@ -27,14 +73,12 @@ namespace ptxgen {
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(AddrPtr addr) {
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop.shared.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop.shared.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mbarrier.arrive_drop.shared.b64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive_drop.shared.b64", true);
   uint64_t state;
-  asm volatile(
-    "mbarrier.arrive_drop.shared.b64 %0, [%1];"
+  asm volatile("mbarrier.arrive_drop.shared.b64 %0, [%1];"
     : "=l"(state)
     : "r"(detail::as_shared(addr))
     : "memory");
@@ -52,14 +96,12 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(AddrPtr addr) {
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(AddrPtr addr, uint32_t count) {
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop.shared::cta.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop.shared::cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mbarrier.arrive_drop.shared::cta.b64 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX780("mbarrier.arrive_drop.shared::cta.b64", true);
   uint64_t state;
-  asm volatile(
-    "mbarrier.arrive_drop.shared::cta.b64 %0, [%1], %2;"
+  asm volatile("mbarrier.arrive_drop.shared::cta.b64 %0, [%1], %2;"
     : "=l"(state)
     : "r"(detail::as_shared(addr)), "r"(count)
     : "memory");
@@ -76,17 +118,15 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(AddrPtr addr, uint32_t count) {
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "mbarrier.arrive_drop.b64 takes space_shared or space_generic here");
+    "mbarrier.arrive_drop takes space_shared or space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mbarrier.arrive_drop.b64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive_drop.b64", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
-    asm volatile(
-      "mbarrier.arrive_drop.shared.b64 %0, [%1];"
+    asm volatile("mbarrier.arrive_drop.shared.b64 %0, [%1];"
       : "=l"(state)
       : "r"(detail::as_shared(addr))
       : "memory");
@@ -97,7 +137,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr) {
     return state;
   } else {
     static_assert(detail::never<Host>,
-      "mbarrier.arrive_drop.b64 has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive_drop`");
+      "mbarrier.arrive_drop has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive_drop`");
   }
 }
 
@@ -110,13 +150,11 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr) {
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mbarrier_arrive_drop(space_cluster_t, AddrPtr addr) {
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop.shared::cluster.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop.shared::cluster.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.arrive_drop.shared::cluster.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "mbarrier.arrive_drop.shared::cluster.b64 _, [%0];"
+    "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", true);
+  asm volatile("mbarrier.arrive_drop.shared::cluster.b64 _, [%0];"
     :
     : "r"(detail::as_cluster(addr))
     : "memory");
@@ -133,32 +171,29 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(space_cluster_t, AddrPtr addr) {
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "mbarrier.arrive_drop.b64 takes space_shared or space_generic here");
+    "mbarrier.arrive_drop takes space_shared or space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mbarrier.arrive_drop.b64 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX780("mbarrier.arrive_drop.b64", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
-    asm volatile(
-      "mbarrier.arrive_drop.shared::cta.b64 %0, [%1], %2;"
+    asm volatile("mbarrier.arrive_drop.shared::cta.b64 %0, [%1], %2;"
       : "=l"(state)
       : "r"(detail::as_shared(addr)), "r"(count)
       : "memory");
     return state;
   } else if constexpr (Space == dot_space::generic) {
     uint64_t state;
-    asm volatile(
-      "mbarrier.arrive_drop.b64 %0, [%1], %2;"
+    asm volatile("mbarrier.arrive_drop.b64 %0, [%1], %2;"
       : "=l"(state)
       : "l"(detail::as_generic(addr)), "r"(count)
       : "memory");
     return state;
   } else {
     static_assert(detail::never<Host>,
-      "mbarrier.arrive_drop.b64 has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive_drop`");
+      "mbarrier.arrive_drop has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive_drop`");
   }
 }
 
@@ -172,13 +207,11 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr, uint32
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mbarrier_arrive_drop(space_cluster_t, AddrPtr addr, uint32_t count) {
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop.shared::cluster.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop.shared::cluster.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.arrive_drop.shared::cluster.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "mbarrier.arrive_drop.shared::cluster.b64 _, [%0], %1;"
+    "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", true);
+  asm volatile("mbarrier.arrive_drop.shared::cluster.b64 _, [%0], %1;"
     :
     : "r"(detail::as_cluster(addr)), "r"(count)
     : "memory");
@@ -198,78 +231,47 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive_drop.b64 takes sem_relaxed or sem_release here");
+    "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive_drop.b64 takes scope_cta or scope_cluster here");
+    "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "mbarrier.arrive_drop.b64 takes space_shared or space_generic here");
+    "mbarrier.arrive_drop takes space_shared or space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800),
-    "mbarrier.arrive_drop.b64 needs sm_80 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.arrive_drop.b64 with scope_cluster needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860),
-    "mbarrier.arrive_drop.b64 with sem_relaxed needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+    "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX800("mbarrier.arrive_drop.b64", true);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.b64 with scope_cluster", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.b64 with sem_relaxed", Sem == dot_sem::relaxed);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
-    if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.arrive_drop.release.cta.shared::cta.b64 %0, [%1];"
-        : "=l"(state)
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "mbarrier.arrive_drop.release.cluster.shared::cta.b64 %0, [%1];"
-        : "=l"(state)
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.arrive_drop.relaxed.cta.shared::cta.b64 %0, [%1];"
-        : "=l"(state)
-        : "r"(detail::as_shared(addr))
-        : "memory");
-    else
-      asm volatile(
-        "mbarrier.arrive_drop.relaxed.cluster.shared::cta.b64 %0, [%1];"
-        : "=l"(state)
-        : "r"(detail::as_shared(addr))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%2%3.shared::cta.b64 %0, [%1];", 2, Sem, Scope)
+      : "=l"(state)
+      : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive_drop" M0 M1 ".shared::cta.b64 %0, [%1];" : "=l"(state) : "r"(detail::as_shared(addr)) : "memory");
+    PTXGEN_FORMS_B80E6C64("mbarrier.arrive_drop")
+#undef PTXGEN_FORM
+#endif
     return state;
   } else if constexpr (Space == dot_space::generic) {
     uint64_t state;
-    if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.arrive_drop.release.cta.b64 %0, [%1];"
-        : "=l"(state)
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "mbarrier.arrive_drop.release.cluster.b64 %0, [%1];"
-        : "=l"(state)
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.arrive_drop.relaxed.cta.b64 %0, [%1];"
-        : "=l"(state)
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else
-      asm volatile(
-        "mbarrier.arrive_drop.relaxed.cluster.b64 %0, [%1];"
-        : "=l"(state)
-        : "l"(detail::as_generic(addr))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%2%3.b64 %0, [%1];", 2, Sem, Scope)
+      : "=l"(state)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive_drop" M0 M1 ".b64 %0, [%1];" : "=l"(state) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_B80E6C64("mbarrier.arrive_drop")
+#undef PTXGEN_FORM
+#endif
     return state;
   } else {
     static_assert(detail::never<Host>,
-      "mbarrier.arrive_drop.b64 has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive_drop`");
+      "mbarrier.arrive_drop has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive_drop`");
   }
 }
 
@@ -285,41 +287,25 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive_drop.shared::cluster.b64 takes sem_relaxed or sem_release here");
+    "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive_drop.shared::cluster.b64 takes scope_cta or scope_cluster here");
+    "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop.shared::cluster.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop.shared::cluster.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.arrive_drop.shared::cluster.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860),
-    "mbarrier.arrive_drop.shared::cluster.b64 with sem_relaxed needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-    asm volatile(
-      "mbarrier.arrive_drop.release.cta.shared::cluster.b64 _, [%0];"
-      :
-      : "r"(detail::as_cluster(addr))
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-    asm volatile(
-      "mbarrier.arrive_drop.release.cluster.shared::cluster.b64 _, [%0];"
-      :
-      : "r"(detail::as_cluster(addr))
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "mbarrier.arrive_drop.relaxed.cta.shared::cluster.b64 _, [%0];"
-      :
-      : "r"(detail::as_cluster(addr))
-      : "memory");
-  else
-    asm volatile(
-      "mbarrier.arrive_drop.relaxed.cluster.shared::cluster.b64 _, [%0];"
-      :
-      : "r"(detail::as_cluster(addr))
-      : "memory");
+    "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", true);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.shared::cluster.b64 with sem_relaxed", Sem == dot_sem::relaxed);
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%1%2.shared::cluster.b64 _, [%0];", 1, Sem, Scope)
+    :
+    : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive_drop" M0 M1 ".shared::cluster.b64 _, [%0];" : : "r"(detail::as_cluster(addr)) : "memory");
+  PTXGEN_FORMS_B80E6C64("mbarrier.arrive_drop")
+#undef PTXGEN_FORM
+#endif
 }
 
 /// Arrives at a barrier in shared memory, and lowers the arrivals that every later phase takes.
@@ -338,76 +324,46 @@ template <
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive_drop.b64 takes sem_relaxed or sem_release here");
+    "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive_drop.b64 takes scope_cta or scope_cluster here");
+    "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "mbarrier.arrive_drop.b64 takes space_shared or space_generic here");
+    "mbarrier.arrive_drop takes space_shared or space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.arrive_drop.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860),
-    "mbarrier.arrive_drop.b64 with sem_relaxed needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+    "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.b64", true);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.b64 with sem_relaxed", Sem == dot_sem::relaxed);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
-    if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.arrive_drop.release.cta.shared::cta.b64 %0, [%1], %2;"
-        : "=l"(state)
-        : "r"(detail::as_shared(addr)), "r"(count)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "mbarrier.arrive_drop.release.cluster.shared::cta.b64 %0, [%1], %2;"
-        : "=l"(state)
-        : "r"(detail::as_shared(addr)), "r"(count)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.arrive_drop.relaxed.cta.shared::cta.b64 %0, [%1], %2;"
-        : "=l"(state)
-        : "r"(detail::as_shared(addr)), "r"(count)
-        : "memory");
-    else
-      asm volatile(
-        "mbarrier.arrive_drop.relaxed.cluster.shared::cta.b64 %0, [%1], %2;"
-        : "=l"(state)
-        : "r"(detail::as_shared(addr)), "r"(count)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%3%4.shared::cta.b64 %0, [%1], %2;", 3, Sem, Scope)
+      : "=l"(state)
+      : "r"(detail::as_shared(addr)), "r"(count), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive_drop" M0 M1 ".shared::cta.b64 %0, [%1], %2;" : "=l"(state) : "r"(detail::as_shared(addr)), "r"(count) : "memory");
+    PTXGEN_FORMS_B80E6C64("mbarrier.arrive_drop")
+#undef PTXGEN_FORM
+#endif
     return state;
   } else if constexpr (Space == dot_space::generic) {
     uint64_t state;
-    if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.arrive_drop.release.cta.b64 %0, [%1], %2;"
-        : "=l"(state)
-        : "l"(detail::as_generic(addr)), "r"(count)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "mbarrier.arrive_drop.release.cluster.b64 %0, [%1], %2;"
-        : "=l"(state)
-        : "l"(detail::as_generic(addr)), "r"(count)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.arrive_drop.relaxed.cta.b64 %0, [%1], %2;"
-        : "=l"(state)
-        : "l"(detail::as_generic(addr)), "r"(count)
-        : "memory");
-    else
-      asm volatile(
-        "mbarrier.arrive_drop.relaxed.cluster.b64 %0, [%1], %2;"
-        : "=l"(state)
-        : "l"(detail::as_generic(addr)), "r"(count)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%3%4.b64 %0, [%1], %2;", 3, Sem, Scope)
+      : "=l"(state)
+      : "l"(detail::as_generic(addr)), "r"(count), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive_drop" M0 M1 ".b64 %0, [%1], %2;" : "=l"(state) : "l"(detail::as_generic(addr)), "r"(count) : "memory");
+    PTXGEN_FORMS_B80E6C64("mbarrier.arrive_drop")
+#undef PTXGEN_FORM
+#endif
     return state;
   } else {
     static_assert(detail::never<Host>,
-      "mbarrier.arrive_drop.b64 has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive_drop`");
+      "mbarrier.arrive_drop has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive_drop`");
   }
 }
 
@@ -424,41 +380,25 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive_drop.shared::cluster.b64 takes sem_relaxed or sem_release here");
+    "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive_drop.shared::cluster.b64 takes scope_cta or scope_cluster here");
+    "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop.shared::cluster.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop.shared::cluster.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.arrive_drop.shared::cluster.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860),
-    "mbarrier.arrive_drop.shared::cluster.b64 with sem_relaxed needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-    asm volatile(
-      "mbarrier.arrive_drop.release.cta.shared::cluster.b64 _, [%0], %1;"
-      :
-      : "r"(detail::as_cluster(addr)), "r"(count)
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-    asm volatile(
-      "mbarrier.arrive_drop.release.cluster.shared::cluster.b64 _, [%0], %1;"
-      :
-      : "r"(detail::as_cluster(addr)), "r"(count)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "mbarrier.arrive_drop.relaxed.cta.shared::cluster.b64 _, [%0], %1;"
-      :
-      : "r"(detail::as_cluster(addr)), "r"(count)
-      : "memory");
-  else
-    asm volatile(
-      "mbarrier.arrive_drop.relaxed.cluster.shared::cluster.b64 _, [%0], %1;"
-      :
-      : "r"(detail::as_cluster(addr)), "r"(count)
-      : "memory");
+    "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", true);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.shared::cluster.b64 with sem_relaxed", Sem == dot_sem::relaxed);
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%2%3.shared::cluster.b64 _, [%0], %1;", 2, Sem, Scope)
+    :
+    : "r"(detail::as_cluster(addr)), "r"(count), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive_drop" M0 M1 ".shared::cluster.b64 _, [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(count) : "memory");
+  PTXGEN_FORMS_B80E6C64("mbarrier.arrive_drop")
+#undef PTXGEN_FORM
+#endif
 }
 
 /// Arrives at, and leaves, a barrier in any block of the cluster.
@@ -470,16 +410,13 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_cluste
 /// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(space_t<Space>, AddrPtr addr, uint32_t blocks) {
-  static_assert(Space == dot_space::cluster,
-    "mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 takes space_cluster here");
+  static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  asm volatile(
-    "mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;"
+    "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64", true);
+  asm volatile("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;"
     :
     : "r"(detail::as_cluster(addr)), "r"(blocks)
     : "memory");
@@ -495,16 +432,13 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(space_t<Space>, AddrPtr addr, 
 /// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
-  static_assert(Space == dot_space::cluster,
-    "mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 takes space_cluster here");
+  static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  asm volatile(
-    "mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;"
+    "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64", true);
+  asm volatile("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;"
     :
     : "r"(detail::as_cluster(addr)), "r"(count), "r"(blocks)
     : "memory");
@@ -525,21 +459,17 @@ template <
 PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 takes sem_relaxed or sem_release here");
+    "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::cluster,
-    "mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 takes space_cluster here");
+    "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
+  static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("mbarrier.arrive_drop%2%3.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;", 2, Sem, Scope)
+    "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64", true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.arrive_drop");
+  asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%2%3.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;", 2, Sem, Scope)
     :
     : "r"(detail::as_cluster(addr)), "r"(blocks), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
@@ -561,21 +491,17 @@ template <
 PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 takes sem_relaxed or sem_release here");
+    "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::cluster,
-    "mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 takes space_cluster here");
+    "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
+  static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("mbarrier.arrive_drop%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;", 3, Sem, Scope)
+    "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64", true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.arrive_drop");
+  asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;", 3, Sem, Scope)
     :
     : "r"(detail::as_cluster(addr)), "r"(count), "r"(blocks), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
@@ -592,14 +518,12 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(AddrPtr addr, uint32_t bytes) {
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop.expect_tx.shared::cta.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop.expect_tx.shared::cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.arrive_drop.expect_tx.shared::cta.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+    "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.shared::cta.b64", true);
   uint64_t state;
-  asm volatile(
-    "mbarrier.arrive_drop.expect_tx.shared::cta.b64 %0, [%1], %2;"
+  asm volatile("mbarrier.arrive_drop.expect_tx.shared::cta.b64 %0, [%1], %2;"
     : "=l"(state)
     : "r"(detail::as_shared(addr)), "r"(bytes)
     : "memory");
@@ -617,32 +541,29 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(AddrPtr addr, uint32_t byt
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(space_t<Space>, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "mbarrier.arrive_drop.expect_tx.b64 takes space_shared or space_generic here");
+    "mbarrier.arrive_drop takes space_shared or space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop.expect_tx.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop.expect_tx.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.arrive_drop.expect_tx.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+    "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.b64", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
-    asm volatile(
-      "mbarrier.arrive_drop.expect_tx.shared::cta.b64 %0, [%1], %2;"
+    asm volatile("mbarrier.arrive_drop.expect_tx.shared::cta.b64 %0, [%1], %2;"
       : "=l"(state)
       : "r"(detail::as_shared(addr)), "r"(bytes)
       : "memory");
     return state;
   } else if constexpr (Space == dot_space::generic) {
     uint64_t state;
-    asm volatile(
-      "mbarrier.arrive_drop.expect_tx.b64 %0, [%1], %2;"
+    asm volatile("mbarrier.arrive_drop.expect_tx.b64 %0, [%1], %2;"
       : "=l"(state)
       : "l"(detail::as_generic(addr)), "r"(bytes)
       : "memory");
     return state;
   } else {
     static_assert(detail::never<Host>,
-      "mbarrier.arrive_drop.expect_tx.b64 has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive_drop`");
+      "mbarrier.arrive_drop has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive_drop`");
   }
 }
 
@@ -656,13 +577,11 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(space_t<Space>, AddrPtr ad
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(space_cluster_t, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop.expect_tx.shared::cluster.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop.expect_tx.shared::cluster.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.arrive_drop.expect_tx.shared::cluster.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "mbarrier.arrive_drop.expect_tx.shared::cluster.b64 _, [%0], %1;"
+    "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.shared::cluster.b64", true);
+  asm volatile("mbarrier.arrive_drop.expect_tx.shared::cluster.b64 _, [%0], %1;"
     :
     : "r"(detail::as_cluster(addr)), "r"(bytes)
     : "memory");
@@ -684,76 +603,46 @@ template <
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive_drop.expect_tx.b64 takes sem_relaxed or sem_release here");
+    "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive_drop.expect_tx.b64 takes scope_cta or scope_cluster here");
+    "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "mbarrier.arrive_drop.expect_tx.b64 takes space_shared or space_generic here");
+    "mbarrier.arrive_drop takes space_shared or space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop.expect_tx.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop.expect_tx.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.arrive_drop.expect_tx.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860),
-    "mbarrier.arrive_drop.expect_tx.b64 with sem_relaxed needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+    "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.b64", true);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.expect_tx.b64 with sem_relaxed", Sem == dot_sem::relaxed);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
-    if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.arrive_drop.expect_tx.release.cta.shared::cta.b64 %0, [%1], %2;"
-        : "=l"(state)
-        : "r"(detail::as_shared(addr)), "r"(bytes)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "mbarrier.arrive_drop.expect_tx.release.cluster.shared::cta.b64 %0, [%1], %2;"
-        : "=l"(state)
-        : "r"(detail::as_shared(addr)), "r"(bytes)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.arrive_drop.expect_tx.relaxed.cta.shared::cta.b64 %0, [%1], %2;"
-        : "=l"(state)
-        : "r"(detail::as_shared(addr)), "r"(bytes)
-        : "memory");
-    else
-      asm volatile(
-        "mbarrier.arrive_drop.expect_tx.relaxed.cluster.shared::cta.b64 %0, [%1], %2;"
-        : "=l"(state)
-        : "r"(detail::as_shared(addr)), "r"(bytes)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop.expect_tx%3%4.shared::cta.b64 %0, [%1], %2;", 3, Sem, Scope)
+      : "=l"(state)
+      : "r"(detail::as_shared(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive_drop.expect_tx" M0 M1 ".shared::cta.b64 %0, [%1], %2;" : "=l"(state) : "r"(detail::as_shared(addr)), "r"(bytes) : "memory");
+    PTXGEN_FORMS_B80E6C64("mbarrier.arrive_drop")
+#undef PTXGEN_FORM
+#endif
     return state;
   } else if constexpr (Space == dot_space::generic) {
     uint64_t state;
-    if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.arrive_drop.expect_tx.release.cta.b64 %0, [%1], %2;"
-        : "=l"(state)
-        : "l"(detail::as_generic(addr)), "r"(bytes)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "mbarrier.arrive_drop.expect_tx.release.cluster.b64 %0, [%1], %2;"
-        : "=l"(state)
-        : "l"(detail::as_generic(addr)), "r"(bytes)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.arrive_drop.expect_tx.relaxed.cta.b64 %0, [%1], %2;"
-        : "=l"(state)
-        : "l"(detail::as_generic(addr)), "r"(bytes)
-        : "memory");
-    else
-      asm volatile(
-        "mbarrier.arrive_drop.expect_tx.relaxed.cluster.b64 %0, [%1], %2;"
-        : "=l"(state)
-        : "l"(detail::as_generic(addr)), "r"(bytes)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop.expect_tx%3%4.b64 %0, [%1], %2;", 3, Sem, Scope)
+      : "=l"(state)
+      : "l"(detail::as_generic(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive_drop.expect_tx" M0 M1 ".b64 %0, [%1], %2;" : "=l"(state) : "l"(detail::as_generic(addr)), "r"(bytes) : "memory");
+    PTXGEN_FORMS_B80E6C64("mbarrier.arrive_drop")
+#undef PTXGEN_FORM
+#endif
     return state;
   } else {
     static_assert(detail::never<Host>,
-      "mbarrier.arrive_drop.expect_tx.b64 has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive_drop`");
+      "mbarrier.arrive_drop has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive_drop`");
   }
 }
 
@@ -771,41 +660,25 @@ template <
 PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(
   sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive_drop.expect_tx.shared::cluster.b64 takes sem_relaxed or sem_release here");
+    "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive_drop.expect_tx.shared::cluster.b64 takes scope_cta or scope_cluster here");
+    "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop.expect_tx.shared::cluster.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop.expect_tx.shared::cluster.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.arrive_drop.expect_tx.shared::cluster.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860),
-    "mbarrier.arrive_drop.expect_tx.shared::cluster.b64 with sem_relaxed needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-    asm volatile(
-      "mbarrier.arrive_drop.expect_tx.release.cta.shared::cluster.b64 _, [%0], %1;"
-      :
-      : "r"(detail::as_cluster(addr)), "r"(bytes)
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-    asm volatile(
-      "mbarrier.arrive_drop.expect_tx.release.cluster.shared::cluster.b64 _, [%0], %1;"
-      :
-      : "r"(detail::as_cluster(addr)), "r"(bytes)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "mbarrier.arrive_drop.expect_tx.relaxed.cta.shared::cluster.b64 _, [%0], %1;"
-      :
-      : "r"(detail::as_cluster(addr)), "r"(bytes)
-      : "memory");
-  else
-    asm volatile(
-      "mbarrier.arrive_drop.expect_tx.relaxed.cluster.shared::cluster.b64 _, [%0], %1;"
-      :
-      : "r"(detail::as_cluster(addr)), "r"(bytes)
-      : "memory");
+    "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.shared::cluster.b64", true);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.expect_tx.shared::cluster.b64 with sem_relaxed", Sem == dot_sem::relaxed);
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop.expect_tx%2%3.shared::cluster.b64 _, [%0], %1;", 2, Sem, Scope)
+    :
+    : "r"(detail::as_cluster(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive_drop.expect_tx" M0 M1 ".shared::cluster.b64 _, [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(bytes) : "memory");
+  PTXGEN_FORMS_B80E6C64("mbarrier.arrive_drop")
+#undef PTXGEN_FORM
+#endif
 }
 
 /// Announces transaction bytes to a barrier in any block of the cluster, then arrives once and leaves.
@@ -819,16 +692,13 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(
   space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
-  static_assert(Space == dot_space::cluster,
-    "mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64 takes space_cluster here");
+  static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  asm volatile(
-    "mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;"
+    "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64", true);
+  asm volatile("mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;"
     :
     : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks)
     : "memory");
@@ -850,21 +720,17 @@ template <
 PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64 takes sem_relaxed or sem_release here");
+    "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64 takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::cluster,
-    "mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64 takes space_cluster here");
+    "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
+  static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("mbarrier.arrive_drop.expect_tx%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;", 3, Sem, Scope)
+    "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64", true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.arrive_drop");
+  asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop.expect_tx%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;", 3, Sem, Scope)
     :
     : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
@@ -881,14 +747,12 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(AddrPtr addr, uint32_t count) {
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop.noComplete.release.cta.shared::cta.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop.noComplete.release.cta.shared::cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800),
-    "mbarrier.arrive_drop.noComplete.release.cta.shared::cta.b64 needs sm_80 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+    "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX800("mbarrier.arrive_drop.noComplete.release.cta.shared::cta.b64", true);
   uint64_t state;
-  asm volatile(
-    "mbarrier.arrive_drop.noComplete.release.cta.shared::cta.b64 %0, [%1], %2;"
+  asm volatile("mbarrier.arrive_drop.noComplete.release.cta.shared::cta.b64 %0, [%1], %2;"
     : "=l"(state)
     : "r"(detail::as_shared(addr)), "r"(count)
     : "memory");
@@ -906,32 +770,29 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(AddrPtr addr, uint32_t c
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "mbarrier.arrive_drop.noComplete.b64 takes space_shared or space_generic here");
+    "mbarrier.arrive_drop takes space_shared or space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop.noComplete.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop.noComplete.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mbarrier.arrive_drop.noComplete.b64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive_drop.noComplete.b64", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
-    asm volatile(
-      "mbarrier.arrive_drop.noComplete.shared.b64 %0, [%1], %2;"
+    asm volatile("mbarrier.arrive_drop.noComplete.shared.b64 %0, [%1], %2;"
       : "=l"(state)
       : "r"(detail::as_shared(addr)), "r"(count)
       : "memory");
     return state;
   } else if constexpr (Space == dot_space::generic) {
     uint64_t state;
-    asm volatile(
-      "mbarrier.arrive_drop.noComplete.b64 %0, [%1], %2;"
+    asm volatile("mbarrier.arrive_drop.noComplete.b64 %0, [%1], %2;"
       : "=l"(state)
       : "l"(detail::as_generic(addr)), "r"(count)
       : "memory");
     return state;
   } else {
     static_assert(detail::never<Host>,
-      "mbarrier.arrive_drop.noComplete.b64 has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive_drop`");
+      "mbarrier.arrive_drop has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive_drop`");
   }
 }
 
@@ -948,37 +809,32 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) {
-  static_assert(Sem == dot_sem::release,
-    "mbarrier.arrive_drop.noComplete.release.cta.b64 takes sem_release here");
-  static_assert(Scope == dot_scope::cta,
-    "mbarrier.arrive_drop.noComplete.release.cta.b64 takes scope_cta here");
+  static_assert(Sem == dot_sem::release, "mbarrier.arrive_drop takes sem_release here");
+  static_assert(Scope == dot_scope::cta, "mbarrier.arrive_drop takes scope_cta here");
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "mbarrier.arrive_drop.noComplete.release.cta.b64 takes space_shared or space_generic here");
+    "mbarrier.arrive_drop takes space_shared or space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop.noComplete.release.cta.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop.noComplete.release.cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800),
-    "mbarrier.arrive_drop.noComplete.release.cta.b64 needs sm_80 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+    "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX800("mbarrier.arrive_drop.noComplete.release.cta.b64", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
-    asm volatile(
-      "mbarrier.arrive_drop.noComplete.release.cta.shared::cta.b64 %0, [%1], %2;"
+    asm volatile("mbarrier.arrive_drop.noComplete.release.cta.shared::cta.b64 %0, [%1], %2;"
       : "=l"(state)
       : "r"(detail::as_shared(addr)), "r"(count)
       : "memory");
     return state;
   } else if constexpr (Space == dot_space::generic) {
     uint64_t state;
-    asm volatile(
-      "mbarrier.arrive_drop.noComplete.release.cta.b64 %0, [%1], %2;"
+    asm volatile("mbarrier.arrive_drop.noComplete.release.cta.b64 %0, [%1], %2;"
       : "=l"(state)
       : "l"(detail::as_generic(addr)), "r"(count)
       : "memory");
     return state;
   } else {
     static_assert(detail::never<Host>,
-      "mbarrier.arrive_drop.noComplete.release.cta.b64 has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive_drop`");
+      "mbarrier.arrive_drop has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive_drop`");
   }
 }
 

@@ -9,6 +9,14 @@
 #define PTXGEN_HAS_MBARRIER_CHECK_LAYOUT (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
+#define PTXGEN_NEEDS_SM90_PTX930(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX930(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Tells whether a barrier was initialized with a given layout.
@@ -22,9 +30,8 @@ namespace ptxgen {
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_layout Layout, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool mbarrier_check_layout(layout_t<Layout>, AddrPtr addr) {
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.check_layout.shared::cta.b64: what addr points to must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.check_layout.shared::cta.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "mbarrier.check_layout: what addr points to must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.check_layout.shared::cta.b64", true);
   uint32_t matches;
   if constexpr (Layout == dot_layout::v0)
     asm volatile(
@@ -60,11 +67,10 @@ PTXGEN_DEVICE bool mbarrier_check_layout(layout_t<Layout>, AddrPtr addr) {
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_layout Layout, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool mbarrier_check_layout(layout_t<Layout>, space_t<Space>, AddrPtr addr) {
-  static_assert(Space == dot_space::generic, "mbarrier.check_layout.b64 takes space_generic here");
+  static_assert(Space == dot_space::generic, "mbarrier.check_layout takes space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.check_layout.b64: what addr points to must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.check_layout.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "mbarrier.check_layout: what addr points to must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.check_layout.b64", true);
   uint32_t matches;
   if constexpr (Layout == dot_layout::v0)
     asm volatile(

@@ -12,67 +12,25 @@
 #define PTXGEN_HAS_MBARRIER_COMPLETE_TX_MULTICAST_32B (PTXGEN_SM_107F)
 
 #ifdef PTXGEN_DEVICE
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/mbarrier_complete_tx.cuh"
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
-
-/// Takes bytes off a barrier's pending transactions, as a finished copy does.
-///
-///     mbarrier.complete_tx.shared::cta.b64 [addr], bytes;
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param addr The barrier.
-/// @param bytes How many bytes, below 2^20.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mbarrier_complete_tx(AddrPtr addr, uint32_t bytes) {
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.complete_tx.shared::cta.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.complete_tx.shared::cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.complete_tx.shared::cta.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "mbarrier.complete_tx.shared::cta.b64 [%0], %1;"
-    :
-    : "r"(detail::as_shared(addr)), "r"(bytes)
-    : "memory");
-}
-
-/// Takes bytes off a barrier's pending transactions, as a finished copy does.
-///
-///     mbarrier.complete_tx{.<space>}.b64 [addr], bytes;
-///       space: .shared::cta .shared::cluster
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param addr The barrier.
-/// @param bytes How many bytes, below 2^20.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mbarrier_complete_tx(space_t<Space>, AddrPtr addr, uint32_t bytes) {
-  static_assert(detail::in<Space, dot_space::cluster, dot_space::shared, dot_space::generic>,
-    "mbarrier.complete_tx.b64 takes space_cluster, space_shared or space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.complete_tx.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.complete_tx.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.complete_tx.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "mbarrier.complete_tx.shared::cta.b64 [%0], %1;"
-      :
-      : "r"(detail::as_shared(addr)), "r"(bytes)
-      : "memory");
-  } else if constexpr (Space == dot_space::cluster) {
-    asm volatile(
-      "mbarrier.complete_tx.shared::cluster.b64 [%0], %1;"
-      :
-      : "r"(detail::as_cluster(addr)), "r"(bytes)
-      : "memory");
-  } else if constexpr (Space == dot_space::generic) {
-    asm volatile("mbarrier.complete_tx.b64 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(bytes) : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "mbarrier.complete_tx.b64 has no form with these modifiers and operand types; see `ptxgen show mbarrier.complete_tx`");
-  }
-}
 
 /// Takes bytes off a barrier's pending transactions, as a finished copy does.
 ///
@@ -87,60 +45,86 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mbarrier_complete_tx(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes) {
-  static_assert(Sem == dot_sem::relaxed, "mbarrier.complete_tx.relaxed.b64 takes sem_relaxed here");
-  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.complete_tx.relaxed.b64 takes scope_cta or scope_cluster here");
-  static_assert(detail::in<Space, dot_space::cluster, dot_space::shared, dot_space::generic>,
-    "mbarrier.complete_tx.relaxed.b64 takes space_cluster, space_shared or space_generic here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>,
+    "mbarrier.complete_tx takes sem_relaxed here");
+  static_assert(detail::in<Scope, dot_scope::none, dot_scope::cta, dot_scope::cluster>,
+    "mbarrier.complete_tx takes scope_cta or scope_cluster here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::cluster, dot_space::shared, dot_space::generic>,
+    "mbarrier.complete_tx takes space_cluster, space_shared or space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.complete_tx.relaxed.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.complete_tx: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.complete_tx.relaxed.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.complete_tx.relaxed.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::shared) {
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.complete_tx.relaxed.cta.shared::cta.b64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(bytes)
-        : "memory");
-    else
-      asm volatile(
-        "mbarrier.complete_tx.relaxed.cluster.shared::cta.b64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(bytes)
-        : "memory");
-  } else if constexpr (Space == dot_space::cluster) {
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.complete_tx.relaxed.cta.shared::cluster.b64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(bytes)
-        : "memory");
-    else
-      asm volatile(
-        "mbarrier.complete_tx.relaxed.cluster.shared::cluster.b64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(bytes)
-        : "memory");
-  } else if constexpr (Space == dot_space::generic) {
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.complete_tx.relaxed.cta.b64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(bytes)
-        : "memory");
-    else
-      asm volatile(
-        "mbarrier.complete_tx.relaxed.cluster.b64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(bytes)
-        : "memory");
+    "mbarrier.complete_tx writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.complete_tx.b64", true);
+  if constexpr (Space == dot_space::shared && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("mbarrier.complete_tx%2%3.shared::cta.b64 [%0], %1;", 2, Sem, Scope)
+      :
+      : "r"(detail::as_shared(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.complete_tx" M0 M1 ".shared::cta.b64 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(bytes) : "memory");
+    PTXGEN_FORMS_FF79470C("mbarrier.complete_tx")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (Space == dot_space::cluster && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("mbarrier.complete_tx%2%3.shared::cluster.b64 [%0], %1;", 2, Sem, Scope)
+      :
+      : "r"(detail::as_cluster(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.complete_tx" M0 M1 ".shared::cluster.b64 [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(bytes) : "memory");
+    PTXGEN_FORMS_FF79470C("mbarrier.complete_tx")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (Space == dot_space::generic && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("mbarrier.complete_tx%2%3.b64 [%0], %1;", 2, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.complete_tx" M0 M1 ".b64 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(bytes) : "memory");
+    PTXGEN_FORMS_FF79470C("mbarrier.complete_tx")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none) {
+    asm volatile("mbarrier.complete_tx.shared::cta.b64 [%0], %1;"
+      :
+      : "r"(detail::as_shared(addr)), "r"(bytes)
+      : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "mbarrier.complete_tx.relaxed.b64 has no form with these modifiers and operand types; see `ptxgen show mbarrier.complete_tx`");
+      "mbarrier.complete_tx has no form with these modifiers and operand types (the tags are no sem and no scope; or sem_relaxed and scope_cta or scope_cluster and space_cluster, space_shared or space_generic); see `ptxgen show mbarrier.complete_tx`");
   }
+}
+
+/// Takes bytes off a barrier's pending transactions, as a finished copy does.
+///
+///     mbarrier.complete_tx.shared::cta.b64 [addr], bytes;
+///
+/// Needs sm_90 or later with PTX 8.0.
+/// @param addr The barrier.
+/// @param bytes How many bytes, below 2^20.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void mbarrier_complete_tx(AddrPtr addr, uint32_t bytes) {
+  return ::ptxgen::mbarrier_complete_tx(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, bytes);
+}
+
+/// Takes bytes off a barrier's pending transactions, as a finished copy does.
+///
+///     mbarrier.complete_tx{.<space>}.b64 [addr], bytes;
+///       space: .shared::cta .shared::cluster
+///
+/// Needs sm_90 or later with PTX 8.0.
+/// @param addr The barrier.
+/// @param bytes How many bytes, below 2^20.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void mbarrier_complete_tx(space_t<Space>, AddrPtr addr, uint32_t bytes) {
+  return ::ptxgen::mbarrier_complete_tx(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, bytes);
 }
 
 /// Takes bytes off a barrier's pending transactions, as a finished copy does.
@@ -154,28 +138,25 @@ PTXGEN_DEVICE void mbarrier_complete_tx(sem_t<Sem>, scope_t<Scope>, space_t<Spac
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
   static_assert(detail::in<Space, dot_space::cluster, dot_space::generic>,
-    "mbarrier.complete_tx.multicast::cluster::32b.b64 takes space_cluster or space_generic here");
+    "mbarrier.complete_tx takes space_cluster or space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.complete_tx.multicast::cluster::32b.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.complete_tx: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.complete_tx.multicast::cluster::32b.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "mbarrier.complete_tx.multicast::cluster::32b.b64 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "mbarrier.complete_tx writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.complete_tx.multicast::cluster::32b.b64", true);
   if constexpr (Space == dot_space::cluster) {
-    asm volatile(
-      "mbarrier.complete_tx.shared::cluster.multicast::cluster::32b.b64 [%0], %1, %2;"
+    asm volatile("mbarrier.complete_tx.shared::cluster.multicast::cluster::32b.b64 [%0], %1, %2;"
       :
       : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks)
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "mbarrier.complete_tx.multicast::cluster::32b.b64 [%0], %1, %2;"
+    asm volatile("mbarrier.complete_tx.multicast::cluster::32b.b64 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(addr)), "r"(bytes), "r"(blocks)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "mbarrier.complete_tx.multicast::cluster::32b.b64 has no form with these modifiers and operand types; see `ptxgen show mbarrier.complete_tx`");
+      "mbarrier.complete_tx has no form with these modifiers and operand types; see `ptxgen show mbarrier.complete_tx`");
   }
 }
 
@@ -193,47 +174,41 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
-  static_assert(Sem == dot_sem::relaxed,
-    "mbarrier.complete_tx.relaxed.multicast::cluster::32b.b64 takes sem_relaxed here");
+  static_assert(Sem == dot_sem::relaxed, "mbarrier.complete_tx takes sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.complete_tx.relaxed.multicast::cluster::32b.b64 takes scope_cta or scope_cluster here");
+    "mbarrier.complete_tx takes scope_cta or scope_cluster here");
   static_assert(detail::in<Space, dot_space::cluster, dot_space::generic>,
-    "mbarrier.complete_tx.relaxed.multicast::cluster::32b.b64 takes space_cluster or space_generic here");
+    "mbarrier.complete_tx takes space_cluster or space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.complete_tx.relaxed.multicast::cluster::32b.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.complete_tx: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.complete_tx.relaxed.multicast::cluster::32b.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "mbarrier.complete_tx.relaxed.multicast::cluster::32b.b64 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "mbarrier.complete_tx writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.complete_tx.relaxed.multicast::cluster::32b.b64", true);
   if constexpr (Space == dot_space::cluster) {
     if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.complete_tx.relaxed.cta.shared::cluster.multicast::cluster::32b.b64 [%0], %1, %2;"
+      asm volatile("mbarrier.complete_tx.relaxed.cta.shared::cluster.multicast::cluster::32b.b64 [%0], %1, %2;"
         :
         : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks)
         : "memory");
     else
-      asm volatile(
-        "mbarrier.complete_tx.relaxed.cluster.shared::cluster.multicast::cluster::32b.b64 [%0], %1, %2;"
+      asm volatile("mbarrier.complete_tx.relaxed.cluster.shared::cluster.multicast::cluster::32b.b64 [%0], %1, %2;"
         :
         : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks)
         : "memory");
   } else if constexpr (Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.complete_tx.relaxed.cta.multicast::cluster::32b.b64 [%0], %1, %2;"
+      asm volatile("mbarrier.complete_tx.relaxed.cta.multicast::cluster::32b.b64 [%0], %1, %2;"
         :
         : "l"(detail::as_generic(addr)), "r"(bytes), "r"(blocks)
         : "memory");
     else
-      asm volatile(
-        "mbarrier.complete_tx.relaxed.cluster.multicast::cluster::32b.b64 [%0], %1, %2;"
+      asm volatile("mbarrier.complete_tx.relaxed.cluster.multicast::cluster::32b.b64 [%0], %1, %2;"
         :
         : "l"(detail::as_generic(addr)), "r"(bytes), "r"(blocks)
         : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "mbarrier.complete_tx.relaxed.multicast::cluster::32b.b64 has no form with these modifiers and operand types; see `ptxgen show mbarrier.complete_tx`");
+      "mbarrier.complete_tx has no form with these modifiers and operand types; see `ptxgen show mbarrier.complete_tx`");
   }
 }
 

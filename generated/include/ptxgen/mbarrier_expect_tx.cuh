@@ -13,67 +13,25 @@
 #define PTXGEN_HAS_MBARRIER_EXPECT_TX_MULTICAST_32B (PTXGEN_SM_107F)
 
 #ifdef PTXGEN_DEVICE
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/mbarrier_expect_tx.cuh"
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
-
-/// Adds to the transaction bytes that a barrier's current phase waits for, without arriving.
-///
-///     mbarrier.expect_tx.shared::cta.b64 [addr], bytes;
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param addr The barrier.
-/// @param bytes How many bytes, below 2^20.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mbarrier_expect_tx(AddrPtr addr, uint32_t bytes) {
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.expect_tx.shared::cta.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.expect_tx.shared::cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.expect_tx.shared::cta.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "mbarrier.expect_tx.shared::cta.b64 [%0], %1;"
-    :
-    : "r"(detail::as_shared(addr)), "r"(bytes)
-    : "memory");
-}
-
-/// Adds to the transaction bytes that a barrier's current phase waits for, without arriving.
-///
-///     mbarrier.expect_tx{.<space>}.b64 [addr], bytes;
-///       space: .shared::cta .shared::cluster
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param addr The barrier.
-/// @param bytes How many bytes, below 2^20.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mbarrier_expect_tx(space_t<Space>, AddrPtr addr, uint32_t bytes) {
-  static_assert(detail::in<Space, dot_space::cluster, dot_space::shared, dot_space::generic>,
-    "mbarrier.expect_tx.b64 takes space_cluster, space_shared or space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.expect_tx.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.expect_tx.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.expect_tx.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "mbarrier.expect_tx.shared::cta.b64 [%0], %1;"
-      :
-      : "r"(detail::as_shared(addr)), "r"(bytes)
-      : "memory");
-  } else if constexpr (Space == dot_space::cluster) {
-    asm volatile(
-      "mbarrier.expect_tx.shared::cluster.b64 [%0], %1;"
-      :
-      : "r"(detail::as_cluster(addr)), "r"(bytes)
-      : "memory");
-  } else if constexpr (Space == dot_space::generic) {
-    asm volatile("mbarrier.expect_tx.b64 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(bytes) : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "mbarrier.expect_tx.b64 has no form with these modifiers and operand types; see `ptxgen show mbarrier.expect_tx`");
-  }
-}
 
 /// Adds to the transaction bytes that a barrier's current phase waits for, without arriving.
 ///
@@ -88,60 +46,86 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mbarrier_expect_tx(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes) {
-  static_assert(Sem == dot_sem::relaxed, "mbarrier.expect_tx.relaxed.b64 takes sem_relaxed here");
-  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.expect_tx.relaxed.b64 takes scope_cta or scope_cluster here");
-  static_assert(detail::in<Space, dot_space::cluster, dot_space::shared, dot_space::generic>,
-    "mbarrier.expect_tx.relaxed.b64 takes space_cluster, space_shared or space_generic here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>,
+    "mbarrier.expect_tx takes sem_relaxed here");
+  static_assert(detail::in<Scope, dot_scope::none, dot_scope::cta, dot_scope::cluster>,
+    "mbarrier.expect_tx takes scope_cta or scope_cluster here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::cluster, dot_space::shared, dot_space::generic>,
+    "mbarrier.expect_tx takes space_cluster, space_shared or space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.expect_tx.relaxed.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.expect_tx: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.expect_tx.relaxed.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.expect_tx.relaxed.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::shared) {
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.expect_tx.relaxed.cta.shared::cta.b64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(bytes)
-        : "memory");
-    else
-      asm volatile(
-        "mbarrier.expect_tx.relaxed.cluster.shared::cta.b64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(bytes)
-        : "memory");
-  } else if constexpr (Space == dot_space::cluster) {
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.expect_tx.relaxed.cta.shared::cluster.b64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(bytes)
-        : "memory");
-    else
-      asm volatile(
-        "mbarrier.expect_tx.relaxed.cluster.shared::cluster.b64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(bytes)
-        : "memory");
-  } else if constexpr (Space == dot_space::generic) {
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.expect_tx.relaxed.cta.b64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(bytes)
-        : "memory");
-    else
-      asm volatile(
-        "mbarrier.expect_tx.relaxed.cluster.b64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(bytes)
-        : "memory");
+    "mbarrier.expect_tx writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.expect_tx.b64", true);
+  if constexpr (Space == dot_space::shared && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("mbarrier.expect_tx%2%3.shared::cta.b64 [%0], %1;", 2, Sem, Scope)
+      :
+      : "r"(detail::as_shared(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.expect_tx" M0 M1 ".shared::cta.b64 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(bytes) : "memory");
+    PTXGEN_FORMS_FF79470C("mbarrier.expect_tx")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (Space == dot_space::cluster && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("mbarrier.expect_tx%2%3.shared::cluster.b64 [%0], %1;", 2, Sem, Scope)
+      :
+      : "r"(detail::as_cluster(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.expect_tx" M0 M1 ".shared::cluster.b64 [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(bytes) : "memory");
+    PTXGEN_FORMS_FF79470C("mbarrier.expect_tx")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (Space == dot_space::generic && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("mbarrier.expect_tx%2%3.b64 [%0], %1;", 2, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "r"(bytes), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.expect_tx" M0 M1 ".b64 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(bytes) : "memory");
+    PTXGEN_FORMS_FF79470C("mbarrier.expect_tx")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none) {
+    asm volatile("mbarrier.expect_tx.shared::cta.b64 [%0], %1;"
+      :
+      : "r"(detail::as_shared(addr)), "r"(bytes)
+      : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "mbarrier.expect_tx.relaxed.b64 has no form with these modifiers and operand types; see `ptxgen show mbarrier.expect_tx`");
+      "mbarrier.expect_tx has no form with these modifiers and operand types (the tags are no sem and no scope; or sem_relaxed and scope_cta or scope_cluster and space_cluster, space_shared or space_generic); see `ptxgen show mbarrier.expect_tx`");
   }
+}
+
+/// Adds to the transaction bytes that a barrier's current phase waits for, without arriving.
+///
+///     mbarrier.expect_tx.shared::cta.b64 [addr], bytes;
+///
+/// Needs sm_90 or later with PTX 8.0.
+/// @param addr The barrier.
+/// @param bytes How many bytes, below 2^20.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void mbarrier_expect_tx(AddrPtr addr, uint32_t bytes) {
+  return ::ptxgen::mbarrier_expect_tx(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, bytes);
+}
+
+/// Adds to the transaction bytes that a barrier's current phase waits for, without arriving.
+///
+///     mbarrier.expect_tx{.<space>}.b64 [addr], bytes;
+///       space: .shared::cta .shared::cluster
+///
+/// Needs sm_90 or later with PTX 8.0.
+/// @param addr The barrier.
+/// @param bytes How many bytes, below 2^20.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void mbarrier_expect_tx(space_t<Space>, AddrPtr addr, uint32_t bytes) {
+  return ::ptxgen::mbarrier_expect_tx(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, bytes);
 }
 
 /// Adds to the transaction bytes that a barrier's current phase waits for, without arriving.
@@ -155,28 +139,25 @@ PTXGEN_DEVICE void mbarrier_expect_tx(sem_t<Sem>, scope_t<Scope>, space_t<Space>
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
   static_assert(detail::in<Space, dot_space::cluster, dot_space::generic>,
-    "mbarrier.expect_tx.multicast::cluster::32b.b64 takes space_cluster or space_generic here");
+    "mbarrier.expect_tx takes space_cluster or space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.expect_tx.multicast::cluster::32b.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.expect_tx: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.expect_tx.multicast::cluster::32b.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "mbarrier.expect_tx.multicast::cluster::32b.b64 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "mbarrier.expect_tx writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.expect_tx.multicast::cluster::32b.b64", true);
   if constexpr (Space == dot_space::cluster) {
-    asm volatile(
-      "mbarrier.expect_tx.shared::cluster.multicast::cluster::32b.b64 [%0], %1, %2;"
+    asm volatile("mbarrier.expect_tx.shared::cluster.multicast::cluster::32b.b64 [%0], %1, %2;"
       :
       : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks)
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "mbarrier.expect_tx.multicast::cluster::32b.b64 [%0], %1, %2;"
+    asm volatile("mbarrier.expect_tx.multicast::cluster::32b.b64 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(addr)), "r"(bytes), "r"(blocks)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "mbarrier.expect_tx.multicast::cluster::32b.b64 has no form with these modifiers and operand types; see `ptxgen show mbarrier.expect_tx`");
+      "mbarrier.expect_tx has no form with these modifiers and operand types; see `ptxgen show mbarrier.expect_tx`");
   }
 }
 
@@ -194,47 +175,41 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
-  static_assert(Sem == dot_sem::relaxed,
-    "mbarrier.expect_tx.relaxed.multicast::cluster::32b.b64 takes sem_relaxed here");
+  static_assert(Sem == dot_sem::relaxed, "mbarrier.expect_tx takes sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.expect_tx.relaxed.multicast::cluster::32b.b64 takes scope_cta or scope_cluster here");
+    "mbarrier.expect_tx takes scope_cta or scope_cluster here");
   static_assert(detail::in<Space, dot_space::cluster, dot_space::generic>,
-    "mbarrier.expect_tx.relaxed.multicast::cluster::32b.b64 takes space_cluster or space_generic here");
+    "mbarrier.expect_tx takes space_cluster or space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.expect_tx.relaxed.multicast::cluster::32b.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.expect_tx: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.expect_tx.relaxed.multicast::cluster::32b.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "mbarrier.expect_tx.relaxed.multicast::cluster::32b.b64 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "mbarrier.expect_tx writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.expect_tx.relaxed.multicast::cluster::32b.b64", true);
   if constexpr (Space == dot_space::cluster) {
     if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.expect_tx.relaxed.cta.shared::cluster.multicast::cluster::32b.b64 [%0], %1, %2;"
+      asm volatile("mbarrier.expect_tx.relaxed.cta.shared::cluster.multicast::cluster::32b.b64 [%0], %1, %2;"
         :
         : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks)
         : "memory");
     else
-      asm volatile(
-        "mbarrier.expect_tx.relaxed.cluster.shared::cluster.multicast::cluster::32b.b64 [%0], %1, %2;"
+      asm volatile("mbarrier.expect_tx.relaxed.cluster.shared::cluster.multicast::cluster::32b.b64 [%0], %1, %2;"
         :
         : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks)
         : "memory");
   } else if constexpr (Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "mbarrier.expect_tx.relaxed.cta.multicast::cluster::32b.b64 [%0], %1, %2;"
+      asm volatile("mbarrier.expect_tx.relaxed.cta.multicast::cluster::32b.b64 [%0], %1, %2;"
         :
         : "l"(detail::as_generic(addr)), "r"(bytes), "r"(blocks)
         : "memory");
     else
-      asm volatile(
-        "mbarrier.expect_tx.relaxed.cluster.multicast::cluster::32b.b64 [%0], %1, %2;"
+      asm volatile("mbarrier.expect_tx.relaxed.cluster.multicast::cluster::32b.b64 [%0], %1, %2;"
         :
         : "l"(detail::as_generic(addr)), "r"(bytes), "r"(blocks)
         : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "mbarrier.expect_tx.relaxed.multicast::cluster::32b.b64 has no form with these modifiers and operand types; see `ptxgen show mbarrier.expect_tx`");
+      "mbarrier.expect_tx has no form with these modifiers and operand types; see `ptxgen show mbarrier.expect_tx`");
   }
 }
 

@@ -14,6 +14,21 @@
 #define PTXGEN_HAS_MBARRIER_INIT (PTXGEN_SM >= 80)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
+#define PTXGEN_NEEDS_SM90_PTX930(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX930(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Makes eight bytes of shared memory a barrier.
@@ -26,11 +41,9 @@ namespace ptxgen {
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mbarrier_init(AddrPtr addr, uint32_t count) {
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.init.shared.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.init.shared.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mbarrier.init.shared.b64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "mbarrier.init: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.init writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX700("mbarrier.init.shared.b64", true);
   asm volatile("mbarrier.init.shared.b64 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(count) : "memory");
 }
 
@@ -45,20 +58,16 @@ PTXGEN_DEVICE void mbarrier_init(AddrPtr addr, uint32_t count) {
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_layout Layout, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mbarrier_init(layout_t<Layout>, AddrPtr addr, uint32_t count) {
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.init.shared.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.init.shared.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.init.shared.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "mbarrier.init: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.init writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.init.shared.b64", true);
   if constexpr (Layout == dot_layout::v0)
-    asm volatile(
-      "mbarrier.init.layout::v0.shared.b64 [%0], %1;"
+    asm volatile("mbarrier.init.layout::v0.shared.b64 [%0], %1;"
       :
       : "r"(detail::as_shared(addr)), "r"(count)
       : "memory");
   else
-    asm volatile(
-      "mbarrier.init.layout::v1.shared.b64 [%0], %1;"
+    asm volatile("mbarrier.init.layout::v1.shared.b64 [%0], %1;"
       :
       : "r"(detail::as_shared(addr)), "r"(count)
       : "memory");
@@ -73,12 +82,11 @@ PTXGEN_DEVICE void mbarrier_init(layout_t<Layout>, AddrPtr addr, uint32_t count)
 /// @param count The arrivals that each phase takes, from 1 to 2^20 - 1, or to 511 with `layout_v1`.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mbarrier_init(space_t<Space>, AddrPtr addr, uint32_t count) {
-  static_assert(Space == dot_space::generic, "mbarrier.init.b64 takes space_generic here");
+  static_assert(Space == dot_space::generic, "mbarrier.init takes space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.init.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "mbarrier.init.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mbarrier.init.b64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "mbarrier.init: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.init writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX700("mbarrier.init.b64", true);
   asm volatile("mbarrier.init.b64 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(count) : "memory");
 }
 
@@ -93,21 +101,18 @@ PTXGEN_DEVICE void mbarrier_init(space_t<Space>, AddrPtr addr, uint32_t count) {
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_layout Layout, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mbarrier_init(layout_t<Layout>, space_t<Space>, AddrPtr addr, uint32_t count) {
-  static_assert(Space == dot_space::generic, "mbarrier.init.b64 takes space_generic here");
+  static_assert(Space == dot_space::generic, "mbarrier.init takes space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.init.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "mbarrier.init.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.init.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "mbarrier.init: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.init writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.init.b64", true);
   if constexpr (Layout == dot_layout::v0)
-    asm volatile(
-      "mbarrier.init.layout::v0.b64 [%0], %1;"
+    asm volatile("mbarrier.init.layout::v0.b64 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "r"(count)
       : "memory");
   else
-    asm volatile(
-      "mbarrier.init.layout::v1.b64 [%0], %1;"
+    asm volatile("mbarrier.init.layout::v1.b64 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "r"(count)
       : "memory");

@@ -11,6 +11,14 @@
 #define PTXGEN_HAS_MBARRIER_INVAL (PTXGEN_SM >= 80)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Ends a barrier's life, so that its shared memory can hold something else.
@@ -22,11 +30,9 @@ namespace ptxgen {
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mbarrier_inval(AddrPtr addr) {
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.inval.shared.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.inval.shared.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mbarrier.inval.shared.b64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "mbarrier.inval: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.inval writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX700("mbarrier.inval.shared.b64", true);
   asm volatile("mbarrier.inval.shared.b64 [%0];" : : "r"(detail::as_shared(addr)) : "memory");
 }
 
@@ -38,13 +44,11 @@ PTXGEN_DEVICE void mbarrier_inval(AddrPtr addr) {
 /// @param addr The barrier.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mbarrier_inval(space_t<Space>, AddrPtr addr) {
-  static_assert(Space == dot_space::generic, "mbarrier.inval.b64 takes space_generic here");
+  static_assert(Space == dot_space::generic, "mbarrier.inval takes space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.inval.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.inval.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mbarrier.inval.b64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "mbarrier.inval: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.inval writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX700("mbarrier.inval.b64", true);
   asm volatile("mbarrier.inval.b64 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
 }
 

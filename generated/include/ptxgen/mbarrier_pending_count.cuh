@@ -11,6 +11,21 @@
 #define PTXGEN_HAS_MBARRIER_PENDING_COUNT (PTXGEN_SM >= 80)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
+#define PTXGEN_NEEDS_SM90_PTX930(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX930(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Reads from a barrier's state how many arrivals were pending.
@@ -22,8 +37,7 @@ namespace ptxgen {
 /// @return The pending arrivals just before the one that returned `state`.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t mbarrier_pending_count(uint64_t state) {
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mbarrier.pending_count.b64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX700("mbarrier.pending_count.b64", true);
   uint32_t count;
   asm("mbarrier.pending_count.b64 %0, %1;" : "=r"(count) : "l"(state));
   return count;
@@ -38,9 +52,8 @@ PTXGEN_DEVICE uint32_t mbarrier_pending_count(uint64_t state) {
 /// @return The pending arrivals just before the one that returned `state`.
 template <dot_layout Layout, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t mbarrier_pending_count(layout_t<Layout>, uint64_t state) {
-  static_assert(Layout == dot_layout::v0, "mbarrier.pending_count.layout::v0.b64 takes layout_v0 here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.pending_count.layout::v0.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+  static_assert(Layout == dot_layout::v0, "mbarrier.pending_count takes layout_v0 here");
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.pending_count.layout::v0.b64", true);
   uint32_t count;
   asm("mbarrier.pending_count.layout::v0.b64 %0, %1;" : "=r"(count) : "l"(state));
   return count;

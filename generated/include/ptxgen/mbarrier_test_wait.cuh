@@ -17,6 +17,59 @@
 #define PTXGEN_HAS_MBARRIER_TEST_WAIT_PARITY (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710)
 
 #ifdef PTXGEN_DEVICE
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/mbarrier_test_wait.cuh"
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800)
+#define PTXGEN_NEEDS_SM80_PTX800(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX800(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
+#define PTXGEN_NEEDS_SM90_PTX860(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX860(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
+#define PTXGEN_NEEDS_SM90_PTX930(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX930(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710)
+#define PTXGEN_NEEDS_SM80_PTX710(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX710(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Tells at once whether a phase of a barrier has completed.
@@ -30,11 +83,10 @@ namespace ptxgen {
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool mbarrier_test_wait(AddrPtr addr, uint64_t state) {
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.test_wait.shared.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.test_wait.shared.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mbarrier.test_wait.shared.b64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "mbarrier.test_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX700("mbarrier.test_wait.shared.b64", true);
   uint32_t done;
   asm volatile(
     "{\n\t"
@@ -62,60 +114,32 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool mbarrier_test_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.test_wait.shared::cta.b64 takes sem_acquire or sem_relaxed here");
+    "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.test_wait.shared::cta.b64 takes scope_cta or scope_cluster here");
+    "mbarrier.test_wait takes scope_cta or scope_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.test_wait.shared::cta.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.test_wait.shared::cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800),
-    "mbarrier.test_wait.shared::cta.b64 needs sm_80 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.test_wait.shared::cta.b64 with scope_cluster needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860),
-    "mbarrier.test_wait.shared::cta.b64 with sem_relaxed needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+    "mbarrier.test_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX800("mbarrier.test_wait.shared::cta.b64", true);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.test_wait.shared::cta.b64 with scope_cluster", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.test_wait.shared::cta.b64 with sem_relaxed", Sem == dot_sem::relaxed);
   uint32_t done;
-  if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.test_wait.acquire.cta.shared::cta.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "r"(detail::as_shared(addr)), "l"(state)
-      : "memory");
-  else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.test_wait.acquire.cluster.shared::cta.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "r"(detail::as_shared(addr)), "l"(state)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.test_wait.relaxed.cta.shared::cta.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "r"(detail::as_shared(addr)), "l"(state)
-      : "memory");
-  else
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.test_wait.relaxed.cluster.shared::cta.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "r"(detail::as_shared(addr)), "l"(state)
-      : "memory");
+#if PTXGEN_CAN_SPLICE
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    "mbarrier.test_wait%3%4.shared::cta.b64 done_, [%1], %2;\n\t"
+    "selp.b32 %0, 1, 0, done_;\n\t"
+    "}", 3, Sem, Scope)
+    : "=r"(done)
+    : "r"(detail::as_shared(addr)), "l"(state), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.test_wait" M0 M1 ".shared::cta.b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "r"(detail::as_shared(addr)), "l"(state) : "memory");
+  PTXGEN_FORMS_FDE32009("mbarrier.test_wait")
+#undef PTXGEN_FORM
+#endif
   return detail::to<bool>(done);
 }
 
@@ -129,13 +153,12 @@ PTXGEN_DEVICE bool mbarrier_test_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
 /// @return Whether the phase has completed.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool mbarrier_test_wait(space_t<Space>, AddrPtr addr, uint64_t state) {
-  static_assert(Space == dot_space::generic, "mbarrier.test_wait.b64 takes space_generic here");
+  static_assert(Space == dot_space::generic, "mbarrier.test_wait takes space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.test_wait.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.test_wait.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mbarrier.test_wait.b64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "mbarrier.test_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX700("mbarrier.test_wait.b64", true);
   uint32_t done;
   asm volatile(
     "{\n\t"
@@ -164,61 +187,33 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool mbarrier_test_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.test_wait.b64 takes sem_acquire or sem_relaxed here");
+    "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.test_wait.b64 takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::generic, "mbarrier.test_wait.b64 takes space_generic here");
+    "mbarrier.test_wait takes scope_cta or scope_cluster here");
+  static_assert(Space == dot_space::generic, "mbarrier.test_wait takes space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.test_wait.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.test_wait.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800),
-    "mbarrier.test_wait.b64 needs sm_80 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.test_wait.b64 with scope_cluster needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860),
-    "mbarrier.test_wait.b64 with sem_relaxed needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+    "mbarrier.test_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX800("mbarrier.test_wait.b64", true);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.test_wait.b64 with scope_cluster", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.test_wait.b64 with sem_relaxed", Sem == dot_sem::relaxed);
   uint32_t done;
-  if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.test_wait.acquire.cta.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "l"(detail::as_generic(addr)), "l"(state)
-      : "memory");
-  else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.test_wait.acquire.cluster.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "l"(detail::as_generic(addr)), "l"(state)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.test_wait.relaxed.cta.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "l"(detail::as_generic(addr)), "l"(state)
-      : "memory");
-  else
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.test_wait.relaxed.cluster.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "l"(detail::as_generic(addr)), "l"(state)
-      : "memory");
+#if PTXGEN_CAN_SPLICE
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    "mbarrier.test_wait%3%4.b64 done_, [%1], %2;\n\t"
+    "selp.b32 %0, 1, 0, done_;\n\t"
+    "}", 3, Sem, Scope)
+    : "=r"(done)
+    : "l"(detail::as_generic(addr)), "l"(state), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.test_wait" M0 M1 ".b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "l"(detail::as_generic(addr)), "l"(state) : "memory");
+  PTXGEN_FORMS_FDE32009("mbarrier.test_wait")
+#undef PTXGEN_FORM
+#endif
   return detail::to<bool>(done);
 }
 
@@ -238,22 +233,19 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool mbarrier_test_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr, uint64_t state) {
-  static_assert(PhaseType == dot_phase_type::primary,
-    "mbarrier.test_wait.phase_type::primary.shared::cta.b64 takes mbarrier_phase_primary here");
+  static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.test_wait.phase_type::primary.shared::cta.b64 takes sem_acquire or sem_relaxed here");
+    "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.test_wait.phase_type::primary.shared::cta.b64 takes scope_cta or scope_cluster here");
+    "mbarrier.test_wait takes scope_cta or scope_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.test_wait.phase_type::primary.shared::cta.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.test_wait.phase_type::primary.shared::cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.test_wait.phase_type::primary.shared::cta.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "mbarrier.test_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.phase_type::primary.shared::cta.b64", true);
   uint32_t done;
   uint32_t reported_reg;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.test_wait.phase_type::primary.shared::cta.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -287,23 +279,20 @@ template <
 PTXGEN_DEVICE bool mbarrier_test_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
   uint64_t state) {
-  static_assert(PhaseType == dot_phase_type::primary,
-    "mbarrier.test_wait.phase_type::primary.shared::cta.b64 takes mbarrier_phase_primary here");
+  static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.test_wait.phase_type::primary.shared::cta.b64 takes sem_acquire or sem_relaxed here");
+    "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.test_wait.phase_type::primary.shared::cta.b64 takes scope_cta or scope_cluster here");
+    "mbarrier.test_wait takes scope_cta or scope_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.test_wait.phase_type::primary.shared::cta.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.test_wait.phase_type::primary.shared::cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.test_wait.phase_type::primary.shared::cta.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "mbarrier.test_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.phase_type::primary.shared::cta.b64", true);
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.test_wait.phase_type::primary.shared::cta.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -339,24 +328,20 @@ template <
 PTXGEN_DEVICE bool mbarrier_test_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
   uint64_t state) {
-  static_assert(PhaseType == dot_phase_type::primary,
-    "mbarrier.test_wait.phase_type::primary.b64 takes mbarrier_phase_primary here");
+  static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.test_wait.phase_type::primary.b64 takes sem_acquire or sem_relaxed here");
+    "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.test_wait.phase_type::primary.b64 takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::generic,
-    "mbarrier.test_wait.phase_type::primary.b64 takes space_generic here");
+    "mbarrier.test_wait takes scope_cta or scope_cluster here");
+  static_assert(Space == dot_space::generic, "mbarrier.test_wait takes space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.test_wait.phase_type::primary.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.test_wait.phase_type::primary.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.test_wait.phase_type::primary.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "mbarrier.test_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.phase_type::primary.b64", true);
   uint32_t done;
   uint32_t reported_reg;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.test_wait.phase_type::primary.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -390,25 +375,21 @@ template <
 PTXGEN_DEVICE bool mbarrier_test_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
   AddrPtr addr, uint64_t state) {
-  static_assert(PhaseType == dot_phase_type::primary,
-    "mbarrier.test_wait.phase_type::primary.b64 takes mbarrier_phase_primary here");
+  static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.test_wait.phase_type::primary.b64 takes sem_acquire or sem_relaxed here");
+    "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.test_wait.phase_type::primary.b64 takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::generic,
-    "mbarrier.test_wait.phase_type::primary.b64 takes space_generic here");
+    "mbarrier.test_wait takes scope_cta or scope_cluster here");
+  static_assert(Space == dot_space::generic, "mbarrier.test_wait takes space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.test_wait.phase_type::primary.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.test_wait.phase_type::primary.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.test_wait.phase_type::primary.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "mbarrier.test_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.phase_type::primary.b64", true);
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.test_wait.phase_type::primary.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -429,210 +410,6 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
 
 /// Tells at once whether a phase of a barrier has completed.
 ///
-///     mbarrier.test_wait.parity.shared.b64 done, [addr], phase;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param addr The barrier, in the calling block.
-/// @param phase The parity of the current or the previous phase.
-/// @return Whether the phase has completed.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE bool mbarrier_test_wait_parity(AddrPtr addr, uint32_t phase) {
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.test_wait.parity.shared.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.test_wait.parity.shared.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mbarrier.test_wait.parity.shared.b64 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
-  uint32_t done;
-  asm volatile(
-    "{\n\t"
-    ".reg .pred done_;\n\t"
-    "mbarrier.test_wait.parity.shared.b64 done_, [%1], %2;\n\t"
-    "selp.b32 %0, 1, 0, done_;\n\t"
-    "}"
-    : "=r"(done)
-    : "r"(detail::as_shared(addr)), "r"(phase)
-    : "memory");
-  return detail::to<bool>(done);
-}
-
-/// Tells at once whether a phase of a barrier has completed.
-///
-///     mbarrier.test_wait.parity.<sem>.<scope>.shared::cta.b64 done, [addr], phase;
-///       sem: .acquire .relaxed
-///       scope: .cta .cluster
-///
-/// Needs sm_80 or later with PTX 8.0.
-/// @param addr The barrier, in the calling block.
-/// @param phase The parity of the current or the previous phase.
-/// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE bool mbarrier_test_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.test_wait.parity.shared::cta.b64 takes sem_acquire or sem_relaxed here");
-  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.test_wait.parity.shared::cta.b64 takes scope_cta or scope_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.test_wait.parity.shared::cta.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.test_wait.parity.shared::cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800),
-    "mbarrier.test_wait.parity.shared::cta.b64 needs sm_80 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.test_wait.parity.shared::cta.b64 with scope_cluster needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860),
-    "mbarrier.test_wait.parity.shared::cta.b64 with sem_relaxed needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
-  uint32_t done;
-  if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.test_wait.parity.acquire.cta.shared::cta.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "r"(detail::as_shared(addr)), "r"(phase)
-      : "memory");
-  else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.test_wait.parity.acquire.cluster.shared::cta.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "r"(detail::as_shared(addr)), "r"(phase)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.test_wait.parity.relaxed.cta.shared::cta.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "r"(detail::as_shared(addr)), "r"(phase)
-      : "memory");
-  else
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.test_wait.parity.relaxed.cluster.shared::cta.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "r"(detail::as_shared(addr)), "r"(phase)
-      : "memory");
-  return detail::to<bool>(done);
-}
-
-/// Tells at once whether a phase of a barrier has completed.
-///
-///     mbarrier.test_wait.parity.b64 done, [addr], phase;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param addr The barrier, in the calling block.
-/// @param phase The parity of the current or the previous phase.
-/// @return Whether the phase has completed.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE bool mbarrier_test_wait_parity(space_t<Space>, AddrPtr addr, uint32_t phase) {
-  static_assert(Space == dot_space::generic, "mbarrier.test_wait.parity.b64 takes space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.test_wait.parity.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.test_wait.parity.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mbarrier.test_wait.parity.b64 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
-  uint32_t done;
-  asm volatile(
-    "{\n\t"
-    ".reg .pred done_;\n\t"
-    "mbarrier.test_wait.parity.b64 done_, [%1], %2;\n\t"
-    "selp.b32 %0, 1, 0, done_;\n\t"
-    "}"
-    : "=r"(done)
-    : "l"(detail::as_generic(addr)), "r"(phase)
-    : "memory");
-  return detail::to<bool>(done);
-}
-
-/// Tells at once whether a phase of a barrier has completed.
-///
-///     mbarrier.test_wait.parity.<sem>.<scope>.b64 done, [addr], phase;
-///       sem: .acquire .relaxed
-///       scope: .cta .cluster
-///
-/// Needs sm_80 or later with PTX 8.0.
-/// @param addr The barrier, in the calling block.
-/// @param phase The parity of the current or the previous phase.
-/// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE bool mbarrier_test_wait_parity(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t phase) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.test_wait.parity.b64 takes sem_acquire or sem_relaxed here");
-  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.test_wait.parity.b64 takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::generic, "mbarrier.test_wait.parity.b64 takes space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.test_wait.parity.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.test_wait.parity.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800),
-    "mbarrier.test_wait.parity.b64 needs sm_80 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.test_wait.parity.b64 with scope_cluster needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860),
-    "mbarrier.test_wait.parity.b64 with sem_relaxed needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
-  uint32_t done;
-  if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.test_wait.parity.acquire.cta.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "l"(detail::as_generic(addr)), "r"(phase)
-      : "memory");
-  else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.test_wait.parity.acquire.cluster.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "l"(detail::as_generic(addr)), "r"(phase)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.test_wait.parity.relaxed.cta.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "l"(detail::as_generic(addr)), "r"(phase)
-      : "memory");
-  else
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.test_wait.parity.relaxed.cluster.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "l"(detail::as_generic(addr)), "r"(phase)
-      : "memory");
-  return detail::to<bool>(done);
-}
-
-/// Tells at once whether a phase of a barrier has completed.
-///
 ///     mbarrier.test_wait.parity.phase_type::primary.<sem>.<scope>.shared::cta.b64 done|reported, [addr], phase;
 ///       sem: .acquire .relaxed
 ///       scope: .cta .cluster
@@ -647,22 +424,19 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr, uint32_t phase) {
-  static_assert(PhaseType == dot_phase_type::primary,
-    "mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64 takes mbarrier_phase_primary here");
+  static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64 takes sem_acquire or sem_relaxed here");
+    "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64 takes scope_cta or scope_cluster here");
+    "mbarrier.test_wait takes scope_cta or scope_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "mbarrier.test_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64", true);
   uint32_t done;
   uint32_t reported_reg;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -696,23 +470,20 @@ template <
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
   uint32_t phase) {
-  static_assert(PhaseType == dot_phase_type::primary,
-    "mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64 takes mbarrier_phase_primary here");
+  static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64 takes sem_acquire or sem_relaxed here");
+    "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64 takes scope_cta or scope_cluster here");
+    "mbarrier.test_wait takes scope_cta or scope_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "mbarrier.test_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64", true);
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -733,48 +504,6 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
 
 /// Tells at once whether a phase of a barrier has completed.
 ///
-///     mbarrier.test_wait.parity.phase_type::conditional.<sem>.<scope>.shared::cta.b64 done, [addr], phase;
-///       sem: .acquire .relaxed
-///       scope: .cta .cluster
-///
-/// Needs sm_90 or later with PTX 9.3.
-/// @param addr The barrier, in the calling block.
-/// @param phase The parity of the current or the previous phase.
-/// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE bool mbarrier_test_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase) {
-  static_assert(PhaseType == dot_phase_type::conditional,
-    "mbarrier.test_wait.parity.phase_type::conditional.shared::cta.b64 takes mbarrier_phase_conditional here");
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.test_wait.parity.phase_type::conditional.shared::cta.b64 takes sem_acquire or sem_relaxed here");
-  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.test_wait.parity.phase_type::conditional.shared::cta.b64 takes scope_cta or scope_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.test_wait.parity.phase_type::conditional.shared::cta.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.test_wait.parity.phase_type::conditional.shared::cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.test_wait.parity.phase_type::conditional.shared::cta.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
-  uint32_t done;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.test_wait.parity.phase_type::conditional.shared::cta.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred done_;\n\t"
-    "mbarrier.test_wait.parity.phase_type::conditional%3%4.shared::cta.b64 done_, [%1], %2;\n\t"
-    "selp.b32 %0, 1, 0, done_;\n\t"
-    "}", 3, Sem, Scope)
-    : "=r"(done)
-    : "r"(detail::as_shared(addr)), "r"(phase), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-    : "memory");
-  return detail::to<bool>(done);
-}
-
-/// Tells at once whether a phase of a barrier has completed.
-///
 ///     mbarrier.test_wait.parity.phase_type::primary.<sem>.<scope>.b64 done|reported, [addr], phase;
 ///       sem: .acquire .relaxed
 ///       scope: .cta .cluster
@@ -790,24 +519,20 @@ template <
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
   uint32_t phase) {
-  static_assert(PhaseType == dot_phase_type::primary,
-    "mbarrier.test_wait.parity.phase_type::primary.b64 takes mbarrier_phase_primary here");
+  static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.test_wait.parity.phase_type::primary.b64 takes sem_acquire or sem_relaxed here");
+    "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.test_wait.parity.phase_type::primary.b64 takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::generic,
-    "mbarrier.test_wait.parity.phase_type::primary.b64 takes space_generic here");
+    "mbarrier.test_wait takes scope_cta or scope_cluster here");
+  static_assert(Space == dot_space::generic, "mbarrier.test_wait takes space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.test_wait.parity.phase_type::primary.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.test_wait.parity.phase_type::primary.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.test_wait.parity.phase_type::primary.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "mbarrier.test_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.phase_type::primary.b64", true);
   uint32_t done;
   uint32_t reported_reg;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.test_wait.parity.phase_type::primary.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -841,25 +566,21 @@ template <
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
   AddrPtr addr, uint32_t phase) {
-  static_assert(PhaseType == dot_phase_type::primary,
-    "mbarrier.test_wait.parity.phase_type::primary.b64 takes mbarrier_phase_primary here");
+  static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.test_wait.parity.phase_type::primary.b64 takes sem_acquire or sem_relaxed here");
+    "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.test_wait.parity.phase_type::primary.b64 takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::generic,
-    "mbarrier.test_wait.parity.phase_type::primary.b64 takes space_generic here");
+    "mbarrier.test_wait takes scope_cta or scope_cluster here");
+  static_assert(Space == dot_space::generic, "mbarrier.test_wait takes space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.test_wait.parity.phase_type::primary.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.test_wait.parity.phase_type::primary.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.test_wait.parity.phase_type::primary.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "mbarrier.test_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.phase_type::primary.b64", true);
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.test_wait.parity.phase_type::primary.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -893,33 +614,186 @@ template <
   dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t phase) {
-  static_assert(PhaseType == dot_phase_type::conditional,
-    "mbarrier.test_wait.parity.phase_type::conditional.b64 takes mbarrier_phase_conditional here");
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.test_wait.parity.phase_type::conditional.b64 takes sem_acquire or sem_relaxed here");
-  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.test_wait.parity.phase_type::conditional.b64 takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::generic,
-    "mbarrier.test_wait.parity.phase_type::conditional.b64 takes space_generic here");
+  static_assert(detail::in<PhaseType, dot_phase_type::none, dot_phase_type::conditional>,
+    "mbarrier.test_wait takes mbarrier_phase_conditional here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed>,
+    "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
+  static_assert(detail::in<Scope, dot_scope::none, dot_scope::cta, dot_scope::cluster>,
+    "mbarrier.test_wait takes scope_cta or scope_cluster here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::generic>,
+    "mbarrier.test_wait takes space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.test_wait.parity.phase_type::conditional.b64: what addr points to must be any type of 8 bytes");
+    "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.test_wait.parity.phase_type::conditional.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.test_wait.parity.phase_type::conditional.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
-  uint32_t done;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.test_wait.parity.phase_type::conditional.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred done_;\n\t"
-    "mbarrier.test_wait.parity.phase_type::conditional%3%4.b64 done_, [%1], %2;\n\t"
-    "selp.b32 %0, 1, 0, done_;\n\t"
-    "}", 3, Sem, Scope)
-    : "=r"(done)
-    : "l"(detail::as_generic(addr)), "r"(phase), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-    : "memory");
-  return detail::to<bool>(done);
+    "mbarrier.test_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX710("mbarrier.test_wait.parity.b64", true);
+  PTXGEN_NEEDS_SM80_PTX800("mbarrier.test_wait.parity.b64 with sem_acquire or sem_relaxed", Sem != dot_sem::none);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.b64 with mbarrier_phase_conditional", PhaseType == dot_phase_type::conditional);
+  PTXGEN_NEEDS_SM90_PTX780("mbarrier.test_wait.parity.b64 with scope_cluster", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.test_wait.parity.b64 with sem_relaxed", Sem == dot_sem::relaxed);
+  if constexpr (PhaseType == dot_phase_type::conditional && Sem != dot_sem::none && Scope != dot_scope::none && Space == dot_space::generic) {
+    uint32_t done;
+    PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred done_;\n\t"
+      "mbarrier.test_wait.parity.phase_type::conditional%3%4.b64 done_, [%1], %2;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}", 3, Sem, Scope)
+      : "=r"(done)
+      : "l"(detail::as_generic(addr)), "r"(phase), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+    return detail::to<bool>(done);
+  } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::generic && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
+    uint32_t done;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred done_;\n\t"
+      "mbarrier.test_wait.parity%3%4.b64 done_, [%1], %2;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}", 3, Sem, Scope)
+      : "=r"(done)
+      : "l"(detail::as_generic(addr)), "r"(phase), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.test_wait.parity" M0 M1 ".b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "l"(detail::as_generic(addr)), "r"(phase) : "memory");
+    PTXGEN_FORMS_03C08822("mbarrier.test_wait")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<bool>(done);
+  } else if constexpr (PhaseType == dot_phase_type::conditional && Sem != dot_sem::none && Scope != dot_scope::none && Space == dot_space::none) {
+    uint32_t done;
+    PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred done_;\n\t"
+      "mbarrier.test_wait.parity.phase_type::conditional%3%4.shared::cta.b64 done_, [%1], %2;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}", 3, Sem, Scope)
+      : "=r"(done)
+      : "r"(detail::as_shared(addr)), "r"(phase), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+    return detail::to<bool>(done);
+  } else if constexpr (PhaseType == dot_phase_type::none && Sem != dot_sem::none && Scope != dot_scope::none && Space == dot_space::none) {
+    uint32_t done;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred done_;\n\t"
+      "mbarrier.test_wait.parity%3%4.shared::cta.b64 done_, [%1], %2;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}", 3, Sem, Scope)
+      : "=r"(done)
+      : "r"(detail::as_shared(addr)), "r"(phase), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.test_wait.parity" M0 M1 ".shared::cta.b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "r"(detail::as_shared(addr)), "r"(phase) : "memory");
+    PTXGEN_FORMS_FDE32009("mbarrier.test_wait")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<bool>(done);
+  } else if constexpr (PhaseType == dot_phase_type::none && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none) {
+    uint32_t done;
+    asm volatile(
+      "{\n\t"
+      ".reg .pred done_;\n\t"
+      "mbarrier.test_wait.parity.shared.b64 done_, [%1], %2;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}"
+      : "=r"(done)
+      : "r"(detail::as_shared(addr)), "r"(phase)
+      : "memory");
+    return detail::to<bool>(done);
+  } else {
+    static_assert(detail::never<Host>,
+      "mbarrier.test_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see `ptxgen show mbarrier.test_wait`");
+  }
+}
+
+/// Tells at once whether a phase of a barrier has completed.
+///
+///     mbarrier.test_wait.parity.shared.b64 done, [addr], phase;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param addr The barrier, in the calling block.
+/// @param phase The parity of the current or the previous phase.
+/// @return Whether the phase has completed.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE bool mbarrier_test_wait_parity(AddrPtr addr, uint32_t phase) {
+  return ::ptxgen::mbarrier_test_wait_parity(
+    mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+    space_t<dot_space::none>{}, addr, phase);
+}
+
+/// Tells at once whether a phase of a barrier has completed.
+///
+///     mbarrier.test_wait.parity.<sem>.<scope>.shared::cta.b64 done, [addr], phase;
+///       sem: .acquire .relaxed
+///       scope: .cta .cluster
+///
+/// Needs sm_80 or later with PTX 8.0.
+/// @param addr The barrier, in the calling block.
+/// @param phase The parity of the current or the previous phase.
+/// @return Whether the phase has completed.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE bool mbarrier_test_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase) {
+  return ::ptxgen::mbarrier_test_wait_parity(
+    mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase);
+}
+
+/// Tells at once whether a phase of a barrier has completed.
+///
+///     mbarrier.test_wait.parity.b64 done, [addr], phase;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param addr The barrier, in the calling block.
+/// @param phase The parity of the current or the previous phase.
+/// @return Whether the phase has completed.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE bool mbarrier_test_wait_parity(space_t<Space>, AddrPtr addr, uint32_t phase) {
+  return ::ptxgen::mbarrier_test_wait_parity(
+    mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{},
+    addr, phase);
+}
+
+/// Tells at once whether a phase of a barrier has completed.
+///
+///     mbarrier.test_wait.parity.<sem>.<scope>.b64 done, [addr], phase;
+///       sem: .acquire .relaxed
+///       scope: .cta .cluster
+///
+/// Needs sm_80 or later with PTX 8.0.
+/// @param addr The barrier, in the calling block.
+/// @param phase The parity of the current or the previous phase.
+/// @return Whether the phase has completed.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE bool mbarrier_test_wait_parity(
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t phase) {
+  return ::ptxgen::mbarrier_test_wait_parity(
+    mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, phase);
+}
+
+/// Tells at once whether a phase of a barrier has completed.
+///
+///     mbarrier.test_wait.parity.phase_type::conditional.<sem>.<scope>.shared::cta.b64 done, [addr], phase;
+///       sem: .acquire .relaxed
+///       scope: .cta .cluster
+///
+/// Needs sm_90 or later with PTX 9.3.
+/// @param addr The barrier, in the calling block.
+/// @param phase The parity of the current or the previous phase.
+/// @return Whether the phase has completed.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE bool mbarrier_test_wait_parity(
+  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase) {
+  return ::ptxgen::mbarrier_test_wait_parity(
+    mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase);
 }
 
 } // namespace ptxgen

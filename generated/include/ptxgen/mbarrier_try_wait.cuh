@@ -22,6 +22,38 @@
 #define PTXGEN_HAS_MBARRIER_WAIT_PARITY (PTXGEN_SM >= 90)
 
 #ifdef PTXGEN_DEVICE
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/mbarrier_try_wait.cuh"
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
+#define PTXGEN_NEEDS_SM90_PTX860(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX860(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
+#define PTXGEN_NEEDS_SM90_PTX930(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX930(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Waits a limited time for a phase of a barrier, and tells whether it has completed.
@@ -35,11 +67,9 @@ namespace ptxgen {
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool mbarrier_try_wait(AddrPtr addr, uint64_t state) {
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.shared::cta.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.shared::cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mbarrier.try_wait.shared::cta.b64 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.shared::cta.b64", true);
   uint32_t done;
   asm volatile(
     "{\n\t"
@@ -65,11 +95,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait(AddrPtr addr, uint64_t state) {
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool mbarrier_try_wait(AddrPtr addr, uint64_t state, uint32_t ns) {
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.shared::cta.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.shared::cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mbarrier.try_wait.shared::cta.b64 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.shared::cta.b64", true);
   uint32_t done;
   asm volatile(
     "{\n\t"
@@ -97,58 +125,30 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait.shared::cta.b64 takes sem_acquire or sem_relaxed here");
+    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait.shared::cta.b64 takes scope_cta or scope_cluster here");
+    "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.shared::cta.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.shared::cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.try_wait.shared::cta.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860),
-    "mbarrier.try_wait.shared::cta.b64 with sem_relaxed needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.shared::cta.b64", true);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.shared::cta.b64 with sem_relaxed", Sem == dot_sem::relaxed);
   uint32_t done;
-  if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.try_wait.acquire.cta.shared::cta.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "r"(detail::as_shared(addr)), "l"(state)
-      : "memory");
-  else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.try_wait.acquire.cluster.shared::cta.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "r"(detail::as_shared(addr)), "l"(state)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.try_wait.relaxed.cta.shared::cta.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "r"(detail::as_shared(addr)), "l"(state)
-      : "memory");
-  else
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.try_wait.relaxed.cluster.shared::cta.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "r"(detail::as_shared(addr)), "l"(state)
-      : "memory");
+#if PTXGEN_CAN_SPLICE
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    "mbarrier.try_wait%3%4.shared::cta.b64 done_, [%1], %2;\n\t"
+    "selp.b32 %0, 1, 0, done_;\n\t"
+    "}", 3, Sem, Scope)
+    : "=r"(done)
+    : "r"(detail::as_shared(addr)), "l"(state), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "r"(detail::as_shared(addr)), "l"(state) : "memory");
+  PTXGEN_FORMS_FDE32009("mbarrier.try_wait")
+#undef PTXGEN_FORM
+#endif
   return detail::to<bool>(done);
 }
 
@@ -167,58 +167,30 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state, uint32_t ns) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait.shared::cta.b64 takes sem_acquire or sem_relaxed here");
+    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait.shared::cta.b64 takes scope_cta or scope_cluster here");
+    "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.shared::cta.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.shared::cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.try_wait.shared::cta.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860),
-    "mbarrier.try_wait.shared::cta.b64 with sem_relaxed needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.shared::cta.b64", true);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.shared::cta.b64 with sem_relaxed", Sem == dot_sem::relaxed);
   uint32_t done;
-  if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.try_wait.acquire.cta.shared::cta.b64 done_, [%1], %2, %3;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "r"(detail::as_shared(addr)), "l"(state), "r"(ns)
-      : "memory");
-  else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.try_wait.acquire.cluster.shared::cta.b64 done_, [%1], %2, %3;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "r"(detail::as_shared(addr)), "l"(state), "r"(ns)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.try_wait.relaxed.cta.shared::cta.b64 done_, [%1], %2, %3;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "r"(detail::as_shared(addr)), "l"(state), "r"(ns)
-      : "memory");
-  else
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.try_wait.relaxed.cluster.shared::cta.b64 done_, [%1], %2, %3;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "r"(detail::as_shared(addr)), "l"(state), "r"(ns)
-      : "memory");
+#if PTXGEN_CAN_SPLICE
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    "mbarrier.try_wait%4%5.shared::cta.b64 done_, [%1], %2, %3;\n\t"
+    "selp.b32 %0, 1, 0, done_;\n\t"
+    "}", 4, Sem, Scope)
+    : "=r"(done)
+    : "r"(detail::as_shared(addr)), "l"(state), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 done_, [%1], %2, %3;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "r"(detail::as_shared(addr)), "l"(state), "r"(ns) : "memory");
+  PTXGEN_FORMS_FDE32009("mbarrier.try_wait")
+#undef PTXGEN_FORM
+#endif
   return detail::to<bool>(done);
 }
 
@@ -232,13 +204,11 @@ PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, u
 /// @return Whether the phase has completed.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, uint64_t state) {
-  static_assert(Space == dot_space::generic, "mbarrier.try_wait.b64 takes space_generic here");
+  static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mbarrier.try_wait.b64 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.b64", true);
   uint32_t done;
   asm volatile(
     "{\n\t"
@@ -263,13 +233,11 @@ PTXGEN_DEVICE bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, uint64_t stat
 /// @return Whether the phase has completed.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, uint64_t state, uint32_t ns) {
-  static_assert(Space == dot_space::generic, "mbarrier.try_wait.b64 takes space_generic here");
+  static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mbarrier.try_wait.b64 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.b64", true);
   uint32_t done;
   asm volatile(
     "{\n\t"
@@ -298,59 +266,31 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait.b64 takes sem_acquire or sem_relaxed here");
+    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait.b64 takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::generic, "mbarrier.try_wait.b64 takes space_generic here");
+    "mbarrier.try_wait takes scope_cta or scope_cluster here");
+  static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.try_wait.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860),
-    "mbarrier.try_wait.b64 with sem_relaxed needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.b64", true);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.b64 with sem_relaxed", Sem == dot_sem::relaxed);
   uint32_t done;
-  if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.try_wait.acquire.cta.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "l"(detail::as_generic(addr)), "l"(state)
-      : "memory");
-  else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.try_wait.acquire.cluster.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "l"(detail::as_generic(addr)), "l"(state)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.try_wait.relaxed.cta.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "l"(detail::as_generic(addr)), "l"(state)
-      : "memory");
-  else
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.try_wait.relaxed.cluster.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "l"(detail::as_generic(addr)), "l"(state)
-      : "memory");
+#if PTXGEN_CAN_SPLICE
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    "mbarrier.try_wait%3%4.b64 done_, [%1], %2;\n\t"
+    "selp.b32 %0, 1, 0, done_;\n\t"
+    "}", 3, Sem, Scope)
+    : "=r"(done)
+    : "l"(detail::as_generic(addr)), "l"(state), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait" M0 M1 ".b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "l"(detail::as_generic(addr)), "l"(state) : "memory");
+  PTXGEN_FORMS_FDE32009("mbarrier.try_wait")
+#undef PTXGEN_FORM
+#endif
   return detail::to<bool>(done);
 }
 
@@ -371,59 +311,31 @@ template <
 PTXGEN_DEVICE bool mbarrier_try_wait(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t state, uint32_t ns) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait.b64 takes sem_acquire or sem_relaxed here");
+    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait.b64 takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::generic, "mbarrier.try_wait.b64 takes space_generic here");
+    "mbarrier.try_wait takes scope_cta or scope_cluster here");
+  static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.try_wait.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860),
-    "mbarrier.try_wait.b64 with sem_relaxed needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.b64", true);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.b64 with sem_relaxed", Sem == dot_sem::relaxed);
   uint32_t done;
-  if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.try_wait.acquire.cta.b64 done_, [%1], %2, %3;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "l"(detail::as_generic(addr)), "l"(state), "r"(ns)
-      : "memory");
-  else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.try_wait.acquire.cluster.b64 done_, [%1], %2, %3;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "l"(detail::as_generic(addr)), "l"(state), "r"(ns)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.try_wait.relaxed.cta.b64 done_, [%1], %2, %3;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "l"(detail::as_generic(addr)), "l"(state), "r"(ns)
-      : "memory");
-  else
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.try_wait.relaxed.cluster.b64 done_, [%1], %2, %3;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "l"(detail::as_generic(addr)), "l"(state), "r"(ns)
-      : "memory");
+#if PTXGEN_CAN_SPLICE
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    "mbarrier.try_wait%4%5.b64 done_, [%1], %2, %3;\n\t"
+    "selp.b32 %0, 1, 0, done_;\n\t"
+    "}", 4, Sem, Scope)
+    : "=r"(done)
+    : "l"(detail::as_generic(addr)), "l"(state), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait" M0 M1 ".b64 done_, [%1], %2, %3;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "l"(detail::as_generic(addr)), "l"(state), "r"(ns) : "memory");
+  PTXGEN_FORMS_FDE32009("mbarrier.try_wait")
+#undef PTXGEN_FORM
+#endif
   return detail::to<bool>(done);
 }
 
@@ -443,22 +355,18 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr, uint64_t state) {
-  static_assert(PhaseType == dot_phase_type::primary,
-    "mbarrier.try_wait.phase_type::primary.shared::cta.b64 takes mbarrier_phase_primary here");
+  static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait.phase_type::primary.shared::cta.b64 takes sem_acquire or sem_relaxed here");
+    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait.phase_type::primary.shared::cta.b64 takes scope_cta or scope_cluster here");
+    "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.phase_type::primary.shared::cta.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.phase_type::primary.shared::cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.try_wait.phase_type::primary.shared::cta.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.shared::cta.b64", true);
   uint32_t done;
   uint32_t reported_reg;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.try_wait.phase_type::primary.shared::cta.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -492,22 +400,18 @@ template <
 PTXGEN_DEVICE bool mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr, uint64_t state,
   uint32_t ns) {
-  static_assert(PhaseType == dot_phase_type::primary,
-    "mbarrier.try_wait.phase_type::primary.shared::cta.b64 takes mbarrier_phase_primary here");
+  static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait.phase_type::primary.shared::cta.b64 takes sem_acquire or sem_relaxed here");
+    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait.phase_type::primary.shared::cta.b64 takes scope_cta or scope_cluster here");
+    "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.phase_type::primary.shared::cta.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.phase_type::primary.shared::cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.try_wait.phase_type::primary.shared::cta.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.shared::cta.b64", true);
   uint32_t done;
   uint32_t reported_reg;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.try_wait.phase_type::primary.shared::cta.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -541,23 +445,19 @@ template <
 PTXGEN_DEVICE bool mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
   uint64_t state) {
-  static_assert(PhaseType == dot_phase_type::primary,
-    "mbarrier.try_wait.phase_type::primary.shared::cta.b64 takes mbarrier_phase_primary here");
+  static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait.phase_type::primary.shared::cta.b64 takes sem_acquire or sem_relaxed here");
+    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait.phase_type::primary.shared::cta.b64 takes scope_cta or scope_cluster here");
+    "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.phase_type::primary.shared::cta.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.phase_type::primary.shared::cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.try_wait.phase_type::primary.shared::cta.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.shared::cta.b64", true);
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.try_wait.phase_type::primary.shared::cta.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -595,23 +495,19 @@ template <
 PTXGEN_DEVICE bool mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
   uint64_t state, uint32_t ns) {
-  static_assert(PhaseType == dot_phase_type::primary,
-    "mbarrier.try_wait.phase_type::primary.shared::cta.b64 takes mbarrier_phase_primary here");
+  static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait.phase_type::primary.shared::cta.b64 takes sem_acquire or sem_relaxed here");
+    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait.phase_type::primary.shared::cta.b64 takes scope_cta or scope_cluster here");
+    "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.phase_type::primary.shared::cta.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.phase_type::primary.shared::cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.try_wait.phase_type::primary.shared::cta.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.shared::cta.b64", true);
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.try_wait.phase_type::primary.shared::cta.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -647,24 +543,19 @@ template <
 PTXGEN_DEVICE bool mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
   uint64_t state) {
-  static_assert(PhaseType == dot_phase_type::primary,
-    "mbarrier.try_wait.phase_type::primary.b64 takes mbarrier_phase_primary here");
+  static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait.phase_type::primary.b64 takes sem_acquire or sem_relaxed here");
+    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait.phase_type::primary.b64 takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::generic,
-    "mbarrier.try_wait.phase_type::primary.b64 takes space_generic here");
+    "mbarrier.try_wait takes scope_cta or scope_cluster here");
+  static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.phase_type::primary.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.phase_type::primary.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.try_wait.phase_type::primary.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.b64", true);
   uint32_t done;
   uint32_t reported_reg;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.try_wait.phase_type::primary.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -698,24 +589,19 @@ template <
 PTXGEN_DEVICE bool mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
   uint64_t state, uint32_t ns) {
-  static_assert(PhaseType == dot_phase_type::primary,
-    "mbarrier.try_wait.phase_type::primary.b64 takes mbarrier_phase_primary here");
+  static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait.phase_type::primary.b64 takes sem_acquire or sem_relaxed here");
+    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait.phase_type::primary.b64 takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::generic,
-    "mbarrier.try_wait.phase_type::primary.b64 takes space_generic here");
+    "mbarrier.try_wait takes scope_cta or scope_cluster here");
+  static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.phase_type::primary.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.phase_type::primary.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.try_wait.phase_type::primary.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.b64", true);
   uint32_t done;
   uint32_t reported_reg;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.try_wait.phase_type::primary.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -749,25 +635,20 @@ template <
 PTXGEN_DEVICE bool mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
   AddrPtr addr, uint64_t state) {
-  static_assert(PhaseType == dot_phase_type::primary,
-    "mbarrier.try_wait.phase_type::primary.b64 takes mbarrier_phase_primary here");
+  static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait.phase_type::primary.b64 takes sem_acquire or sem_relaxed here");
+    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait.phase_type::primary.b64 takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::generic,
-    "mbarrier.try_wait.phase_type::primary.b64 takes space_generic here");
+    "mbarrier.try_wait takes scope_cta or scope_cluster here");
+  static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.phase_type::primary.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.phase_type::primary.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.try_wait.phase_type::primary.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.b64", true);
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.try_wait.phase_type::primary.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -805,25 +686,20 @@ template <
 PTXGEN_DEVICE bool mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
   AddrPtr addr, uint64_t state, uint32_t ns) {
-  static_assert(PhaseType == dot_phase_type::primary,
-    "mbarrier.try_wait.phase_type::primary.b64 takes mbarrier_phase_primary here");
+  static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait.phase_type::primary.b64 takes sem_acquire or sem_relaxed here");
+    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait.phase_type::primary.b64 takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::generic,
-    "mbarrier.try_wait.phase_type::primary.b64 takes space_generic here");
+    "mbarrier.try_wait takes scope_cta or scope_cluster here");
+  static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.phase_type::primary.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.phase_type::primary.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.try_wait.phase_type::primary.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.b64", true);
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.try_wait.phase_type::primary.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -844,410 +720,6 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 
 /// Waits a limited time for a phase of a barrier, and tells whether it has completed.
 ///
-///     mbarrier.try_wait.parity.shared::cta.b64 done, [addr], phase;
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The barrier, in the calling block.
-/// @param phase The parity of the current or the previous phase.
-/// @return Whether the phase has completed.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(AddrPtr addr, uint32_t phase) {
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.parity.shared::cta.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.parity.shared::cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mbarrier.try_wait.parity.shared::cta.b64 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  uint32_t done;
-  asm volatile(
-    "{\n\t"
-    ".reg .pred done_;\n\t"
-    "mbarrier.try_wait.parity.shared::cta.b64 done_, [%1], %2;\n\t"
-    "selp.b32 %0, 1, 0, done_;\n\t"
-    "}"
-    : "=r"(done)
-    : "r"(detail::as_shared(addr)), "r"(phase)
-    : "memory");
-  return detail::to<bool>(done);
-}
-
-/// Waits a limited time for a phase of a barrier, and tells whether it has completed.
-///
-///     mbarrier.try_wait.parity.shared::cta.b64 done, [addr], phase, ns;
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The barrier, in the calling block.
-/// @param phase The parity of the current or the previous phase.
-/// @param ns A hint for the time limit, in nanoseconds.
-/// @return Whether the phase has completed.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(AddrPtr addr, uint32_t phase, uint32_t ns) {
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.parity.shared::cta.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.parity.shared::cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mbarrier.try_wait.parity.shared::cta.b64 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  uint32_t done;
-  asm volatile(
-    "{\n\t"
-    ".reg .pred done_;\n\t"
-    "mbarrier.try_wait.parity.shared::cta.b64 done_, [%1], %2, %3;\n\t"
-    "selp.b32 %0, 1, 0, done_;\n\t"
-    "}"
-    : "=r"(done)
-    : "r"(detail::as_shared(addr)), "r"(phase), "r"(ns)
-    : "memory");
-  return detail::to<bool>(done);
-}
-
-/// Waits a limited time for a phase of a barrier, and tells whether it has completed.
-///
-///     mbarrier.try_wait.parity.<sem>.<scope>.shared::cta.b64 done, [addr], phase;
-///       sem: .acquire .relaxed
-///       scope: .cta .cluster
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param addr The barrier, in the calling block.
-/// @param phase The parity of the current or the previous phase.
-/// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait.parity.shared::cta.b64 takes sem_acquire or sem_relaxed here");
-  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait.parity.shared::cta.b64 takes scope_cta or scope_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.parity.shared::cta.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.parity.shared::cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.try_wait.parity.shared::cta.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860),
-    "mbarrier.try_wait.parity.shared::cta.b64 with sem_relaxed needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
-  uint32_t done;
-  if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.try_wait.parity.acquire.cta.shared::cta.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "r"(detail::as_shared(addr)), "r"(phase)
-      : "memory");
-  else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "r"(detail::as_shared(addr)), "r"(phase)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.try_wait.parity.relaxed.cta.shared::cta.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "r"(detail::as_shared(addr)), "r"(phase)
-      : "memory");
-  else
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.try_wait.parity.relaxed.cluster.shared::cta.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "r"(detail::as_shared(addr)), "r"(phase)
-      : "memory");
-  return detail::to<bool>(done);
-}
-
-/// Waits a limited time for a phase of a barrier, and tells whether it has completed.
-///
-///     mbarrier.try_wait.parity.<sem>.<scope>.shared::cta.b64 done, [addr], phase, ns;
-///       sem: .acquire .relaxed
-///       scope: .cta .cluster
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param addr The barrier, in the calling block.
-/// @param phase The parity of the current or the previous phase.
-/// @param ns A hint for the time limit, in nanoseconds.
-/// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase, uint32_t ns) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait.parity.shared::cta.b64 takes sem_acquire or sem_relaxed here");
-  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait.parity.shared::cta.b64 takes scope_cta or scope_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.parity.shared::cta.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.parity.shared::cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.try_wait.parity.shared::cta.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860),
-    "mbarrier.try_wait.parity.shared::cta.b64 with sem_relaxed needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
-  uint32_t done;
-  if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.try_wait.parity.acquire.cta.shared::cta.b64 done_, [%1], %2, %3;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "r"(detail::as_shared(addr)), "r"(phase), "r"(ns)
-      : "memory");
-  else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 done_, [%1], %2, %3;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "r"(detail::as_shared(addr)), "r"(phase), "r"(ns)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.try_wait.parity.relaxed.cta.shared::cta.b64 done_, [%1], %2, %3;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "r"(detail::as_shared(addr)), "r"(phase), "r"(ns)
-      : "memory");
-  else
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.try_wait.parity.relaxed.cluster.shared::cta.b64 done_, [%1], %2, %3;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "r"(detail::as_shared(addr)), "r"(phase), "r"(ns)
-      : "memory");
-  return detail::to<bool>(done);
-}
-
-/// Waits a limited time for a phase of a barrier, and tells whether it has completed.
-///
-///     mbarrier.try_wait.parity.b64 done, [addr], phase;
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The barrier, in the calling block.
-/// @param phase The parity of the current or the previous phase.
-/// @return Whether the phase has completed.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, uint32_t phase) {
-  static_assert(Space == dot_space::generic, "mbarrier.try_wait.parity.b64 takes space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.parity.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.parity.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mbarrier.try_wait.parity.b64 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  uint32_t done;
-  asm volatile(
-    "{\n\t"
-    ".reg .pred done_;\n\t"
-    "mbarrier.try_wait.parity.b64 done_, [%1], %2;\n\t"
-    "selp.b32 %0, 1, 0, done_;\n\t"
-    "}"
-    : "=r"(done)
-    : "l"(detail::as_generic(addr)), "r"(phase)
-    : "memory");
-  return detail::to<bool>(done);
-}
-
-/// Waits a limited time for a phase of a barrier, and tells whether it has completed.
-///
-///     mbarrier.try_wait.parity.b64 done, [addr], phase, ns;
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param addr The barrier, in the calling block.
-/// @param phase The parity of the current or the previous phase.
-/// @param ns A hint for the time limit, in nanoseconds.
-/// @return Whether the phase has completed.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, uint32_t phase, uint32_t ns) {
-  static_assert(Space == dot_space::generic, "mbarrier.try_wait.parity.b64 takes space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.parity.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.parity.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mbarrier.try_wait.parity.b64 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  uint32_t done;
-  asm volatile(
-    "{\n\t"
-    ".reg .pred done_;\n\t"
-    "mbarrier.try_wait.parity.b64 done_, [%1], %2, %3;\n\t"
-    "selp.b32 %0, 1, 0, done_;\n\t"
-    "}"
-    : "=r"(done)
-    : "l"(detail::as_generic(addr)), "r"(phase), "r"(ns)
-    : "memory");
-  return detail::to<bool>(done);
-}
-
-/// Waits a limited time for a phase of a barrier, and tells whether it has completed.
-///
-///     mbarrier.try_wait.parity.<sem>.<scope>.b64 done, [addr], phase;
-///       sem: .acquire .relaxed
-///       scope: .cta .cluster
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param addr The barrier, in the calling block.
-/// @param phase The parity of the current or the previous phase.
-/// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t phase) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait.parity.b64 takes sem_acquire or sem_relaxed here");
-  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait.parity.b64 takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::generic, "mbarrier.try_wait.parity.b64 takes space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.parity.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.parity.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.try_wait.parity.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860),
-    "mbarrier.try_wait.parity.b64 with sem_relaxed needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
-  uint32_t done;
-  if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.try_wait.parity.acquire.cta.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "l"(detail::as_generic(addr)), "r"(phase)
-      : "memory");
-  else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.try_wait.parity.acquire.cluster.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "l"(detail::as_generic(addr)), "r"(phase)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.try_wait.parity.relaxed.cta.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "l"(detail::as_generic(addr)), "r"(phase)
-      : "memory");
-  else
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.try_wait.parity.relaxed.cluster.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "l"(detail::as_generic(addr)), "r"(phase)
-      : "memory");
-  return detail::to<bool>(done);
-}
-
-/// Waits a limited time for a phase of a barrier, and tells whether it has completed.
-///
-///     mbarrier.try_wait.parity.<sem>.<scope>.b64 done, [addr], phase, ns;
-///       sem: .acquire .relaxed
-///       scope: .cta .cluster
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param addr The barrier, in the calling block.
-/// @param phase The parity of the current or the previous phase.
-/// @param ns A hint for the time limit, in nanoseconds.
-/// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t phase, uint32_t ns) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait.parity.b64 takes sem_acquire or sem_relaxed here");
-  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait.parity.b64 takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::generic, "mbarrier.try_wait.parity.b64 takes space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.parity.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.parity.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier.try_wait.parity.b64 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860),
-    "mbarrier.try_wait.parity.b64 with sem_relaxed needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
-  uint32_t done;
-  if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.try_wait.parity.acquire.cta.b64 done_, [%1], %2, %3;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "l"(detail::as_generic(addr)), "r"(phase), "r"(ns)
-      : "memory");
-  else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.try_wait.parity.acquire.cluster.b64 done_, [%1], %2, %3;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "l"(detail::as_generic(addr)), "r"(phase), "r"(ns)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.try_wait.parity.relaxed.cta.b64 done_, [%1], %2, %3;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "l"(detail::as_generic(addr)), "r"(phase), "r"(ns)
-      : "memory");
-  else
-    asm volatile(
-      "{\n\t"
-      ".reg .pred done_;\n\t"
-      "mbarrier.try_wait.parity.relaxed.cluster.b64 done_, [%1], %2, %3;\n\t"
-      "selp.b32 %0, 1, 0, done_;\n\t"
-      "}"
-      : "=r"(done)
-      : "l"(detail::as_generic(addr)), "r"(phase), "r"(ns)
-      : "memory");
-  return detail::to<bool>(done);
-}
-
-/// Waits a limited time for a phase of a barrier, and tells whether it has completed.
-///
 ///     mbarrier.try_wait.parity.phase_type::primary.<sem>.<scope>.shared::cta.b64 done|reported, [addr], phase;
 ///       sem: .acquire .relaxed
 ///       scope: .cta .cluster
@@ -1262,22 +734,18 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr, uint32_t phase) {
-  static_assert(PhaseType == dot_phase_type::primary,
-    "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64 takes mbarrier_phase_primary here");
+  static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64 takes sem_acquire or sem_relaxed here");
+    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64 takes scope_cta or scope_cluster here");
+    "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", true);
   uint32_t done;
   uint32_t reported_reg;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -1311,22 +779,18 @@ template <
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr, uint32_t phase,
   uint32_t ns) {
-  static_assert(PhaseType == dot_phase_type::primary,
-    "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64 takes mbarrier_phase_primary here");
+  static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64 takes sem_acquire or sem_relaxed here");
+    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64 takes scope_cta or scope_cluster here");
+    "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", true);
   uint32_t done;
   uint32_t reported_reg;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -1360,23 +824,19 @@ template <
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
   uint32_t phase) {
-  static_assert(PhaseType == dot_phase_type::primary,
-    "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64 takes mbarrier_phase_primary here");
+  static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64 takes sem_acquire or sem_relaxed here");
+    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64 takes scope_cta or scope_cluster here");
+    "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", true);
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -1414,23 +874,19 @@ template <
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
   uint32_t phase, uint32_t ns) {
-  static_assert(PhaseType == dot_phase_type::primary,
-    "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64 takes mbarrier_phase_primary here");
+  static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64 takes sem_acquire or sem_relaxed here");
+    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64 takes scope_cta or scope_cluster here");
+    "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", true);
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -1451,91 +907,6 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 
 /// Waits a limited time for a phase of a barrier, and tells whether it has completed.
 ///
-///     mbarrier.try_wait.parity.phase_type::conditional.<sem>.<scope>.shared::cta.b64 done, [addr], phase;
-///       sem: .acquire .relaxed
-///       scope: .cta .cluster
-///
-/// Needs sm_90 or later with PTX 9.3.
-/// @param addr The barrier, in the calling block.
-/// @param phase The parity of the current or the previous phase.
-/// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase) {
-  static_assert(PhaseType == dot_phase_type::conditional,
-    "mbarrier.try_wait.parity.phase_type::conditional.shared::cta.b64 takes mbarrier_phase_conditional here");
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait.parity.phase_type::conditional.shared::cta.b64 takes sem_acquire or sem_relaxed here");
-  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait.parity.phase_type::conditional.shared::cta.b64 takes scope_cta or scope_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.parity.phase_type::conditional.shared::cta.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.parity.phase_type::conditional.shared::cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.try_wait.parity.phase_type::conditional.shared::cta.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
-  uint32_t done;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.try_wait.parity.phase_type::conditional.shared::cta.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred done_;\n\t"
-    "mbarrier.try_wait.parity.phase_type::conditional%3%4.shared::cta.b64 done_, [%1], %2;\n\t"
-    "selp.b32 %0, 1, 0, done_;\n\t"
-    "}", 3, Sem, Scope)
-    : "=r"(done)
-    : "r"(detail::as_shared(addr)), "r"(phase), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-    : "memory");
-  return detail::to<bool>(done);
-}
-
-/// Waits a limited time for a phase of a barrier, and tells whether it has completed.
-///
-///     mbarrier.try_wait.parity.phase_type::conditional.<sem>.<scope>.shared::cta.b64 done, [addr], phase, ns;
-///       sem: .acquire .relaxed
-///       scope: .cta .cluster
-///
-/// Needs sm_90 or later with PTX 9.3.
-/// @param addr The barrier, in the calling block.
-/// @param phase The parity of the current or the previous phase.
-/// @param ns A hint for the time limit, in nanoseconds.
-/// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase, uint32_t ns) {
-  static_assert(PhaseType == dot_phase_type::conditional,
-    "mbarrier.try_wait.parity.phase_type::conditional.shared::cta.b64 takes mbarrier_phase_conditional here");
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait.parity.phase_type::conditional.shared::cta.b64 takes sem_acquire or sem_relaxed here");
-  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait.parity.phase_type::conditional.shared::cta.b64 takes scope_cta or scope_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.parity.phase_type::conditional.shared::cta.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.parity.phase_type::conditional.shared::cta.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.try_wait.parity.phase_type::conditional.shared::cta.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
-  uint32_t done;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.try_wait.parity.phase_type::conditional.shared::cta.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred done_;\n\t"
-    "mbarrier.try_wait.parity.phase_type::conditional%4%5.shared::cta.b64 done_, [%1], %2, %3;\n\t"
-    "selp.b32 %0, 1, 0, done_;\n\t"
-    "}", 4, Sem, Scope)
-    : "=r"(done)
-    : "r"(detail::as_shared(addr)), "r"(phase), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-    : "memory");
-  return detail::to<bool>(done);
-}
-
-/// Waits a limited time for a phase of a barrier, and tells whether it has completed.
-///
 ///     mbarrier.try_wait.parity.phase_type::primary.<sem>.<scope>.b64 done|reported, [addr], phase;
 ///       sem: .acquire .relaxed
 ///       scope: .cta .cluster
@@ -1551,24 +922,19 @@ template <
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
   uint32_t phase) {
-  static_assert(PhaseType == dot_phase_type::primary,
-    "mbarrier.try_wait.parity.phase_type::primary.b64 takes mbarrier_phase_primary here");
+  static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait.parity.phase_type::primary.b64 takes sem_acquire or sem_relaxed here");
+    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait.parity.phase_type::primary.b64 takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::generic,
-    "mbarrier.try_wait.parity.phase_type::primary.b64 takes space_generic here");
+    "mbarrier.try_wait takes scope_cta or scope_cluster here");
+  static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.parity.phase_type::primary.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.parity.phase_type::primary.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.try_wait.parity.phase_type::primary.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.b64", true);
   uint32_t done;
   uint32_t reported_reg;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.try_wait.parity.phase_type::primary.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -1602,24 +968,19 @@ template <
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
   uint32_t phase, uint32_t ns) {
-  static_assert(PhaseType == dot_phase_type::primary,
-    "mbarrier.try_wait.parity.phase_type::primary.b64 takes mbarrier_phase_primary here");
+  static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait.parity.phase_type::primary.b64 takes sem_acquire or sem_relaxed here");
+    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait.parity.phase_type::primary.b64 takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::generic,
-    "mbarrier.try_wait.parity.phase_type::primary.b64 takes space_generic here");
+    "mbarrier.try_wait takes scope_cta or scope_cluster here");
+  static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.parity.phase_type::primary.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.parity.phase_type::primary.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.try_wait.parity.phase_type::primary.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.b64", true);
   uint32_t done;
   uint32_t reported_reg;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.try_wait.parity.phase_type::primary.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -1653,25 +1014,20 @@ template <
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
   AddrPtr addr, uint32_t phase) {
-  static_assert(PhaseType == dot_phase_type::primary,
-    "mbarrier.try_wait.parity.phase_type::primary.b64 takes mbarrier_phase_primary here");
+  static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait.parity.phase_type::primary.b64 takes sem_acquire or sem_relaxed here");
+    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait.parity.phase_type::primary.b64 takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::generic,
-    "mbarrier.try_wait.parity.phase_type::primary.b64 takes space_generic here");
+    "mbarrier.try_wait takes scope_cta or scope_cluster here");
+  static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.parity.phase_type::primary.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.parity.phase_type::primary.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.try_wait.parity.phase_type::primary.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.b64", true);
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.try_wait.parity.phase_type::primary.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -1709,25 +1065,20 @@ template <
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
   AddrPtr addr, uint32_t phase, uint32_t ns) {
-  static_assert(PhaseType == dot_phase_type::primary,
-    "mbarrier.try_wait.parity.phase_type::primary.b64 takes mbarrier_phase_primary here");
+  static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait.parity.phase_type::primary.b64 takes sem_acquire or sem_relaxed here");
+    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait.parity.phase_type::primary.b64 takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::generic,
-    "mbarrier.try_wait.parity.phase_type::primary.b64 takes space_generic here");
+    "mbarrier.try_wait takes scope_cta or scope_cluster here");
+  static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.parity.phase_type::primary.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.parity.phase_type::primary.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.try_wait.parity.phase_type::primary.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.b64", true);
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.try_wait.parity.phase_type::primary.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred done_;\n\t"
@@ -1761,33 +1112,87 @@ template <
   dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t phase) {
-  static_assert(PhaseType == dot_phase_type::conditional,
-    "mbarrier.try_wait.parity.phase_type::conditional.b64 takes mbarrier_phase_conditional here");
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait.parity.phase_type::conditional.b64 takes sem_acquire or sem_relaxed here");
-  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait.parity.phase_type::conditional.b64 takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::generic,
-    "mbarrier.try_wait.parity.phase_type::conditional.b64 takes space_generic here");
+  static_assert(detail::in<PhaseType, dot_phase_type::none, dot_phase_type::conditional>,
+    "mbarrier.try_wait takes mbarrier_phase_conditional here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed>,
+    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
+  static_assert(detail::in<Scope, dot_scope::none, dot_scope::cta, dot_scope::cluster>,
+    "mbarrier.try_wait takes scope_cta or scope_cluster here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::generic>,
+    "mbarrier.try_wait takes space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.parity.phase_type::conditional.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.parity.phase_type::conditional.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.try_wait.parity.phase_type::conditional.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
-  uint32_t done;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.try_wait.parity.phase_type::conditional.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred done_;\n\t"
-    "mbarrier.try_wait.parity.phase_type::conditional%3%4.b64 done_, [%1], %2;\n\t"
-    "selp.b32 %0, 1, 0, done_;\n\t"
-    "}", 3, Sem, Scope)
-    : "=r"(done)
-    : "l"(detail::as_generic(addr)), "r"(phase), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-    : "memory");
-  return detail::to<bool>(done);
+    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.parity.b64", true);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.parity.b64 with sem_acquire or sem_relaxed", Sem != dot_sem::none);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.b64 with mbarrier_phase_conditional", PhaseType == dot_phase_type::conditional);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.parity.b64 with sem_relaxed", Sem == dot_sem::relaxed);
+  if constexpr (PhaseType == dot_phase_type::conditional && Sem != dot_sem::none && Scope != dot_scope::none && Space == dot_space::generic) {
+    uint32_t done;
+    PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred done_;\n\t"
+      "mbarrier.try_wait.parity.phase_type::conditional%3%4.b64 done_, [%1], %2;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}", 3, Sem, Scope)
+      : "=r"(done)
+      : "l"(detail::as_generic(addr)), "r"(phase), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+    return detail::to<bool>(done);
+  } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::generic && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
+    uint32_t done;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred done_;\n\t"
+      "mbarrier.try_wait.parity%3%4.b64 done_, [%1], %2;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}", 3, Sem, Scope)
+      : "=r"(done)
+      : "l"(detail::as_generic(addr)), "r"(phase), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait.parity" M0 M1 ".b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "l"(detail::as_generic(addr)), "r"(phase) : "memory");
+    PTXGEN_FORMS_03C08822("mbarrier.try_wait")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<bool>(done);
+  } else if constexpr (PhaseType == dot_phase_type::conditional && Sem != dot_sem::none && Scope != dot_scope::none && Space == dot_space::none) {
+    uint32_t done;
+    PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred done_;\n\t"
+      "mbarrier.try_wait.parity.phase_type::conditional%3%4.shared::cta.b64 done_, [%1], %2;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}", 3, Sem, Scope)
+      : "=r"(done)
+      : "r"(detail::as_shared(addr)), "r"(phase), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+    return detail::to<bool>(done);
+  } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
+    uint32_t done;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred done_;\n\t"
+      "mbarrier.try_wait.parity%3%4.shared::cta.b64 done_, [%1], %2;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}", 3, Sem, Scope)
+      : "=r"(done)
+      : "r"(detail::as_shared(addr)), "r"(phase), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "r"(detail::as_shared(addr)), "r"(phase) : "memory");
+    PTXGEN_FORMS_03C08822("mbarrier.try_wait")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<bool>(done);
+  } else {
+    static_assert(detail::never<Host>,
+      "mbarrier.try_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see `ptxgen show mbarrier.try_wait`");
+  }
 }
 
 /// Waits a limited time for a phase of a barrier, and tells whether it has completed.
@@ -1807,33 +1212,263 @@ template <
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t phase,
   uint32_t ns) {
-  static_assert(PhaseType == dot_phase_type::conditional,
-    "mbarrier.try_wait.parity.phase_type::conditional.b64 takes mbarrier_phase_conditional here");
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "mbarrier.try_wait.parity.phase_type::conditional.b64 takes sem_acquire or sem_relaxed here");
-  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.try_wait.parity.phase_type::conditional.b64 takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::generic,
-    "mbarrier.try_wait.parity.phase_type::conditional.b64 takes space_generic here");
+  static_assert(detail::in<PhaseType, dot_phase_type::none, dot_phase_type::conditional>,
+    "mbarrier.try_wait takes mbarrier_phase_conditional here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed>,
+    "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
+  static_assert(detail::in<Scope, dot_scope::none, dot_scope::cta, dot_scope::cluster>,
+    "mbarrier.try_wait takes scope_cta or scope_cluster here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::generic>,
+    "mbarrier.try_wait takes space_generic here");
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.try_wait.parity.phase_type::conditional.b64: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.try_wait.parity.phase_type::conditional.b64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "mbarrier.try_wait.parity.phase_type::conditional.b64 needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
-  uint32_t done;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "mbarrier.try_wait.parity.phase_type::conditional.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred done_;\n\t"
-    "mbarrier.try_wait.parity.phase_type::conditional%4%5.b64 done_, [%1], %2, %3;\n\t"
-    "selp.b32 %0, 1, 0, done_;\n\t"
-    "}", 4, Sem, Scope)
-    : "=r"(done)
-    : "l"(detail::as_generic(addr)), "r"(phase), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-    : "memory");
-  return detail::to<bool>(done);
+    "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.parity.b64", true);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.parity.b64 with sem_acquire or sem_relaxed", Sem != dot_sem::none);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.b64 with mbarrier_phase_conditional", PhaseType == dot_phase_type::conditional);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.parity.b64 with sem_relaxed", Sem == dot_sem::relaxed);
+  if constexpr (PhaseType == dot_phase_type::conditional && Sem != dot_sem::none && Scope != dot_scope::none && Space == dot_space::generic) {
+    uint32_t done;
+    PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred done_;\n\t"
+      "mbarrier.try_wait.parity.phase_type::conditional%4%5.b64 done_, [%1], %2, %3;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}", 4, Sem, Scope)
+      : "=r"(done)
+      : "l"(detail::as_generic(addr)), "r"(phase), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+    return detail::to<bool>(done);
+  } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::generic && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
+    uint32_t done;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred done_;\n\t"
+      "mbarrier.try_wait.parity%4%5.b64 done_, [%1], %2, %3;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}", 4, Sem, Scope)
+      : "=r"(done)
+      : "l"(detail::as_generic(addr)), "r"(phase), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait.parity" M0 M1 ".b64 done_, [%1], %2, %3;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "l"(detail::as_generic(addr)), "r"(phase), "r"(ns) : "memory");
+    PTXGEN_FORMS_03C08822("mbarrier.try_wait")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<bool>(done);
+  } else if constexpr (PhaseType == dot_phase_type::conditional && Sem != dot_sem::none && Scope != dot_scope::none && Space == dot_space::none) {
+    uint32_t done;
+    PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred done_;\n\t"
+      "mbarrier.try_wait.parity.phase_type::conditional%4%5.shared::cta.b64 done_, [%1], %2, %3;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}", 4, Sem, Scope)
+      : "=r"(done)
+      : "r"(detail::as_shared(addr)), "r"(phase), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+    return detail::to<bool>(done);
+  } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
+    uint32_t done;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred done_;\n\t"
+      "mbarrier.try_wait.parity%4%5.shared::cta.b64 done_, [%1], %2, %3;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}", 4, Sem, Scope)
+      : "=r"(done)
+      : "r"(detail::as_shared(addr)), "r"(phase), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 done_, [%1], %2, %3;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "r"(detail::as_shared(addr)), "r"(phase), "r"(ns) : "memory");
+    PTXGEN_FORMS_03C08822("mbarrier.try_wait")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<bool>(done);
+  } else {
+    static_assert(detail::never<Host>,
+      "mbarrier.try_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see `ptxgen show mbarrier.try_wait`");
+  }
+}
+
+/// Waits a limited time for a phase of a barrier, and tells whether it has completed.
+///
+///     mbarrier.try_wait.parity.shared::cta.b64 done, [addr], phase;
+///
+/// Needs sm_90 or later with PTX 7.8.
+/// @param addr The barrier, in the calling block.
+/// @param phase The parity of the current or the previous phase.
+/// @return Whether the phase has completed.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(AddrPtr addr, uint32_t phase) {
+  return ::ptxgen::mbarrier_try_wait_parity(
+    mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+    space_t<dot_space::none>{}, addr, phase);
+}
+
+/// Waits a limited time for a phase of a barrier, and tells whether it has completed.
+///
+///     mbarrier.try_wait.parity.shared::cta.b64 done, [addr], phase, ns;
+///
+/// Needs sm_90 or later with PTX 7.8.
+/// @param addr The barrier, in the calling block.
+/// @param phase The parity of the current or the previous phase.
+/// @param ns A hint for the time limit, in nanoseconds.
+/// @return Whether the phase has completed.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(AddrPtr addr, uint32_t phase, uint32_t ns) {
+  return ::ptxgen::mbarrier_try_wait_parity(
+    mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
+    space_t<dot_space::none>{}, addr, phase, ns);
+}
+
+/// Waits a limited time for a phase of a barrier, and tells whether it has completed.
+///
+///     mbarrier.try_wait.parity.<sem>.<scope>.shared::cta.b64 done, [addr], phase;
+///       sem: .acquire .relaxed
+///       scope: .cta .cluster
+///
+/// Needs sm_90 or later with PTX 8.0.
+/// @param addr The barrier, in the calling block.
+/// @param phase The parity of the current or the previous phase.
+/// @return Whether the phase has completed.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase) {
+  return ::ptxgen::mbarrier_try_wait_parity(
+    mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase);
+}
+
+/// Waits a limited time for a phase of a barrier, and tells whether it has completed.
+///
+///     mbarrier.try_wait.parity.<sem>.<scope>.shared::cta.b64 done, [addr], phase, ns;
+///       sem: .acquire .relaxed
+///       scope: .cta .cluster
+///
+/// Needs sm_90 or later with PTX 8.0.
+/// @param addr The barrier, in the calling block.
+/// @param phase The parity of the current or the previous phase.
+/// @param ns A hint for the time limit, in nanoseconds.
+/// @return Whether the phase has completed.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase, uint32_t ns) {
+  return ::ptxgen::mbarrier_try_wait_parity(
+    mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase,
+    ns);
+}
+
+/// Waits a limited time for a phase of a barrier, and tells whether it has completed.
+///
+///     mbarrier.try_wait.parity.b64 done, [addr], phase;
+///
+/// Needs sm_90 or later with PTX 7.8.
+/// @param addr The barrier, in the calling block.
+/// @param phase The parity of the current or the previous phase.
+/// @return Whether the phase has completed.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, uint32_t phase) {
+  return ::ptxgen::mbarrier_try_wait_parity(
+    mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{},
+    addr, phase);
+}
+
+/// Waits a limited time for a phase of a barrier, and tells whether it has completed.
+///
+///     mbarrier.try_wait.parity.b64 done, [addr], phase, ns;
+///
+/// Needs sm_90 or later with PTX 7.8.
+/// @param addr The barrier, in the calling block.
+/// @param phase The parity of the current or the previous phase.
+/// @param ns A hint for the time limit, in nanoseconds.
+/// @return Whether the phase has completed.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, uint32_t phase, uint32_t ns) {
+  return ::ptxgen::mbarrier_try_wait_parity(
+    mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{},
+    addr, phase, ns);
+}
+
+/// Waits a limited time for a phase of a barrier, and tells whether it has completed.
+///
+///     mbarrier.try_wait.parity.<sem>.<scope>.b64 done, [addr], phase;
+///       sem: .acquire .relaxed
+///       scope: .cta .cluster
+///
+/// Needs sm_90 or later with PTX 8.0.
+/// @param addr The barrier, in the calling block.
+/// @param phase The parity of the current or the previous phase.
+/// @return Whether the phase has completed.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t phase) {
+  return ::ptxgen::mbarrier_try_wait_parity(
+    mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, phase);
+}
+
+/// Waits a limited time for a phase of a barrier, and tells whether it has completed.
+///
+///     mbarrier.try_wait.parity.<sem>.<scope>.b64 done, [addr], phase, ns;
+///       sem: .acquire .relaxed
+///       scope: .cta .cluster
+///
+/// Needs sm_90 or later with PTX 8.0.
+/// @param addr The barrier, in the calling block.
+/// @param phase The parity of the current or the previous phase.
+/// @param ns A hint for the time limit, in nanoseconds.
+/// @return Whether the phase has completed.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t phase, uint32_t ns) {
+  return ::ptxgen::mbarrier_try_wait_parity(
+    mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, phase, ns);
+}
+
+/// Waits a limited time for a phase of a barrier, and tells whether it has completed.
+///
+///     mbarrier.try_wait.parity.phase_type::conditional.<sem>.<scope>.shared::cta.b64 done, [addr], phase;
+///       sem: .acquire .relaxed
+///       scope: .cta .cluster
+///
+/// Needs sm_90 or later with PTX 9.3.
+/// @param addr The barrier, in the calling block.
+/// @param phase The parity of the current or the previous phase.
+/// @return Whether the phase has completed.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(
+  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase) {
+  return ::ptxgen::mbarrier_try_wait_parity(
+    mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase);
+}
+
+/// Waits a limited time for a phase of a barrier, and tells whether it has completed.
+///
+///     mbarrier.try_wait.parity.phase_type::conditional.<sem>.<scope>.shared::cta.b64 done, [addr], phase, ns;
+///       sem: .acquire .relaxed
+///       scope: .cta .cluster
+///
+/// Needs sm_90 or later with PTX 9.3.
+/// @param addr The barrier, in the calling block.
+/// @param phase The parity of the current or the previous phase.
+/// @param ns A hint for the time limit, in nanoseconds.
+/// @return Whether the phase has completed.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(
+  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase, uint32_t ns) {
+  return ::ptxgen::mbarrier_try_wait_parity(
+    mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase, ns);
 }
 
 /// Waits, without a time limit, until the phase that an arrival returned has completed.
@@ -1850,9 +1485,8 @@ PTXGEN_DEVICE void mbarrier_wait(AddrPtr addr, uint64_t state) {
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
     "mbarrier_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mbarrier_wait needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  #if PTXGEN_EARLY_CLOBBER
+  PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait", true);
+#if PTXGEN_EARLY_CLOBBER
   asm volatile(
     "{\n\t"
     ".reg .pred over;\n\t"
@@ -1863,7 +1497,7 @@ PTXGEN_DEVICE void mbarrier_wait(AddrPtr addr, uint64_t state) {
     :
     : "r"(detail::as_shared(addr)), "l"(state)
     : "memory");
-  #else
+#else
   asm volatile(
     "{\n\t"
     ".reg .pred over;\n\t"
@@ -1878,7 +1512,7 @@ PTXGEN_DEVICE void mbarrier_wait(AddrPtr addr, uint64_t state) {
     :
     : "r"(detail::as_shared(addr)), "l"(state)
     : "memory");
-  #endif
+#endif
 }
 
 /// Waits, without a time limit, until the phase that an arrival returned has completed.
@@ -1902,117 +1536,47 @@ PTXGEN_DEVICE void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint6
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
     "mbarrier_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier_wait needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860),
-    "mbarrier_wait with sem_relaxed needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
-  #if PTXGEN_EARLY_CLOBBER
-  if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred over;\n\t"
-      "retry:\n\t"
-      "mbarrier.try_wait.acquire.cta.shared::cta.b64 over, [%0], %1;\n\t"
-      "@!over bra retry;\n\t"
-      "}"
-      :
-      : "r"(detail::as_shared(addr)), "l"(state)
-      : "memory");
-  else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred over;\n\t"
-      "retry:\n\t"
-      "mbarrier.try_wait.acquire.cluster.shared::cta.b64 over, [%0], %1;\n\t"
-      "@!over bra retry;\n\t"
-      "}"
-      :
-      : "r"(detail::as_shared(addr)), "l"(state)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred over;\n\t"
-      "retry:\n\t"
-      "mbarrier.try_wait.relaxed.cta.shared::cta.b64 over, [%0], %1;\n\t"
-      "@!over bra retry;\n\t"
-      "}"
-      :
-      : "r"(detail::as_shared(addr)), "l"(state)
-      : "memory");
-  else
-    asm volatile(
-      "{\n\t"
-      ".reg .pred over;\n\t"
-      "retry:\n\t"
-      "mbarrier.try_wait.relaxed.cluster.shared::cta.b64 over, [%0], %1;\n\t"
-      "@!over bra retry;\n\t"
-      "}"
-      :
-      : "r"(detail::as_shared(addr)), "l"(state)
-      : "memory");
-  #else
-  if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred over;\n\t"
-      ".reg .b32 addr_;\n\t"
-      ".reg .b64 state_;\n\t"
-      "mov.b32 addr_, %0;\n\t"
-      "mov.b64 state_, %1;\n\t"
-      "retry:\n\t"
-      "mbarrier.try_wait.acquire.cta.shared::cta.b64 over, [addr_], state_;\n\t"
-      "@!over bra retry;\n\t"
-      "}"
-      :
-      : "r"(detail::as_shared(addr)), "l"(state)
-      : "memory");
-  else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred over;\n\t"
-      ".reg .b32 addr_;\n\t"
-      ".reg .b64 state_;\n\t"
-      "mov.b32 addr_, %0;\n\t"
-      "mov.b64 state_, %1;\n\t"
-      "retry:\n\t"
-      "mbarrier.try_wait.acquire.cluster.shared::cta.b64 over, [addr_], state_;\n\t"
-      "@!over bra retry;\n\t"
-      "}"
-      :
-      : "r"(detail::as_shared(addr)), "l"(state)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred over;\n\t"
-      ".reg .b32 addr_;\n\t"
-      ".reg .b64 state_;\n\t"
-      "mov.b32 addr_, %0;\n\t"
-      "mov.b64 state_, %1;\n\t"
-      "retry:\n\t"
-      "mbarrier.try_wait.relaxed.cta.shared::cta.b64 over, [addr_], state_;\n\t"
-      "@!over bra retry;\n\t"
-      "}"
-      :
-      : "r"(detail::as_shared(addr)), "l"(state)
-      : "memory");
-  else
-    asm volatile(
-      "{\n\t"
-      ".reg .pred over;\n\t"
-      ".reg .b32 addr_;\n\t"
-      ".reg .b64 state_;\n\t"
-      "mov.b32 addr_, %0;\n\t"
-      "mov.b64 state_, %1;\n\t"
-      "retry:\n\t"
-      "mbarrier.try_wait.relaxed.cluster.shared::cta.b64 over, [addr_], state_;\n\t"
-      "@!over bra retry;\n\t"
-      "}"
-      :
-      : "r"(detail::as_shared(addr)), "l"(state)
-      : "memory");
-  #endif
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait", true);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier_wait with sem_relaxed", Sem == dot_sem::relaxed);
+#if PTXGEN_EARLY_CLOBBER
+#if PTXGEN_CAN_SPLICE
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred over;\n\t"
+    "retry:\n\t"
+    "mbarrier.try_wait%2%3.shared::cta.b64 over, [%0], %1;\n\t"
+    "@!over bra retry;\n\t"
+    "}", 2, Sem, Scope)
+    :
+    : "r"(detail::as_shared(addr)), "l"(state), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" "retry:\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 over, [%0], %1;\n\t" "@!over bra retry;\n\t" "}" : : "r"(detail::as_shared(addr)), "l"(state) : "memory");
+  PTXGEN_FORMS_FDE32009("mbarrier_wait")
+#undef PTXGEN_FORM
+#endif
+#else
+#if PTXGEN_CAN_SPLICE
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred over;\n\t"
+    ".reg .b32 addr_;\n\t"
+    ".reg .b64 state_;\n\t"
+    "mov.b32 addr_, %0;\n\t"
+    "mov.b64 state_, %1;\n\t"
+    "retry:\n\t"
+    "mbarrier.try_wait%2%3.shared::cta.b64 over, [addr_], state_;\n\t"
+    "@!over bra retry;\n\t"
+    "}", 2, Sem, Scope)
+    :
+    : "r"(detail::as_shared(addr)), "l"(state), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" ".reg .b32 addr_;\n\t" ".reg .b64 state_;\n\t" "mov.b32 addr_, %0;\n\t" "mov.b64 state_, %1;\n\t" "retry:\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 over, [addr_], state_;\n\t" "@!over bra retry;\n\t" "}" : : "r"(detail::as_shared(addr)), "l"(state) : "memory");
+  PTXGEN_FORMS_FDE32009("mbarrier_wait")
+#undef PTXGEN_FORM
+#endif
+#endif
 }
 
 /// Waits, without a time limit, until the phase of this parity has completed.
@@ -2030,9 +1594,8 @@ PTXGEN_DEVICE void mbarrier_wait_parity(AddrPtr addr, uint32_t phase) {
     "mbarrier_wait_parity: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier_wait_parity writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mbarrier_wait_parity needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  #if PTXGEN_EARLY_CLOBBER
+  PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait_parity", true);
+#if PTXGEN_EARLY_CLOBBER
   asm volatile(
     "{\n\t"
     ".reg .pred over;\n\t"
@@ -2043,7 +1606,7 @@ PTXGEN_DEVICE void mbarrier_wait_parity(AddrPtr addr, uint32_t phase) {
     :
     : "r"(detail::as_shared(addr)), "r"(phase)
     : "memory");
-  #else
+#else
   asm volatile(
     "{\n\t"
     ".reg .pred over;\n\t"
@@ -2058,7 +1621,7 @@ PTXGEN_DEVICE void mbarrier_wait_parity(AddrPtr addr, uint32_t phase) {
     :
     : "r"(detail::as_shared(addr)), "r"(phase)
     : "memory");
-  #endif
+#endif
 }
 
 /// Waits, without a time limit, until the phase of this parity has completed.
@@ -2083,117 +1646,47 @@ PTXGEN_DEVICE void mbarrier_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr
     "mbarrier_wait_parity: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier_wait_parity writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "mbarrier_wait_parity needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Sem == dot_sem::relaxed) || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860),
-    "mbarrier_wait_parity with sem_relaxed needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
-  #if PTXGEN_EARLY_CLOBBER
-  if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred over;\n\t"
-      "retry:\n\t"
-      "mbarrier.try_wait.parity.acquire.cta.shared::cta.b64 over, [%0], %1;\n\t"
-      "@!over bra retry;\n\t"
-      "}"
-      :
-      : "r"(detail::as_shared(addr)), "r"(phase)
-      : "memory");
-  else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred over;\n\t"
-      "retry:\n\t"
-      "mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 over, [%0], %1;\n\t"
-      "@!over bra retry;\n\t"
-      "}"
-      :
-      : "r"(detail::as_shared(addr)), "r"(phase)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred over;\n\t"
-      "retry:\n\t"
-      "mbarrier.try_wait.parity.relaxed.cta.shared::cta.b64 over, [%0], %1;\n\t"
-      "@!over bra retry;\n\t"
-      "}"
-      :
-      : "r"(detail::as_shared(addr)), "r"(phase)
-      : "memory");
-  else
-    asm volatile(
-      "{\n\t"
-      ".reg .pred over;\n\t"
-      "retry:\n\t"
-      "mbarrier.try_wait.parity.relaxed.cluster.shared::cta.b64 over, [%0], %1;\n\t"
-      "@!over bra retry;\n\t"
-      "}"
-      :
-      : "r"(detail::as_shared(addr)), "r"(phase)
-      : "memory");
-  #else
-  if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred over;\n\t"
-      ".reg .b32 addr_;\n\t"
-      ".reg .b32 phase_;\n\t"
-      "mov.b32 addr_, %0;\n\t"
-      "mov.b32 phase_, %1;\n\t"
-      "retry:\n\t"
-      "mbarrier.try_wait.parity.acquire.cta.shared::cta.b64 over, [addr_], phase_;\n\t"
-      "@!over bra retry;\n\t"
-      "}"
-      :
-      : "r"(detail::as_shared(addr)), "r"(phase)
-      : "memory");
-  else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred over;\n\t"
-      ".reg .b32 addr_;\n\t"
-      ".reg .b32 phase_;\n\t"
-      "mov.b32 addr_, %0;\n\t"
-      "mov.b32 phase_, %1;\n\t"
-      "retry:\n\t"
-      "mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 over, [addr_], phase_;\n\t"
-      "@!over bra retry;\n\t"
-      "}"
-      :
-      : "r"(detail::as_shared(addr)), "r"(phase)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred over;\n\t"
-      ".reg .b32 addr_;\n\t"
-      ".reg .b32 phase_;\n\t"
-      "mov.b32 addr_, %0;\n\t"
-      "mov.b32 phase_, %1;\n\t"
-      "retry:\n\t"
-      "mbarrier.try_wait.parity.relaxed.cta.shared::cta.b64 over, [addr_], phase_;\n\t"
-      "@!over bra retry;\n\t"
-      "}"
-      :
-      : "r"(detail::as_shared(addr)), "r"(phase)
-      : "memory");
-  else
-    asm volatile(
-      "{\n\t"
-      ".reg .pred over;\n\t"
-      ".reg .b32 addr_;\n\t"
-      ".reg .b32 phase_;\n\t"
-      "mov.b32 addr_, %0;\n\t"
-      "mov.b32 phase_, %1;\n\t"
-      "retry:\n\t"
-      "mbarrier.try_wait.parity.relaxed.cluster.shared::cta.b64 over, [addr_], phase_;\n\t"
-      "@!over bra retry;\n\t"
-      "}"
-      :
-      : "r"(detail::as_shared(addr)), "r"(phase)
-      : "memory");
-  #endif
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait_parity", true);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier_wait_parity with sem_relaxed", Sem == dot_sem::relaxed);
+#if PTXGEN_EARLY_CLOBBER
+#if PTXGEN_CAN_SPLICE
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred over;\n\t"
+    "retry:\n\t"
+    "mbarrier.try_wait.parity%2%3.shared::cta.b64 over, [%0], %1;\n\t"
+    "@!over bra retry;\n\t"
+    "}", 2, Sem, Scope)
+    :
+    : "r"(detail::as_shared(addr)), "r"(phase), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" "retry:\n\t" "mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 over, [%0], %1;\n\t" "@!over bra retry;\n\t" "}" : : "r"(detail::as_shared(addr)), "r"(phase) : "memory");
+  PTXGEN_FORMS_FDE32009("mbarrier_wait_parity")
+#undef PTXGEN_FORM
+#endif
+#else
+#if PTXGEN_CAN_SPLICE
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred over;\n\t"
+    ".reg .b32 addr_;\n\t"
+    ".reg .b32 phase_;\n\t"
+    "mov.b32 addr_, %0;\n\t"
+    "mov.b32 phase_, %1;\n\t"
+    "retry:\n\t"
+    "mbarrier.try_wait.parity%2%3.shared::cta.b64 over, [addr_], phase_;\n\t"
+    "@!over bra retry;\n\t"
+    "}", 2, Sem, Scope)
+    :
+    : "r"(detail::as_shared(addr)), "r"(phase), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" ".reg .b32 addr_;\n\t" ".reg .b32 phase_;\n\t" "mov.b32 addr_, %0;\n\t" "mov.b32 phase_, %1;\n\t" "retry:\n\t" "mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 over, [addr_], phase_;\n\t" "@!over bra retry;\n\t" "}" : : "r"(detail::as_shared(addr)), "r"(phase) : "memory");
+  PTXGEN_FORMS_FDE32009("mbarrier_wait_parity")
+#undef PTXGEN_FORM
+#endif
+#endif
 }
 
 } // namespace ptxgen

@@ -14,6 +14,21 @@
 #define PTXGEN_HAS_MEMBAR_PROXY_ASYNC (PTXGEN_SM >= 90 && PTXGEN_PTX >= 950)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 750)
+#define PTXGEN_NEEDS_SM60_PTX750(what, ...)
+#else
+#define PTXGEN_NEEDS_SM60_PTX750(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_60 or later with PTX 7.5 (CUDA 11.5 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 950)
+#define PTXGEN_NEEDS_SM90_PTX950(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX950(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.5 (CUDA 13.5 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Orders the calling thread's memory accesses, as seen by the block, the GPU (`.gl`) or the system.
@@ -69,8 +84,7 @@ PTXGEN_DEVICE void membar_gl() {
 /// Needs sm_60 or later with PTX 7.5.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void membar_proxy_alias() {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 750),
-    "membar.proxy.alias needs sm_60 or later with PTX 7.5 (CUDA 11.5 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX750("membar.proxy.alias", true);
   asm volatile("membar.proxy.alias;" : : : "memory");
 }
 
@@ -81,8 +95,7 @@ PTXGEN_DEVICE void membar_proxy_alias() {
 /// Needs sm_90 or later with PTX 9.5.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void membar_proxy_async() {
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 950),
-    "membar.proxy.async needs sm_90 or later with PTX 9.5 (CUDA 13.5 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX950("membar.proxy.async", true);
   asm volatile("membar.proxy.async;" : : : "memory");
 }
 

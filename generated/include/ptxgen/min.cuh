@@ -55,6 +55,42 @@
 #define PTXGEN_HAS_MIN_FTZ_NAN_XORSIGN_ABS_F16X2 (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
+#define PTXGEN_NEEDS_SM100_PTX880(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX880(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
+#define PTXGEN_NEEDS_SM107F_ETC_55049C(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107F_ETC_55049C(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720)
+#define PTXGEN_NEEDS_SM86_PTX720(what, ...)
+#else
+#define PTXGEN_NEEDS_SM86_PTX720(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Picks the smaller of two values.
@@ -119,8 +155,7 @@ PTXGEN_DEVICE AType min(AType a, BType b) {
 /// @return The smallest value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float min(float a, float b, float c) {
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-    "min.f32 needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100_PTX880("min.f32", true);
   float d;
   asm("min.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
@@ -136,9 +171,8 @@ PTXGEN_DEVICE float min(float a, float b, float c) {
 /// @return The smallest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType min_u16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "min.u16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "min.u16x2 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX800("min.u16x2", true);
   uint32_t d;
   asm("min.u16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -154,9 +188,8 @@ PTXGEN_DEVICE AType min_u16x2(AType a, BType b) {
 /// @return The smallest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType min_s16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "min.s16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "min.s16x2 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX800("min.s16x2", true);
   uint32_t d;
   asm("min.s16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -172,9 +205,8 @@ PTXGEN_DEVICE AType min_s16x2(AType a, BType b) {
 /// @return The smallest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType min_u8x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "min.u8x4: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "min.u8x4 needs sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_ETC_55049C("min.u8x4", true);
   uint32_t d;
   asm("min.u8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -190,9 +222,8 @@ PTXGEN_DEVICE AType min_u8x4(AType a, BType b) {
 /// @return The smallest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType min_s8x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "min.s8x4: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "min.s8x4 needs sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_ETC_55049C("min.s8x4", true);
   uint32_t d;
   asm("min.s8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -208,8 +239,7 @@ PTXGEN_DEVICE AType min_s8x4(AType a, BType b) {
 /// @return The smallest value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t min_relu(int32_t a, int32_t b) {
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "min.relu.s32 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX800("min.relu.s32", true);
   uint32_t d;
   asm("min.relu.s32 %0, %1, %2;" : "=r"(d) : "r"(a), "r"(b));
   return detail::to<int32_t>(d);
@@ -225,9 +255,8 @@ PTXGEN_DEVICE int32_t min_relu(int32_t a, int32_t b) {
 /// @return The smallest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType min_relu_s16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "min.relu.s16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "min.relu.s16x2 needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX800("min.relu.s16x2", true);
   uint32_t d;
   asm("min.relu.s16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -243,9 +272,8 @@ PTXGEN_DEVICE AType min_relu_s16x2(AType a, BType b) {
 /// @return The smallest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType min_relu_s8x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "min.relu.s8x4: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "min.relu.s8x4 needs sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_ETC_55049C("min.relu.s8x4", true);
   uint32_t d;
   asm("min.relu.s8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -261,8 +289,7 @@ PTXGEN_DEVICE AType min_relu_s8x4(AType a, BType b) {
 /// @return The smallest value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float min_xorsign_abs(float a, float b) {
-  static_assert(Host || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720),
-    "min.xorsign.abs.f32 needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.f32", true);
   float d;
   asm("min.xorsign.abs.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
@@ -278,7 +305,7 @@ PTXGEN_DEVICE float min_xorsign_abs(float a, float b) {
 /// @return The smallest value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float min_NaN(float a, float b) {
-  static_assert(Host || (PTXGEN_SM >= 80), "min.NaN.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX700("min.NaN.f32", true);
   float d;
   asm("min.NaN.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
@@ -295,8 +322,7 @@ PTXGEN_DEVICE float min_NaN(float a, float b) {
 /// @return The smallest value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float min_NaN(float a, float b, float c) {
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-    "min.NaN.f32 needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100_PTX880("min.NaN.f32", true);
   float d;
   asm("min.NaN.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
@@ -312,8 +338,7 @@ PTXGEN_DEVICE float min_NaN(float a, float b, float c) {
 /// @return The smallest value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float min_NaN_xorsign_abs(float a, float b) {
-  static_assert(Host || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720),
-    "min.NaN.xorsign.abs.f32 needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.f32", true);
   float d;
   asm("min.NaN.xorsign.abs.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
@@ -345,8 +370,7 @@ PTXGEN_DEVICE float min_ftz(float a, float b) {
 /// @return The smallest value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float min_ftz(float a, float b, float c) {
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-    "min.ftz.f32 needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100_PTX880("min.ftz.f32", true);
   float d;
   asm("min.ftz.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
@@ -362,8 +386,7 @@ PTXGEN_DEVICE float min_ftz(float a, float b, float c) {
 /// @return The smallest value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float min_ftz_xorsign_abs(float a, float b) {
-  static_assert(Host || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720),
-    "min.ftz.xorsign.abs.f32 needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM86_PTX720("min.ftz.xorsign.abs.f32", true);
   float d;
   asm("min.ftz.xorsign.abs.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
@@ -379,8 +402,7 @@ PTXGEN_DEVICE float min_ftz_xorsign_abs(float a, float b) {
 /// @return The smallest value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float min_ftz_NaN(float a, float b) {
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "min.ftz.NaN.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX700("min.ftz.NaN.f32", true);
   float d;
   asm("min.ftz.NaN.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
@@ -397,8 +419,7 @@ PTXGEN_DEVICE float min_ftz_NaN(float a, float b) {
 /// @return The smallest value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float min_ftz_NaN(float a, float b, float c) {
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-    "min.ftz.NaN.f32 needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100_PTX880("min.ftz.NaN.f32", true);
   float d;
   asm("min.ftz.NaN.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
@@ -414,8 +435,7 @@ PTXGEN_DEVICE float min_ftz_NaN(float a, float b, float c) {
 /// @return The smallest value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float min_ftz_NaN_xorsign_abs(float a, float b) {
-  static_assert(Host || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720),
-    "min.ftz.NaN.xorsign.abs.f32 needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM86_PTX720("min.ftz.NaN.xorsign.abs.f32", true);
   float d;
   asm("min.ftz.NaN.xorsign.abs.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
@@ -432,8 +452,7 @@ PTXGEN_DEVICE float min_ftz_NaN_xorsign_abs(float a, float b) {
 /// @return The smallest value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float min_abs(float a, float b, float c) {
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-    "min.abs.f32 needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100_PTX880("min.abs.f32", true);
   float d;
   asm("min.abs.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
@@ -450,8 +469,7 @@ PTXGEN_DEVICE float min_abs(float a, float b, float c) {
 /// @return The smallest value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float min_NaN_abs(float a, float b, float c) {
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-    "min.NaN.abs.f32 needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100_PTX880("min.NaN.abs.f32", true);
   float d;
   asm("min.NaN.abs.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
@@ -468,8 +486,7 @@ PTXGEN_DEVICE float min_NaN_abs(float a, float b, float c) {
 /// @return The smallest value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float min_ftz_abs(float a, float b, float c) {
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-    "min.ftz.abs.f32 needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100_PTX880("min.ftz.abs.f32", true);
   float d;
   asm("min.ftz.abs.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
@@ -486,8 +503,7 @@ PTXGEN_DEVICE float min_ftz_abs(float a, float b, float c) {
 /// @return The smallest value.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float min_ftz_NaN_abs(float a, float b, float c) {
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-    "min.ftz.NaN.abs.f32 needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100_PTX880("min.ftz.NaN.abs.f32", true);
   float d;
   asm("min.ftz.NaN.abs.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
@@ -503,8 +519,8 @@ PTXGEN_DEVICE float min_ftz_NaN_abs(float a, float b, float c) {
 /// @return The smallest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType min_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "min.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80), "min.f16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "min: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("min.f16", true);
   uint16_t d;
   asm("min.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -520,8 +536,8 @@ PTXGEN_DEVICE AType min_f16(AType a, BType b) {
 /// @return The smallest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType min_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "min.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80), "min.f16x2 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("min.f16x2", true);
   uint32_t d;
   asm("min.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -537,8 +553,8 @@ PTXGEN_DEVICE AType min_f16x2(AType a, BType b) {
 /// @return The smallest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType min_bf16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "min.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80), "min.bf16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "min: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("min.bf16", true);
   uint16_t d;
   asm("min.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -554,8 +570,8 @@ PTXGEN_DEVICE AType min_bf16(AType a, BType b) {
 /// @return The smallest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType min_bf16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "min.bf16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80), "min.bf16x2 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("min.bf16x2", true);
   uint32_t d;
   asm("min.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -571,12 +587,10 @@ PTXGEN_DEVICE AType min_bf16x2(AType a, BType b) {
 /// @return The smallest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType min_xorsign_abs_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "min.xorsign.abs.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720),
-    "min.xorsign.abs.f16 needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "min: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.f16", true);
   uint16_t d;
-  asm(
-    "min.xorsign.abs.f16 %0, %1, %2;"
+  asm("min.xorsign.abs.f16 %0, %1, %2;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -592,12 +606,10 @@ PTXGEN_DEVICE AType min_xorsign_abs_f16(AType a, BType b) {
 /// @return The smallest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType min_xorsign_abs_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "min.xorsign.abs.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720),
-    "min.xorsign.abs.f16x2 needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.f16x2", true);
   uint32_t d;
-  asm(
-    "min.xorsign.abs.f16x2 %0, %1, %2;"
+  asm("min.xorsign.abs.f16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -613,12 +625,10 @@ PTXGEN_DEVICE AType min_xorsign_abs_f16x2(AType a, BType b) {
 /// @return The smallest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType min_xorsign_abs_bf16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "min.xorsign.abs.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720),
-    "min.xorsign.abs.bf16 needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "min: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.bf16", true);
   uint16_t d;
-  asm(
-    "min.xorsign.abs.bf16 %0, %1, %2;"
+  asm("min.xorsign.abs.bf16 %0, %1, %2;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -634,12 +644,10 @@ PTXGEN_DEVICE AType min_xorsign_abs_bf16(AType a, BType b) {
 /// @return The smallest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType min_xorsign_abs_bf16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "min.xorsign.abs.bf16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720),
-    "min.xorsign.abs.bf16x2 needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.bf16x2", true);
   uint32_t d;
-  asm(
-    "min.xorsign.abs.bf16x2 %0, %1, %2;"
+  asm("min.xorsign.abs.bf16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -655,8 +663,8 @@ PTXGEN_DEVICE AType min_xorsign_abs_bf16x2(AType a, BType b) {
 /// @return The smallest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType min_NaN_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "min.NaN.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80), "min.NaN.f16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "min: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("min.NaN.f16", true);
   uint16_t d;
   asm("min.NaN.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -672,8 +680,8 @@ PTXGEN_DEVICE AType min_NaN_f16(AType a, BType b) {
 /// @return The smallest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType min_NaN_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "min.NaN.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80), "min.NaN.f16x2 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("min.NaN.f16x2", true);
   uint32_t d;
   asm("min.NaN.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -689,8 +697,8 @@ PTXGEN_DEVICE AType min_NaN_f16x2(AType a, BType b) {
 /// @return The smallest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType min_NaN_bf16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "min.NaN.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80), "min.NaN.bf16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "min: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("min.NaN.bf16", true);
   uint16_t d;
   asm("min.NaN.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -706,9 +714,8 @@ PTXGEN_DEVICE AType min_NaN_bf16(AType a, BType b) {
 /// @return The smallest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType min_NaN_bf16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "min.NaN.bf16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "min.NaN.bf16x2 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("min.NaN.bf16x2", true);
   uint32_t d;
   asm("min.NaN.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -724,12 +731,10 @@ PTXGEN_DEVICE AType min_NaN_bf16x2(AType a, BType b) {
 /// @return The smallest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType min_NaN_xorsign_abs_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "min.NaN.xorsign.abs.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720),
-    "min.NaN.xorsign.abs.f16 needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "min: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.f16", true);
   uint16_t d;
-  asm(
-    "min.NaN.xorsign.abs.f16 %0, %1, %2;"
+  asm("min.NaN.xorsign.abs.f16 %0, %1, %2;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -745,13 +750,10 @@ PTXGEN_DEVICE AType min_NaN_xorsign_abs_f16(AType a, BType b) {
 /// @return The smallest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType min_NaN_xorsign_abs_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "min.NaN.xorsign.abs.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720),
-    "min.NaN.xorsign.abs.f16x2 needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.f16x2", true);
   uint32_t d;
-  asm(
-    "min.NaN.xorsign.abs.f16x2 %0, %1, %2;"
+  asm("min.NaN.xorsign.abs.f16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -767,13 +769,10 @@ PTXGEN_DEVICE AType min_NaN_xorsign_abs_f16x2(AType a, BType b) {
 /// @return The smallest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType min_NaN_xorsign_abs_bf16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>,
-    "min.NaN.xorsign.abs.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720),
-    "min.NaN.xorsign.abs.bf16 needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "min: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.bf16", true);
   uint16_t d;
-  asm(
-    "min.NaN.xorsign.abs.bf16 %0, %1, %2;"
+  asm("min.NaN.xorsign.abs.bf16 %0, %1, %2;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -789,13 +788,10 @@ PTXGEN_DEVICE AType min_NaN_xorsign_abs_bf16(AType a, BType b) {
 /// @return The smallest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType min_NaN_xorsign_abs_bf16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "min.NaN.xorsign.abs.bf16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720),
-    "min.NaN.xorsign.abs.bf16x2 needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.bf16x2", true);
   uint32_t d;
-  asm(
-    "min.NaN.xorsign.abs.bf16x2 %0, %1, %2;"
+  asm("min.NaN.xorsign.abs.bf16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -811,8 +807,8 @@ PTXGEN_DEVICE AType min_NaN_xorsign_abs_bf16x2(AType a, BType b) {
 /// @return The smallest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType min_ftz_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "min.ftz.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80), "min.ftz.f16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "min: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("min.ftz.f16", true);
   uint16_t d;
   asm("min.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -828,8 +824,8 @@ PTXGEN_DEVICE AType min_ftz_f16(AType a, BType b) {
 /// @return The smallest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType min_ftz_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "min.ftz.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80), "min.ftz.f16x2 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("min.ftz.f16x2", true);
   uint32_t d;
   asm("min.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -845,12 +841,10 @@ PTXGEN_DEVICE AType min_ftz_f16x2(AType a, BType b) {
 /// @return The smallest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType min_ftz_xorsign_abs_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "min.ftz.xorsign.abs.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720),
-    "min.ftz.xorsign.abs.f16 needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "min: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM86_PTX720("min.ftz.xorsign.abs.f16", true);
   uint16_t d;
-  asm(
-    "min.ftz.xorsign.abs.f16 %0, %1, %2;"
+  asm("min.ftz.xorsign.abs.f16 %0, %1, %2;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -866,13 +860,10 @@ PTXGEN_DEVICE AType min_ftz_xorsign_abs_f16(AType a, BType b) {
 /// @return The smallest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType min_ftz_xorsign_abs_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "min.ftz.xorsign.abs.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720),
-    "min.ftz.xorsign.abs.f16x2 needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM86_PTX720("min.ftz.xorsign.abs.f16x2", true);
   uint32_t d;
-  asm(
-    "min.ftz.xorsign.abs.f16x2 %0, %1, %2;"
+  asm("min.ftz.xorsign.abs.f16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -888,9 +879,8 @@ PTXGEN_DEVICE AType min_ftz_xorsign_abs_f16x2(AType a, BType b) {
 /// @return The smallest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType min_ftz_NaN_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "min.ftz.NaN.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "min.ftz.NaN.f16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "min: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("min.ftz.NaN.f16", true);
   uint16_t d;
   asm("min.ftz.NaN.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -906,9 +896,8 @@ PTXGEN_DEVICE AType min_ftz_NaN_f16(AType a, BType b) {
 /// @return The smallest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType min_ftz_NaN_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "min.ftz.NaN.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "min.ftz.NaN.f16x2 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("min.ftz.NaN.f16x2", true);
   uint32_t d;
   asm("min.ftz.NaN.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -924,13 +913,10 @@ PTXGEN_DEVICE AType min_ftz_NaN_f16x2(AType a, BType b) {
 /// @return The smallest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType min_ftz_NaN_xorsign_abs_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>,
-    "min.ftz.NaN.xorsign.abs.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720),
-    "min.ftz.NaN.xorsign.abs.f16 needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "min: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM86_PTX720("min.ftz.NaN.xorsign.abs.f16", true);
   uint16_t d;
-  asm(
-    "min.ftz.NaN.xorsign.abs.f16 %0, %1, %2;"
+  asm("min.ftz.NaN.xorsign.abs.f16 %0, %1, %2;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -946,13 +932,10 @@ PTXGEN_DEVICE AType min_ftz_NaN_xorsign_abs_f16(AType a, BType b) {
 /// @return The smallest value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType min_ftz_NaN_xorsign_abs_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "min.ftz.NaN.xorsign.abs.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720),
-    "min.ftz.NaN.xorsign.abs.f16x2 needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM86_PTX720("min.ftz.NaN.xorsign.abs.f16x2", true);
   uint32_t d;
-  asm(
-    "min.ftz.NaN.xorsign.abs.f16x2 %0, %1, %2;"
+  asm("min.ftz.NaN.xorsign.abs.f16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);

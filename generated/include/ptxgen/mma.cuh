@@ -224,6 +224,77 @@
 #define PTXGEN_HAS_MMA_M16N8K256_ROW_COL_S32_B1_B1_S32_AND_POPC (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 640)
+#define PTXGEN_NEEDS_SM70_PTX640(what, ...)
+#else
+#define PTXGEN_NEEDS_SM70_PTX640(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 6.4", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650)
+#define PTXGEN_NEEDS_SM75_PTX650(what, ...)
+#else
+#define PTXGEN_NEEDS_SM75_PTX650(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_75 or later with PTX 6.5", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 870)
+#define PTXGEN_NEEDS_SM89_PTX870(what, ...)
+#else
+#define PTXGEN_NEEDS_SM89_PTX870(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_89 or later with PTX 8.7 (CUDA 12.8 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
+#define PTXGEN_NEEDS_SM120F_ETC_50CC54(what, ...)
+#else
+#define PTXGEN_NEEDS_SM120F_ETC_50CC54(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 840)
+#define PTXGEN_NEEDS_SM89_PTX840(what, ...)
+#else
+#define PTXGEN_NEEDS_SM89_PTX840(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_89 or later with PTX 8.4 (CUDA 12.4 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_120F && PTXGEN_PTX >= 910)
+#define PTXGEN_NEEDS_SM120F_PTX910(what, ...)
+#else
+#define PTXGEN_NEEDS_SM120F_PTX910(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_120f with PTX 9.1 (CUDA 13.1 or later); build with -gencode arch=compute_120f,code=sm_120f", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 700)
+#define PTXGEN_NEEDS_SM75_PTX700(what, ...)
+#else
+#define PTXGEN_NEEDS_SM75_PTX700(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_75 or later with PTX 7.0", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710)
+#define PTXGEN_NEEDS_SM80_PTX710(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX710(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
@@ -238,16 +309,13 @@ namespace ptxgen {
 template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k4_row_row_f16_f16_f16_f16(
   DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m8n8k4.row.row.f16.f16.f16.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 640),
-    "mma.sync.aligned.m8n8k4.row.row.f16.f16.f16.f16 needs sm_70 or later with PTX 6.4" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f16.f16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m8n8k4.row.row.f16.f16.f16.f16 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11};"
+  asm volatile("mma.sync.aligned.m8n8k4.row.row.f16.f16.f16.f16 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
       "r"(c_reg.r[2]), "r"(c_reg.r[3]));
@@ -266,16 +334,12 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f16_f16_f16_f16(
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f16(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType, CType>,
-    "mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f16: a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 640),
-    "mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f16 needs sm_70 or later with PTX 6.4" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType, CType>, "mma: a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
-    "{%12, %13, %14, %15};"
+  asm volatile("mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
       "r"(c_reg.r[2]), "r"(c_reg.r[3]));
@@ -293,18 +357,14 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f16(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 640),
-    "mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f32 needs sm_70 or later with PTX 6.4" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
-    "{%12, %13, %14, %15, %16, %17, %18, %19};"
+  asm volatile("mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
@@ -319,16 +379,13 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f32(
 template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f16_f16_f16_f16(
   DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m8n8k4.row.col.f16.f16.f16.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 640),
-    "mma.sync.aligned.m8n8k4.row.col.f16.f16.f16.f16 needs sm_70 or later with PTX 6.4" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f16.f16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m8n8k4.row.col.f16.f16.f16.f16 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11};"
+  asm volatile("mma.sync.aligned.m8n8k4.row.col.f16.f16.f16.f16 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
       "r"(c_reg.r[2]), "r"(c_reg.r[3]));
@@ -347,16 +404,12 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f16_f16_f16_f16(
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f16(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType, CType>,
-    "mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f16: a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 640),
-    "mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f16 needs sm_70 or later with PTX 6.4" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType, CType>, "mma: a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
-    "{%12, %13, %14, %15};"
+  asm volatile("mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
       "r"(c_reg.r[2]), "r"(c_reg.r[3]));
@@ -374,18 +427,14 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f16(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 640),
-    "mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32 needs sm_70 or later with PTX 6.4" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
-    "{%12, %13, %14, %15, %16, %17, %18, %19};"
+  asm volatile("mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
@@ -400,16 +449,13 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f32(
 template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k4_col_row_f16_f16_f16_f16(
   DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m8n8k4.col.row.f16.f16.f16.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 640),
-    "mma.sync.aligned.m8n8k4.col.row.f16.f16.f16.f16 needs sm_70 or later with PTX 6.4" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f16.f16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m8n8k4.col.row.f16.f16.f16.f16 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11};"
+  asm volatile("mma.sync.aligned.m8n8k4.col.row.f16.f16.f16.f16 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
       "r"(c_reg.r[2]), "r"(c_reg.r[3]));
@@ -428,16 +474,12 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f16_f16_f16_f16(
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f16(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType, CType>,
-    "mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f16: a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 640),
-    "mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f16 needs sm_70 or later with PTX 6.4" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType, CType>, "mma: a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
-    "{%12, %13, %14, %15};"
+  asm volatile("mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
       "r"(c_reg.r[2]), "r"(c_reg.r[3]));
@@ -455,18 +497,14 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f16(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 640),
-    "mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32 needs sm_70 or later with PTX 6.4" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
-    "{%12, %13, %14, %15, %16, %17, %18, %19};"
+  asm volatile("mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
@@ -481,16 +519,13 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f32(
 template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k4_col_col_f16_f16_f16_f16(
   DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m8n8k4.col.col.f16.f16.f16.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 640),
-    "mma.sync.aligned.m8n8k4.col.col.f16.f16.f16.f16 needs sm_70 or later with PTX 6.4" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f16.f16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m8n8k4.col.col.f16.f16.f16.f16 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11};"
+  asm volatile("mma.sync.aligned.m8n8k4.col.col.f16.f16.f16.f16 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
       "r"(c_reg.r[2]), "r"(c_reg.r[3]));
@@ -509,16 +544,12 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f16_f16_f16_f16(
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f16(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType, CType>,
-    "mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f16: a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 640),
-    "mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f16 needs sm_70 or later with PTX 6.4" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType, CType>, "mma: a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
-    "{%12, %13, %14, %15};"
+  asm volatile("mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
       "r"(c_reg.r[2]), "r"(c_reg.r[3]));
@@ -536,18 +567,14 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f16(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 640),
-    "mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f32 needs sm_70 or later with PTX 6.4" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
-    "{%12, %13, %14, %15, %16, %17, %18, %19};"
+  asm volatile("mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
@@ -562,16 +589,13 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f32(
 template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f16_f16_f16_f16(
   DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650),
-    "mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 needs sm_75 or later with PTX 6.5" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3}, {%4}, {%5, %6};"
+  asm volatile("mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3}, {%4}, {%5, %6};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c_reg.r[0]), "r"(c_reg.r[1]));
   detail::assign(d, d_reg);
@@ -589,14 +613,11 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f16_f16_f16_f16(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_f16_f16_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650),
-    "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 needs sm_75 or later with PTX 6.5" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+  asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
@@ -613,16 +634,13 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_f16_f16_f32(
 template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_f16_f16_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
@@ -641,15 +659,11 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_f16_f16_f16(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_f16_f16_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, "
-    "%12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
@@ -667,14 +681,11 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_f16_f16_f32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f32_tf32_tf32_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+  asm volatile("mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
@@ -691,14 +702,11 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f32_tf32_tf32_f32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_bf16_bf16_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k8.row.col.f32.bf16.bf16.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k8.row.col.f32.bf16.bf16.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k8.row.col.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k8.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+  asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
@@ -715,15 +723,11 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_bf16_bf16_f32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_tf32_tf32_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, "
-    "%12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
@@ -741,15 +745,11 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_tf32_tf32_f32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_bf16_bf16_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11,"
-    " %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
@@ -767,10 +767,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_bf16_bf16_f32(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  asm volatile(
-    "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64", true);
+  asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
@@ -787,10 +785,8 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rn(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  asm volatile(
-    "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn {%0, %1}, {%2}, {%3}, {%4, %5};"
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn", true);
+  asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
@@ -807,10 +803,8 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rn(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rz(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rz needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  asm volatile(
-    "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rz {%0, %1}, {%2}, {%3}, {%4, %5};"
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rz", true);
+  asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rz {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
@@ -827,10 +821,8 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rz(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rm(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rm needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  asm volatile(
-    "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rm {%0, %1}, {%2}, {%3}, {%4, %5};"
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rm", true);
+  asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rm {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
@@ -847,10 +839,8 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rm(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rp(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rp needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  asm volatile(
-    "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rp {%0, %1}, {%2}, {%3}, {%4, %5};"
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rp", true);
+  asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rp {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
@@ -867,10 +857,8 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rp(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64(
   double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64", true);
+  asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
@@ -887,10 +875,8 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rn(
   double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rn needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rn {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rn", true);
+  asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rn {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
@@ -907,10 +893,8 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rn(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rz(
   double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rz needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rz {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rz", true);
+  asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rz {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
@@ -927,10 +911,8 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rz(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rm(
   double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rm needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rm {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rm", true);
+  asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rm {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
@@ -947,10 +929,8 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rm(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rp(
   double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rp needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rp {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rp", true);
+  asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rp {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
@@ -967,13 +947,11 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rp(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64(
   double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, "
-    "%12, %13};"
+  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64", true);
+  asm volatile("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
-    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
+    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]),
+      "d"(c[3]));
 }
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
@@ -988,13 +966,11 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rn(
   double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rn needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rn {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11,"
-    " %12, %13};"
+  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rn", true);
+  asm volatile("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rn {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
-    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
+    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]),
+      "d"(c[3]));
 }
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
@@ -1009,13 +985,11 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rn(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rz(
   double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rz needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rz {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11,"
-    " %12, %13};"
+  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rz", true);
+  asm volatile("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rz {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
-    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
+    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]),
+      "d"(c[3]));
 }
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
@@ -1030,13 +1004,11 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rz(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rm(
   double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rm needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rm {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11,"
-    " %12, %13};"
+  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rm", true);
+  asm volatile("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rm {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
-    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
+    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]),
+      "d"(c[3]));
 }
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
@@ -1051,13 +1023,11 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rm(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rp(
   double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rp needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rp {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11,"
-    " %12, %13};"
+  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rp", true);
+  asm volatile("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rp {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
-    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
+    : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]),
+      "d"(c[3]));
 }
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
@@ -1072,11 +1042,8 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rp(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64(
   double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
-    "{%12, %13, %14, %15}, {%16, %17, %18, %19};"
+  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64", true);
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]),
       "d"(b[1]), "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
@@ -1094,11 +1061,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rn(
   double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rn needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rn {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
-    "{%12, %13, %14, %15}, {%16, %17, %18, %19};"
+  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rn", true);
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rn {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]),
       "d"(b[1]), "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
@@ -1116,11 +1080,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rn(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rz(
   double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rz needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rz {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
-    "{%12, %13, %14, %15}, {%16, %17, %18, %19};"
+  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rz", true);
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rz {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]),
       "d"(b[1]), "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
@@ -1138,11 +1099,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rz(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rm(
   double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rm needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rm {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
-    "{%12, %13, %14, %15}, {%16, %17, %18, %19};"
+  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rm", true);
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rm {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]),
       "d"(b[1]), "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
@@ -1160,11 +1118,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rm(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rp(
   double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rp needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rp {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
-    "{%12, %13, %14, %15}, {%16, %17, %18, %19};"
+  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rp", true);
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rp {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]),
       "d"(b[1]), "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
@@ -1182,16 +1137,13 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rp(
 template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(
   DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e4m3.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 870),
-    "mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e4m3.f16 needs sm_89 or later with PTX 8.7 (CUDA 12.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e4m3.f16 {%0, %1}, {%2, %3}, {%4}, {%5, %6};"
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e4m3.f16 {%0, %1}, {%2, %3}, {%4}, {%5, %6};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c_reg.r[0]), "r"(c_reg.r[1]));
   detail::assign(d, d_reg);
@@ -1209,16 +1161,13 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(
 template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(
   DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e5m2.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 870),
-    "mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e5m2.f16 needs sm_89 or later with PTX 8.7 (CUDA 12.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e5m2.f16 {%0, %1}, {%2, %3}, {%4}, {%5, %6};"
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e5m2.f16 {%0, %1}, {%2, %3}, {%4}, {%5, %6};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c_reg.r[0]), "r"(c_reg.r[1]));
   detail::assign(d, d_reg);
@@ -1236,16 +1185,13 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(
 template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(
   DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e4m3.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 870),
-    "mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e4m3.f16 needs sm_89 or later with PTX 8.7 (CUDA 12.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e4m3.f16 {%0, %1}, {%2, %3}, {%4}, {%5, %6};"
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e4m3.f16 {%0, %1}, {%2, %3}, {%4}, {%5, %6};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c_reg.r[0]), "r"(c_reg.r[1]));
   detail::assign(d, d_reg);
@@ -1263,16 +1209,13 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(
 template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(
   DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e5m2.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 870),
-    "mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e5m2.f16 needs sm_89 or later with PTX 8.7 (CUDA 12.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e5m2.f16 {%0, %1}, {%2, %3}, {%4}, {%5, %6};"
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e5m2.f16 {%0, %1}, {%2, %3}, {%4}, {%5, %6};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c_reg.r[0]), "r"(c_reg.r[1]));
   detail::assign(d, d_reg);
@@ -1290,14 +1233,11 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e4m3.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 870),
-    "mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e4m3.f32 needs sm_89 or later with PTX 8.7 (CUDA 12.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
@@ -1314,14 +1254,11 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e5m2.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 870),
-    "mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e5m2.f32 needs sm_89 or later with PTX 8.7 (CUDA 12.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
@@ -1338,14 +1275,11 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e4m3.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 870),
-    "mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e4m3.f32 needs sm_89 or later with PTX 8.7 (CUDA 12.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
@@ -1362,14 +1296,11 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e5m2.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 870),
-    "mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e5m2.f32 needs sm_89 or later with PTX 8.7 (CUDA 12.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
@@ -1386,16 +1317,13 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(
 template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e4m3.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 870),
-    "mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e4m3.f16 needs sm_89 or later with PTX 8.7 (CUDA 12.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
@@ -1414,19 +1342,14 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
 template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-    "%9};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
@@ -1445,16 +1368,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
 template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e5m2.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 870),
-    "mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e5m2.f16 needs sm_89 or later with PTX 8.7 (CUDA 12.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
@@ -1473,19 +1393,14 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
 template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-    "%9};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
@@ -1504,16 +1419,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
 template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e4m3.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 870),
-    "mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e4m3.f16 needs sm_89 or later with PTX 8.7 (CUDA 12.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
@@ -1532,19 +1444,14 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
 template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-    "%9};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
@@ -1563,16 +1470,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
 template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e5m2.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 870),
-    "mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e5m2.f16 needs sm_89 or later with PTX 8.7 (CUDA 12.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
@@ -1591,19 +1495,14 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
 template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-    "%9};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
@@ -1622,15 +1521,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 840),
-    "mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32 needs sm_89 or later with PTX 8.4 (CUDA 12.4 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11,"
-    " %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
@@ -1648,17 +1543,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
 template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-    "%9}, {%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
@@ -1676,15 +1566,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 840),
-    "mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32 needs sm_89 or later with PTX 8.4 (CUDA 12.4 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11,"
-    " %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
@@ -1702,17 +1588,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
 template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-    "%9}, {%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
@@ -1730,15 +1611,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 840),
-    "mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32 needs sm_89 or later with PTX 8.4 (CUDA 12.4 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11,"
-    " %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
@@ -1756,17 +1633,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
 template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-    "%9}, {%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
@@ -1784,15 +1656,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 840),
-    "mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32 needs sm_89 or later with PTX 8.4 (CUDA 12.4 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11,"
-    " %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
@@ -1810,17 +1678,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
 template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-    "%9}, {%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
@@ -1838,19 +1701,14 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
 template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-    "%9};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
@@ -1869,19 +1727,14 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(
 template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-    "%9};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
@@ -1900,19 +1753,14 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(
 template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-    "%9};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
@@ -1931,19 +1779,14 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(
 template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-    "%9};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
@@ -1962,19 +1805,14 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(
 template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-    "%9};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
@@ -1993,19 +1831,14 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(
 template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-    "%9};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
@@ -2024,19 +1857,14 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(
 template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-    "%9};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
@@ -2055,19 +1883,14 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(
 template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-    "%9};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
@@ -2086,19 +1909,14 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(
 template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-    "%9};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
@@ -2117,19 +1935,14 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(
 template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-    "%9};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
@@ -2148,19 +1961,14 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(
 template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-    "%9};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
@@ -2179,19 +1987,14 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(
 template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-    "%9};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
@@ -2210,19 +2013,14 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(
 template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-    "%9};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
@@ -2241,19 +2039,14 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(
 template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-    "%9};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
@@ -2272,19 +2065,14 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(
 template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-    "%9};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
@@ -2303,19 +2091,14 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(
 template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-    "%9};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
@@ -2334,19 +2117,14 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(
 template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-    "%9};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
@@ -2365,19 +2143,14 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(
 template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-    "%9};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
@@ -2396,19 +2169,14 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(
 template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-    "%9};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
@@ -2427,19 +2195,14 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(
 template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-    "%9};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
@@ -2458,19 +2221,14 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(
 template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-    "%9};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
@@ -2489,17 +2247,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(
 template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-    "%9}, {%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
@@ -2517,17 +2270,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(
 template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-    "%9}, {%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
@@ -2545,17 +2293,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(
 template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-    "%9}, {%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
@@ -2573,17 +2316,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(
 template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-    "%9}, {%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
@@ -2601,17 +2339,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(
 template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-    "%9}, {%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
@@ -2629,17 +2362,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(
 template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-    "%9}, {%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
@@ -2657,17 +2385,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(
 template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-    "%9}, {%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
@@ -2685,17 +2408,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(
 template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-    "%9}, {%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
@@ -2713,17 +2431,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(
 template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-    "%9}, {%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
@@ -2741,17 +2454,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(
 template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-    "%9}, {%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
@@ -2769,17 +2477,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(
 template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-    "%9}, {%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
@@ -2797,17 +2500,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(
 template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-    "%9}, {%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
@@ -2825,17 +2523,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(
 template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-    "%9}, {%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
@@ -2853,17 +2546,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(
 template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-    "%9}, {%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
@@ -2881,17 +2569,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(
 template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-    "%9}, {%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
@@ -2909,17 +2592,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(
 template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-    "%9}, {%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
@@ -2937,17 +2615,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(
 template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-    "%9}, {%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
@@ -2965,17 +2638,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(
 template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-    "%9}, {%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
@@ -2993,17 +2661,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(
 template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-    "%9}, {%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
@@ -3021,17 +2684,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(
 template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-    "%9}, {%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
@@ -3049,17 +2707,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(
 template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-    "%9}, {%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
@@ -3084,24 +2737,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, "
-    "%5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -3123,24 +2769,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, "
-    "%5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -3162,24 +2801,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, "
-    "%5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -3201,24 +2833,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, "
-    "%5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -3240,24 +2865,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, "
-    "%5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -3279,24 +2897,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, "
-    "%5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -3318,24 +2929,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, "
-    "%5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -3357,24 +2961,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, "
-    "%5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -3396,24 +2993,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, "
-    "%5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -3435,24 +3025,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, "
-    "%5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -3474,24 +3057,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, "
-    "%5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -3513,24 +3089,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, "
-    "%5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -3552,24 +3121,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, "
-    "%5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -3591,24 +3153,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, "
-    "%5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -3630,24 +3185,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, "
-    "%5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -3669,24 +3217,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, "
-    "%5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -3708,24 +3249,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, "
-    "%5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -3747,24 +3281,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, "
-    "%5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -3786,24 +3313,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, "
-    "%5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -3825,24 +3345,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, "
-    "%5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -3864,24 +3377,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, "
-    "%5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -3903,24 +3409,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, "
-    "%5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -3942,24 +3441,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, "
-    "%5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -3981,24 +3473,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, "
-    "%5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -4020,24 +3505,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, "
-    "%5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -4059,24 +3537,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0 {%0, %1, "
-    "%2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -4098,24 +3569,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0 {%0, %1, "
-    "%2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -4137,24 +3601,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0 {%0, %1, "
-    "%2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -4176,24 +3633,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0 {%0, %1, "
-    "%2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -4215,24 +3665,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0 {%0, %1, "
-    "%2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -4254,24 +3697,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0 {%0, %1, "
-    "%2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -4293,24 +3729,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0 {%0, %1, "
-    "%2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -4332,24 +3761,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0 {%0, %1, "
-    "%2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -4371,24 +3793,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0 {%0, %1, "
-    "%2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -4410,24 +3825,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0 {%0, %1, "
-    "%2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -4449,24 +3857,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0 {%0, %1, "
-    "%2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -4488,24 +3889,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0 {%0, %1, "
-    "%2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -4527,24 +3921,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0 {%0, %1, "
-    "%2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -4566,24 +3953,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0 {%0, %1, "
-    "%2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -4605,24 +3985,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0 {%0, %1, "
-    "%2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -4644,24 +4017,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0 {%0, %1, "
-    "%2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -4683,24 +4049,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0 {%0, %1, "
-    "%2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -4722,24 +4081,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0 {%0, %1, "
-    "%2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -4761,24 +4113,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0 {%0, %1, "
-    "%2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -4800,24 +4145,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0 {%0, %1, "
-    "%2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -4839,24 +4177,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0 {%0, %1, "
-    "%2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -4878,24 +4209,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0 {%0, %1, "
-    "%2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -4917,24 +4241,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0 {%0, %1, "
-    "%2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -4956,24 +4273,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0 {%0, %1, "
-    "%2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -4995,24 +4305,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, "
-    "%2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -5034,24 +4337,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf4,
-    "mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0 takes kind_mxf4 here");
+  static_assert(Kind == dot_kind::mxf4, "mma takes kind_mxf4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, "
-    "%6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -5075,35 +4371,24 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
-    "mma.sync.aligned.m16n8k64.row.col.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 takes kind_mxf4 or kind_mxf4nvf4 here");
+    "mma takes kind_mxf4 or kind_mxf4nvf4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k64.row.col.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k64.row.col.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k64.row.col.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   if constexpr (Kind == dot_kind::mxf4)
-    asm volatile(
-      "mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, "
-      "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+    asm volatile("mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-        "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-        "f"(c[0]), "f"(c[1]), "f"(c[2]),
-        "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-        "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-        "h"(thread_b));
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+        "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+        "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
   else
-    asm volatile(
-      "mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, "
-      "%2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+    asm volatile("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-        "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-        "f"(c[0]), "f"(c[1]), "f"(c[2]),
-        "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-        "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-        "h"(thread_b));
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+        "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+        "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -5125,24 +4410,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0 takes kind_mxf4nvf4 here");
+  static_assert(Kind == dot_kind::mxf4nvf4, "mma takes kind_mxf4nvf4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F && PTXGEN_PTX >= 910),
-    "mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0 needs sm_120f with PTX 9.1 (CUDA 13.1 or later); build with -gencode arch=compute_120f,code=sm_120f" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_PTX910("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, "
-    "%2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
@@ -5164,24 +4442,17 @@ template <dot_kind Kind, class AType, class BType, class ScaleAType, class Scale
 PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3 takes kind_mxf4nvf4 here");
+  static_assert(Kind == dot_kind::mxf4nvf4, "mma takes kind_mxf4nvf4 here");
   static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3 {%0, %1, "
-    "%2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]),
-      "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b),
-      "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
@@ -5196,14 +4467,11 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_s8_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650),
-    "mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 needs sm_75 or later with PTX 6.5" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
@@ -5220,14 +4488,11 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_s8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_u8_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650),
-    "mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32 needs sm_75 or later with PTX 6.5" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
@@ -5244,14 +4509,11 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_u8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_s8_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m8n8k16.row.col.s32.u8.s8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650),
-    "mma.sync.aligned.m8n8k16.row.col.s32.u8.s8.s32 needs sm_75 or later with PTX 6.5" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.u8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m8n8k16.row.col.s32.u8.s8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.u8.s8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
@@ -5268,14 +4530,11 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_s8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_u8_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m8n8k16.row.col.s32.u8.u8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650),
-    "mma.sync.aligned.m8n8k16.row.col.s32.u8.u8.s32 needs sm_75 or later with PTX 6.5" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m8n8k16.row.col.s32.u8.u8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.u8.u8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
@@ -5292,14 +4551,11 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_u8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.s8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650),
-    "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.s8.s32 needs sm_75 or later with PTX 6.5" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.s8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  asm volatile("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.s8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
@@ -5316,14 +4572,11 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.u8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650),
-    "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.u8.s32 needs sm_75 or later with PTX 6.5" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.u8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  asm volatile("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.u8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
@@ -5340,14 +4593,11 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.s8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650),
-    "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.s8.s32 needs sm_75 or later with PTX 6.5" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.s8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  asm volatile("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.s8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
@@ -5364,14 +4614,11 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.u8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650),
-    "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.u8.s32 needs sm_75 or later with PTX 6.5" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.u8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  asm volatile("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.u8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
@@ -5388,14 +4635,11 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_s8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
@@ -5412,14 +4656,11 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_s8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_u8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
@@ -5436,14 +4677,11 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_u8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_s8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k16.row.col.s32.u8.s8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k16.row.col.s32.u8.s8.s32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.u8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k16.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
@@ -5460,14 +4698,11 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_s8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_u8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
@@ -5484,15 +4719,11 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_u8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.s8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.s8.s32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, "
-    "%10};"
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
@@ -5509,15 +4740,11 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.u8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.u8.s32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, "
-    "%10};"
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
@@ -5534,15 +4761,11 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.s8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.s8.s32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, "
-    "%10};"
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
@@ -5559,15 +4782,11 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.u8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.u8.s32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, "
-    "%10};"
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
@@ -5584,15 +4803,11 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_s8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, "
-    "%12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
@@ -5610,15 +4825,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_s8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_u8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, "
-    "%12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
@@ -5636,15 +4847,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_u8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_s8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, "
-    "%12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
@@ -5662,15 +4869,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_s8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_u8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, "
-    "%12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
@@ -5688,15 +4891,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_u8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
-    "{%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
@@ -5714,15 +4913,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
-    "{%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
@@ -5740,15 +4935,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
-    "{%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
@@ -5766,15 +4957,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
-    "{%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
@@ -5792,14 +4979,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_s4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650),
-    "mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32 needs sm_75 or later with PTX 6.5" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  asm volatile("mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
@@ -5816,14 +5000,11 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_s4_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_u4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m8n8k32.row.col.s32.s4.u4.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650),
-    "mma.sync.aligned.m8n8k32.row.col.s32.s4.u4.s32 needs sm_75 or later with PTX 6.5" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.s4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m8n8k32.row.col.s32.s4.u4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  asm volatile("mma.sync.aligned.m8n8k32.row.col.s32.s4.u4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
@@ -5840,14 +5021,11 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_u4_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_s4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m8n8k32.row.col.s32.u4.s4.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650),
-    "mma.sync.aligned.m8n8k32.row.col.s32.u4.s4.s32 needs sm_75 or later with PTX 6.5" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.u4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m8n8k32.row.col.s32.u4.s4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  asm volatile("mma.sync.aligned.m8n8k32.row.col.s32.u4.s4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
@@ -5864,14 +5042,11 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_s4_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_u4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m8n8k32.row.col.s32.u4.u4.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650),
-    "mma.sync.aligned.m8n8k32.row.col.s32.u4.u4.s32 needs sm_75 or later with PTX 6.5" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.u4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m8n8k32.row.col.s32.u4.u4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  asm volatile("mma.sync.aligned.m8n8k32.row.col.s32.u4.u4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
@@ -5888,14 +5063,11 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_u4_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650),
-    "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32 needs sm_75 or later with PTX 6.5" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  asm volatile("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
@@ -5912,14 +5084,11 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.u4.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650),
-    "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.u4.s32 needs sm_75 or later with PTX 6.5" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.u4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  asm volatile("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.u4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
@@ -5936,14 +5105,11 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.s4.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650),
-    "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.s4.s32 needs sm_75 or later with PTX 6.5" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.s4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  asm volatile("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.s4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
@@ -5960,14 +5126,11 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.u4.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650),
-    "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.u4.s32 needs sm_75 or later with PTX 6.5" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.u4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  asm volatile("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.u4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
@@ -5984,14 +5147,11 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_s4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.s32.s4.s4.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k32.row.col.s32.s4.s4.s32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
@@ -6008,14 +5168,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_s4_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_u4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.s32.s4.u4.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k32.row.col.s32.s4.u4.s32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
@@ -6032,14 +5189,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_u4_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_s4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.s32.u4.s4.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k32.row.col.s32.u4.s4.s32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
@@ -6056,14 +5210,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_s4_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_u4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.s32.u4.u4.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k32.row.col.s32.u4.u4.s32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
@@ -6080,15 +5231,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_u4_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, "
-    "%10};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
@@ -6105,15 +5252,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.u4.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.u4.s32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, "
-    "%10};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
@@ -6130,15 +5273,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, "
-    "%10};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
@@ -6155,15 +5294,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, "
-    "%10};"
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
@@ -6180,15 +5315,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_s4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, "
-    "%12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
@@ -6206,15 +5337,11 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_s4_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_u4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, "
-    "%12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
@@ -6232,15 +5359,11 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_u4_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_s4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, "
-    "%12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
@@ -6258,15 +5381,11 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_s4_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_u4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, "
-    "%12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
@@ -6284,15 +5403,11 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_u4_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
-    "{%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
@@ -6310,15 +5425,11 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
-    "{%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
@@ -6336,15 +5447,11 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
-    "{%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
@@ -6362,15 +5469,11 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
-    "{%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
@@ -6388,14 +5491,11 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 700),
-    "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc needs sm_75 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX700("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {%0, %1}, {%2}, {%3}, {%4, %5};"
+  asm volatile("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
@@ -6412,14 +5512,11 @@ PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc {%0, %1}, {%2}, {%3}, {%4, %5};"
+  asm volatile("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
@@ -6436,15 +5533,11 @@ PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, "
-    "%10};"
+  asm volatile("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
@@ -6461,15 +5554,11 @@ PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, "
-    "%10};"
+  asm volatile("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
@@ -6486,15 +5575,11 @@ PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
-    "{%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
@@ -6512,15 +5597,11 @@ PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
-    "{%10, %11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));

@@ -200,6 +200,56 @@
 #define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_SATFINITE_S32_U4_U4_S32 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710)
+#define PTXGEN_NEEDS_SM80_PTX710(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX710(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850)
+#define PTXGEN_NEEDS_SM80_PTX850(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX850(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 840)
+#define PTXGEN_NEEDS_SM89_PTX840(what, ...)
+#else
+#define PTXGEN_NEEDS_SM89_PTX840(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_89 or later with PTX 8.4 (CUDA 12.4 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
+#define PTXGEN_NEEDS_SM120F_ETC_50CC54(what, ...)
+#else
+#define PTXGEN_NEEDS_SM120F_ETC_50CC54(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 850)
+#define PTXGEN_NEEDS_SM89_PTX850(what, ...)
+#else
+#define PTXGEN_NEEDS_SM89_PTX850(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_89 or later with PTX 8.5 (CUDA 12.5 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_120A || PTXGEN_SM_121A)
+#define PTXGEN_NEEDS_SM120A_ETC_75765E(what, ...)
+#else
+#define PTXGEN_NEEDS_SM120A_ETC_75765E(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_120a with PTX 8.7, sm_121a with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910))
+#define PTXGEN_NEEDS_SM120A_ETC_7A452B(what, ...)
+#else
+#define PTXGEN_NEEDS_SM120A_ETC_7A452B(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_120a or sm_121a with PTX 9.1 (CUDA 13.1 or later); build with -gencode arch=compute_120a,code=sm_120a", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -220,21 +270,16 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(
   DType (&d)[2], const AType (&a)[2], const BType (&b)[2], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 3),
-    "mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16: selector must be from 0 to 3");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3}, {%4, %5}, {%6, %7}, %8, %9;"
+  asm volatile("mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3}, {%4, %5}, {%6, %7}, %8, %9;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
@@ -255,22 +300,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 3),
-    "mma.sp.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32: selector must be from 0 to 3");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, "
-    "%11}, %12, %13;"
+  asm volatile("mma.sp.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -289,22 +327,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 3),
-    "mma.sp.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32: selector must be from 0 to 3");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, "
-    "%11}, %12, %13;"
+  asm volatile("mma.sp.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -325,25 +356,18 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, "
-    "%11}, %12, %13;"
+  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
 
@@ -363,23 +387,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11},"
-    " {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -399,23 +415,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, "
-    "%11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -437,22 +445,16 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16(
   DType (&d)[2], const AType (&a)[2], const BType (&b)[2], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 3),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16: selector must be from 0 to 3");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3}, {%4, %5}, {%6, "
-    "%7}, %8, %9;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3}, {%4, %5}, {%6, %7}, %8, %9;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
@@ -473,22 +475,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 3),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32: selector must be from 0 to 3");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7},"
-    " {%8, %9, %10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -507,22 +502,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 3),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32: selector must be from 0 to 3");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6, "
-    "%7}, {%8, %9, %10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -543,25 +531,18 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, "
-    "%8, %9}, {%10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
 
@@ -581,23 +562,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-    "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -617,23 +590,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7},"
-    " {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -653,22 +618,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 3),
-    "mma.sp.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32: selector must be from 0 to 3");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, "
-    "%11}, %12, %13;"
+  asm volatile("mma.sp.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -687,23 +645,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, "
-    "%11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -723,22 +673,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 3),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32: selector must be from 0 to 3");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5}, {%6, "
-    "%7}, {%8, %9, %10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -757,23 +700,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7},"
-    " {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -793,23 +728,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 840),
-    "mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 needs sm_89 or later with PTX 8.4 (CUDA 12.4 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, "
-    "%11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -829,23 +756,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 840),
-    "mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32 needs sm_89 or later with PTX 8.4 (CUDA 12.4 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, "
-    "%11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -865,23 +784,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 840),
-    "mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32 needs sm_89 or later with PTX 8.4 (CUDA 12.4 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, "
-    "%11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -901,23 +812,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 840),
-    "mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32 needs sm_89 or later with PTX 8.4 (CUDA 12.4 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, "
-    "%11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -939,25 +842,18 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e4m3.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e4m3.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e4m3.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, "
-    "%7, %8, %9}, {%10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
 
@@ -978,28 +874,20 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 {%0, %1}, {%2, %3, %4,"
-    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
 
@@ -1021,25 +909,18 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e5m2.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e5m2.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e5m2.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, "
-    "%7, %8, %9}, {%10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
 
@@ -1060,28 +941,20 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16 {%0, %1}, {%2, %3, %4,"
-    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
 
@@ -1103,25 +976,18 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e4m3.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e4m3.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e4m3.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, "
-    "%7, %8, %9}, {%10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
 
@@ -1142,28 +1008,20 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16 {%0, %1}, {%2, %3, %4,"
-    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
 
@@ -1185,25 +1043,18 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e5m2.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e5m2.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e5m2.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, "
-    "%7, %8, %9}, {%10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
 
@@ -1224,28 +1075,20 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16 {%0, %1}, {%2, %3, %4,"
-    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
 
@@ -1265,23 +1108,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 needs sm_89 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7},"
-    " {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -1301,26 +1136,17 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4,"
-    " %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -1340,23 +1166,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32 needs sm_89 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7},"
-    " {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -1376,26 +1194,17 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4,"
-    " %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -1415,23 +1224,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32 needs sm_89 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7},"
-    " {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -1451,26 +1252,17 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4,"
-    " %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -1490,23 +1282,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32 needs sm_89 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7},"
-    " {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -1526,26 +1310,17 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4,"
-    " %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -1566,28 +1341,20 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16 {%0, %1}, {%2, %3, %4,"
-    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
 
@@ -1608,28 +1375,20 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16 {%0, %1}, {%2, %3, %4,"
-    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
 
@@ -1650,28 +1409,20 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16 {%0, %1}, {%2, %3, %4,"
-    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
 
@@ -1692,28 +1443,20 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16 {%0, %1}, {%2, %3, %4,"
-    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
 
@@ -1734,28 +1477,20 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16 {%0, %1}, {%2, %3, %4,"
-    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
 
@@ -1776,28 +1511,20 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16 {%0, %1}, {%2, %3, %4,"
-    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
 
@@ -1818,28 +1545,20 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16 {%0, %1}, {%2, %3, %4,"
-    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
 
@@ -1860,28 +1579,20 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16 {%0, %1}, {%2, %3, %4,"
-    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
 
@@ -1902,28 +1613,20 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16 {%0, %1}, {%2, %3, %4,"
-    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
 
@@ -1944,28 +1647,20 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16 {%0, %1}, {%2, %3, %4,"
-    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
 
@@ -1986,28 +1681,20 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16 {%0, %1}, {%2, %3, %4,"
-    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
 
@@ -2028,28 +1715,20 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16 {%0, %1}, {%2, %3, %4,"
-    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
 
@@ -2070,28 +1749,20 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16 {%0, %1}, {%2, %3, %4,"
-    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
 
@@ -2112,28 +1783,20 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16 {%0, %1}, {%2, %3, %4,"
-    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
 
@@ -2154,28 +1817,20 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16 {%0, %1}, {%2, %3, %4,"
-    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
 
@@ -2196,28 +1851,20 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16 {%0, %1}, {%2, %3, %4,"
-    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
 
@@ -2238,28 +1885,20 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16 {%0, %1}, {%2, %3, %4,"
-    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
 
@@ -2280,28 +1919,20 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16 {%0, %1}, {%2, %3, %4,"
-    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
 
@@ -2322,28 +1953,20 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16 {%0, %1}, {%2, %3, %4,"
-    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
 
@@ -2364,28 +1987,20 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16 {%0, %1}, {%2, %3, %4,"
-    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
 
@@ -2406,28 +2021,20 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16 {%0, %1}, {%2, %3, %4,"
-    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
 
@@ -2447,26 +2054,17 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32 {%0, %1, %2, %3}, {%4,"
-    " %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -2486,26 +2084,17 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32 {%0, %1, %2, %3}, {%4,"
-    " %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -2525,26 +2114,17 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32 {%0, %1, %2, %3}, {%4,"
-    " %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -2564,26 +2144,17 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32 {%0, %1, %2, %3}, {%4,"
-    " %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -2603,26 +2174,17 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32 {%0, %1, %2, %3}, {%4,"
-    " %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -2642,26 +2204,17 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32 {%0, %1, %2, %3}, {%4,"
-    " %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -2681,26 +2234,17 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32 {%0, %1, %2, %3}, {%4,"
-    " %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -2720,26 +2264,17 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32 {%0, %1, %2, %3}, {%4,"
-    " %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -2759,26 +2294,17 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32 {%0, %1, %2, %3}, {%4,"
-    " %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -2798,26 +2324,17 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32 {%0, %1, %2, %3}, {%4,"
-    " %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -2837,26 +2354,17 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32 {%0, %1, %2, %3}, {%4,"
-    " %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -2876,26 +2384,17 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32 {%0, %1, %2, %3}, {%4,"
-    " %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -2915,26 +2414,17 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32 {%0, %1, %2, %3}, {%4,"
-    " %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -2954,26 +2444,17 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32 {%0, %1, %2, %3}, {%4,"
-    " %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -2993,26 +2474,17 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32 {%0, %1, %2, %3}, {%4,"
-    " %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -3032,26 +2504,17 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32 {%0, %1, %2, %3}, {%4,"
-    " %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -3071,26 +2534,17 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32 {%0, %1, %2, %3}, {%4,"
-    " %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -3110,26 +2564,17 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32 {%0, %1, %2, %3}, {%4,"
-    " %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -3149,26 +2594,17 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32 {%0, %1, %2, %3}, {%4,"
-    " %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -3188,26 +2624,17 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32 {%0, %1, %2, %3}, {%4,"
-    " %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -3227,26 +2654,17 @@ template <
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 takes kind_f8f6f4 here");
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 {%0, %1, %2, %3}, {%4,"
-    " %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -3274,14 +2692,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -3289,16 +2704,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
     "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -3325,14 +2734,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -3340,16 +2746,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
     "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -3376,14 +2776,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -3391,16 +2788,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
     "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -3427,14 +2818,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -3442,16 +2830,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
     "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -3478,14 +2860,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -3493,16 +2872,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
     "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -3529,14 +2902,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -3544,16 +2914,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
     "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -3580,14 +2944,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -3595,16 +2956,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
     "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -3631,14 +2986,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -3646,16 +2998,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
     "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -3682,14 +3028,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -3697,16 +3040,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
     "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -3733,14 +3070,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -3748,16 +3082,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
     "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -3784,14 +3112,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -3799,16 +3124,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
     "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -3835,14 +3154,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -3850,16 +3166,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
     "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -3886,14 +3196,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -3901,16 +3208,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
     "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -3937,14 +3238,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -3952,16 +3250,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
     "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -3988,14 +3280,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -4003,16 +3292,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
     "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -4039,14 +3322,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -4054,16 +3334,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
     "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -4090,14 +3364,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -4105,16 +3376,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
     "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -4141,14 +3406,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -4156,16 +3418,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
     "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -4192,14 +3448,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -4207,16 +3460,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
     "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -4243,14 +3490,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -4258,16 +3502,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
     "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -4294,14 +3532,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -4309,16 +3544,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
     "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -4345,14 +3574,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -4360,16 +3586,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
     "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -4396,14 +3616,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -4411,16 +3628,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
     "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -4447,14 +3658,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -4462,16 +3670,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
     "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -4498,14 +3700,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -4513,16 +3712,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
     "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -4549,14 +3742,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -4564,16 +3754,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
     " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -4600,14 +3784,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -4615,16 +3796,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
     " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -4651,14 +3826,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -4666,16 +3838,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
     " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -4702,14 +3868,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -4717,16 +3880,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
     " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -4753,14 +3910,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -4768,16 +3922,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
     " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -4804,14 +3952,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -4819,16 +3964,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
     " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -4855,14 +3994,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -4870,16 +4006,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
     " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -4906,14 +4036,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -4921,16 +4048,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
     " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -4957,14 +4078,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -4972,16 +4090,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
     " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -5008,14 +4120,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -5023,16 +4132,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
     " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -5059,14 +4162,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -5074,16 +4174,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
     " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -5110,14 +4204,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -5125,16 +4216,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
     " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -5161,14 +4246,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -5176,16 +4258,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
     " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -5212,14 +4288,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -5227,16 +4300,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
     " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -5263,14 +4330,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -5278,16 +4342,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
     " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -5314,14 +4372,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -5329,16 +4384,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
     " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -5365,14 +4414,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -5380,16 +4426,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
     " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -5416,14 +4456,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -5431,16 +4468,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
     " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -5467,14 +4498,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -5482,16 +4510,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
     " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -5518,14 +4540,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -5533,16 +4552,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
     " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -5569,14 +4582,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -5584,16 +4594,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
     " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -5620,14 +4624,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -5635,16 +4636,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
     " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -5671,14 +4666,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -5686,16 +4678,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
     " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -5722,14 +4708,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -5737,16 +4720,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
     " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -5773,14 +4750,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0 takes kind_mxf8f6f4 here");
+  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -5788,16 +4762,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
     " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -5824,14 +4792,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0 takes kind_mxf4 here");
+  static_assert(Kind == dot_kind::mxf4, "mma.sp takes kind_mxf4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120A || PTXGEN_SM_121A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0 needs sm_120a with PTX 8.7, sm_121a with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120A_ETC_75765E("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -5839,16 +4804,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m
     "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, "
     "{%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -5877,13 +4836,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 takes kind_mxf4 or kind_mxf4nvf4 here");
+    "mma.sp takes kind_mxf4 or kind_mxf4nvf4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120A || PTXGEN_SM_121A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 needs sm_120a with PTX 8.7, sm_121a with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120A_ETC_75765E("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   if constexpr (Kind == dot_kind::mxf4)
@@ -5892,32 +4849,20 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
       " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
       "%21, {%22, %23};"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-        "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-        "f"(c[0]), "f"(c[1]),
-        "f"(c[2]), "f"(c[3]),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-        "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-        "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-        "h"(byte_b), "h"(thread_b));
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+        "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+        "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
   else
     asm volatile(
       "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0"
       " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
       "%21, {%22, %23};"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-        "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-        "f"(c[0]), "f"(c[1]),
-        "f"(c[2]), "f"(c[3]),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-        "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-        "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-        "h"(byte_b), "h"(thread_b));
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+        "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+        "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -5944,14 +4889,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0 takes kind_mxf4nvf4 here");
+  static_assert(Kind == dot_kind::mxf4nvf4, "mma.sp takes kind_mxf4nvf4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0: selector must be 0");
-  static_assert(Host || ((PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910)),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0 needs sm_120a or sm_121a with PTX 9.1 (CUDA 13.1 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120A_ETC_7A452B("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -5959,16 +4901,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
     " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
@@ -5995,14 +4931,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3 takes kind_mxf4nvf4 here");
+  static_assert(Kind == dot_kind::mxf4nvf4, "mma.sp takes kind_mxf4nvf4 here");
   static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120A || PTXGEN_SM_121A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3 needs sm_120a with PTX 8.7, sm_121a with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120A_ETC_75765E("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -6010,16 +4943,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
     " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
     "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
-      "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)),
-      "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -6038,22 +4965,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11},"
-    " %12, %13;"
+  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -6072,22 +4992,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_u8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11},"
-    " %12, %13;"
+  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -6106,22 +5019,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_s8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11},"
-    " %12, %13;"
+  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -6140,22 +5046,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_u8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11},"
-    " %12, %13;"
+  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -6174,22 +5073,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, "
-    "%10, %11}, %12, %13;"
+  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -6208,22 +5100,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, "
-    "%10, %11}, %12, %13;"
+  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -6242,22 +5127,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, "
-    "%10, %11}, %12, %13;"
+  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -6276,22 +5154,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, "
-    "%10, %11}, %12, %13;"
+  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -6310,22 +5181,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_s8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, "
-    "{%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -6345,22 +5209,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_u8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, "
-    "{%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -6380,22 +5237,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_s8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, "
-    "{%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -6415,22 +5265,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_u8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, "
-    "{%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -6450,23 +5293,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, "
-    "%10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -6486,23 +5321,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, "
-    "%10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -6522,23 +5349,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, "
-    "%10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -6558,23 +5377,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, "
-    "%10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -6594,22 +5405,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
-    "{%8, %9, %10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -6628,22 +5432,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
-    "{%8, %9, %10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -6662,22 +5459,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
-    "{%8, %9, %10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -6696,22 +5486,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
-    "{%8, %9, %10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -6730,22 +5513,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, "
-    "{%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -6764,22 +5540,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, "
-    "{%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -6798,22 +5567,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, "
-    "{%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -6832,22 +5594,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, "
-    "{%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -6866,23 +5621,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-    "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -6902,23 +5649,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-    "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -6938,23 +5677,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-    "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -6974,23 +5705,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-    "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -7010,23 +5733,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, "
-    "%6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -7046,23 +5761,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, "
-    "%6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -7082,23 +5789,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, "
-    "%6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -7118,23 +5817,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, "
-    "%6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -7154,22 +5845,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11},"
-    " %12, %13;"
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -7188,22 +5872,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_u4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11},"
-    " %12, %13;"
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -7222,22 +5899,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_s4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11},"
-    " %12, %13;"
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -7256,22 +5926,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_u4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11},"
-    " %12, %13;"
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -7290,22 +5953,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, "
-    "%10, %11}, %12, %13;"
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -7324,22 +5980,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, "
-    "%10, %11}, %12, %13;"
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -7358,22 +6007,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, "
-    "%10, %11}, %12, %13;"
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -7392,22 +6034,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, "
-    "%10, %11}, %12, %13;"
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -7426,22 +6061,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_s4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, "
-    "{%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -7461,22 +6089,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_u4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, "
-    "{%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -7496,22 +6117,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_s4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, "
-    "{%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -7531,22 +6145,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_u4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, "
-    "{%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -7566,23 +6173,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, "
-    "%10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -7602,23 +6201,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, "
-    "%10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -7638,23 +6229,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, "
-    "%10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -7674,23 +6257,15 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, "
-    "%10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -7710,22 +6285,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
-    "{%8, %9, %10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -7744,22 +6312,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
-    "{%8, %9, %10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -7778,22 +6339,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
-    "{%8, %9, %10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -7812,22 +6366,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
-    "{%8, %9, %10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -7846,22 +6393,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, "
-    "{%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -7880,22 +6420,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, "
-    "{%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -7914,22 +6447,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, "
-    "{%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -7948,22 +6474,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32: selector must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, "
-    "{%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -7982,23 +6501,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-    "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -8018,23 +6529,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-    "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -8054,23 +6557,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-    "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -8090,23 +6585,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-    "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -8126,23 +6613,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, "
-    "%6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -8162,23 +6641,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, "
-    "%6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -8198,23 +6669,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, "
-    "%6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
@@ -8234,23 +6697,15 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32: selector must be 0");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)" PTXGEN_BUILDING);
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, "
-    "%6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 

@@ -14,6 +14,14 @@
 #define PTXGEN_HAS_MOV_B128 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
+#define PTXGEN_NEEDS_SM70_PTX830(what, ...)
+#else
+#define PTXGEN_NEEDS_SM70_PTX830(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Copies a register.
@@ -52,8 +60,7 @@ PTXGEN_DEVICE AType mov(AType a) {
     asm("mov.b64 %0, %1;" : "=l"(d) : "l"(detail::to<uint64_t>(a)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_b128<AType>) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "mov with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM70_PTX830("mov with these arguments", true);
     detail::registers<uint64_t, 2> d;
     auto a_reg = detail::to<detail::registers<uint64_t, 2>>(a);
     asm(
@@ -83,26 +90,24 @@ PTXGEN_DEVICE AType mov(AType a) {
 /// @param a The values.
 template <class DType, int DCount, class AType, int ACount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void mov(DType (&d)[DCount], const AType (&a)[ACount]) {
-  static_assert(detail::is_b32<DType, AType>, "mov.b32: d and a must be any type of 4 bytes");
+  static_assert(detail::is_b32<DType, AType>, "mov: d and a must be any type of 4 bytes");
   if constexpr (DCount == 2 && ACount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     auto a_reg = detail::each_to<uint32_t>(a);
-    asm(
-      "mov.v2.b32 {%0, %1}, {%2, %3};"
+    asm("mov.v2.b32 {%0, %1}, {%2, %3};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]));
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4 && ACount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto a_reg = detail::each_to<uint32_t>(a);
-    asm(
-      "mov.v4.b32 {%0, %1, %2, %3}, {%4, %5, %6, %7};"
+    asm("mov.v4.b32 {%0, %1, %2, %3}, {%4, %5, %6, %7};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]));
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "mov.b32 has no form with these operand types (d has 2 or 4 elements; a has 2 or 4 elements); see `ptxgen show mov`");
+      "mov has no form with these operand types (d has 2 or 4 elements; a has 2 or 4 elements); see `ptxgen show mov`");
   }
 }
 
@@ -152,14 +157,12 @@ PTXGEN_DEVICE void mov(PartsType (&parts)[PartsCount], AType a) {
     detail::assign(parts, parts_reg);
   } else if constexpr (detail::is_b16<PartsType> && detail::is_b64<AType> && PartsCount == 4) {
     detail::registers<uint16_t, 4> parts_reg;
-    asm(
-      "mov.b64 {%0, %1, %2, %3}, %4;"
+    asm("mov.b64 {%0, %1, %2, %3}, %4;"
       : "=h"(parts_reg.r[0]), "=h"(parts_reg.r[1]), "=h"(parts_reg.r[2]), "=h"(parts_reg.r[3])
       : "l"(detail::to<uint64_t>(a)));
     detail::assign(parts, parts_reg);
   } else if constexpr (detail::is_b64<PartsType> && detail::is_b128<AType> && PartsCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "mov with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM70_PTX830("mov with these arguments", true);
     detail::registers<uint64_t, 2> parts_reg;
     auto a_reg = detail::to<detail::registers<uint64_t, 2>>(a);
     asm(
@@ -172,8 +175,7 @@ PTXGEN_DEVICE void mov(PartsType (&parts)[PartsCount], AType a) {
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]));
     detail::assign(parts, parts_reg);
   } else if constexpr (detail::is_b32<PartsType> && detail::is_b128<AType> && PartsCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "mov with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM70_PTX830("mov with these arguments", true);
     detail::registers<uint32_t, 4> parts_reg;
     auto a_reg = detail::to<detail::registers<uint64_t, 2>>(a);
     asm(
@@ -200,8 +202,8 @@ PTXGEN_DEVICE void mov(PartsType (&parts)[PartsCount], AType a) {
 /// @return The packed value.
 template <class Result = uint16_t, class PartsType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result mov_b16(const PartsType (&parts)[2]) {
-  static_assert(detail::is_b8<PartsType>, "mov.b16: parts must be any type of 1 bytes");
-  static_assert(detail::is_b16<Result>, "mov.b16: the result must be any type of 2 bytes");
+  static_assert(detail::is_b8<PartsType>, "mov: parts must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "mov: the result must be 2 bytes");
   uint16_t d;
   auto parts_reg = detail::each_to<uint16_t>(parts);
   asm(
@@ -225,7 +227,7 @@ PTXGEN_DEVICE Result mov_b16(const PartsType (&parts)[2]) {
 /// @return The packed value.
 template <class Result = uint32_t, class PartsType, int PartsCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result mov_b32(const PartsType (&parts)[PartsCount]) {
-  static_assert(detail::is_b32<Result>, "mov.b32: the result must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 4, "mov: the result must be 4 bytes");
   if constexpr (detail::is_b16<PartsType> && PartsCount == 2) {
     uint32_t d;
     auto parts_reg = detail::each_to<uint16_t>(parts);
@@ -248,7 +250,7 @@ PTXGEN_DEVICE Result mov_b32(const PartsType (&parts)[PartsCount]) {
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Host>,
-      "mov.b32 has no form with these operand types (parts is any type of 2 or 1 bytes; parts has 2 or 4 elements); see `ptxgen show mov`");
+      "mov has no form with these operand types (parts is any type of 2 or 1 bytes; parts has 2 or 4 elements); see `ptxgen show mov`");
   }
 }
 
@@ -261,7 +263,7 @@ PTXGEN_DEVICE Result mov_b32(const PartsType (&parts)[PartsCount]) {
 /// @return The packed value.
 template <class Result = uint64_t, class PartsType, int PartsCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result mov_b64(const PartsType (&parts)[PartsCount]) {
-  static_assert(detail::is_b64<Result>, "mov.b64: the result must be any type of 8 bytes");
+  static_assert(sizeof(Result) == 8, "mov: the result must be 8 bytes");
   if constexpr (detail::is_b32<PartsType> && PartsCount == 2) {
     uint64_t d;
     auto parts_reg = detail::each_to<uint32_t>(parts);
@@ -270,14 +272,13 @@ PTXGEN_DEVICE Result mov_b64(const PartsType (&parts)[PartsCount]) {
   } else if constexpr (detail::is_b16<PartsType> && PartsCount == 4) {
     uint64_t d;
     auto parts_reg = detail::each_to<uint16_t>(parts);
-    asm(
-      "mov.b64 %0, {%1, %2, %3, %4};"
+    asm("mov.b64 %0, {%1, %2, %3, %4};"
       : "=l"(d)
       : "h"(parts_reg.r[0]), "h"(parts_reg.r[1]), "h"(parts_reg.r[2]), "h"(parts_reg.r[3]));
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Host>,
-      "mov.b64 has no form with these operand types (parts is any type of 4 or 2 bytes; parts has 2 or 4 elements); see `ptxgen show mov`");
+      "mov has no form with these operand types (parts is any type of 4 or 2 bytes; parts has 2 or 4 elements); see `ptxgen show mov`");
   }
 }
 
@@ -290,9 +291,8 @@ PTXGEN_DEVICE Result mov_b64(const PartsType (&parts)[PartsCount]) {
 /// @return The packed value.
 template <class Result = bytes<16>, class PartsType, int PartsCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result mov_b128(const PartsType (&parts)[PartsCount]) {
-  static_assert(detail::is_b128<Result>, "mov.b128: the result must be any type of 16 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-    "mov.b128 needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 16, "mov: the result must be 16 bytes");
+  PTXGEN_NEEDS_SM70_PTX830("mov.b128", true);
   if constexpr (detail::is_b64<PartsType> && PartsCount == 2) {
     detail::registers<uint64_t, 2> d;
     auto parts_reg = detail::each_to<uint64_t>(parts);
@@ -319,7 +319,7 @@ PTXGEN_DEVICE Result mov_b128(const PartsType (&parts)[PartsCount]) {
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Host>,
-      "mov.b128 has no form with these operand types (parts is any type of 8 or 4 bytes; parts has 2 or 4 elements); see `ptxgen show mov`");
+      "mov has no form with these operand types (parts is any type of 8 or 4 bytes; parts has 2 or 4 elements); see `ptxgen show mov`");
   }
 }
 

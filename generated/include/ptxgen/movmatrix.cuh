@@ -9,6 +9,14 @@
 #define PTXGEN_HAS_MOVMATRIX_M8N8_TRANS (PTXGEN_SM >= 75 && PTXGEN_PTX >= 780)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 780)
+#define PTXGEN_NEEDS_SM75_PTX780(what, ...)
+#else
+#define PTXGEN_NEEDS_SM75_PTX780(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_75 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Transposes an 8 by 8 matrix of 16-bit values that a warp holds in registers.
@@ -20,10 +28,8 @@ namespace ptxgen {
 /// @return This lane's two elements of the transpose.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType movmatrix_m8n8_trans(AType a) {
-  static_assert(detail::is_b32<AType>,
-    "movmatrix.sync.aligned.m8n8.trans.b16: a must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 780),
-    "movmatrix.sync.aligned.m8n8.trans.b16 needs sm_75 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "movmatrix: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX780("movmatrix.sync.aligned.m8n8.trans.b16", true);
   uint32_t d;
   asm volatile("movmatrix.sync.aligned.m8n8.trans.b16 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<AType>(d);

@@ -86,6 +86,42 @@
 #define PTXGEN_HAS_MUL_RN_SATFINITE_E4M3X4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
+#define PTXGEN_NEEDS_SM100_PTX860(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX860(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 53)
+#define PTXGEN_NEEDS_SM53_PTX420(what, ...)
+#else
+#define PTXGEN_NEEDS_SM53_PTX420(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_53 or later with PTX 4.2", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
+#define PTXGEN_NEEDS_SM100A_ETC_B7EE46(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100A_ETC_B7EE46(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Multiplies two values.
@@ -125,7 +161,7 @@ PTXGEN_DEVICE AType mul_lo(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "mul.lo has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 or s64); see `ptxgen show mul`");
+      "mul has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 or s64); see `ptxgen show mul`");
   }
 }
 
@@ -166,7 +202,7 @@ PTXGEN_DEVICE AType mul_hi(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "mul.hi has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 or s64); see `ptxgen show mul`");
+      "mul has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 or s64); see `ptxgen show mul`");
   }
 }
 
@@ -199,7 +235,7 @@ PTXGEN_DEVICE auto mul_wide(AType a, BType b) {
     return detail::to<int64_t>(d);
   } else {
     static_assert(detail::never<Host>,
-      "mul.wide has no form with these operand types (a is u16, u32, s16 or s32; b is u16, u32, s16 or s32); see `ptxgen show mul`");
+      "mul has no form with these operand types (a is u16, u32, s16 or s32; b is u16, u32, s16 or s32); see `ptxgen show mul`");
   }
 }
 
@@ -238,9 +274,8 @@ PTXGEN_DEVICE AType mul(AType a, BType b) {
 /// @return The product.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mul_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "mul.f32x2: a and b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "mul.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "mul: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("mul.f32x2", true);
   uint64_t d;
   asm("mul.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<AType>(d);
@@ -286,9 +321,8 @@ PTXGEN_DEVICE float mul_ftz(float a, float b) {
 /// @return The product.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mul_ftz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "mul.ftz.f32x2: a and b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "mul.ftz.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "mul: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("mul.ftz.f32x2", true);
   uint64_t d;
   asm("mul.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<AType>(d);
@@ -330,7 +364,7 @@ PTXGEN_DEVICE AType mul_rn(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "mul.rn has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show mul`");
+      "mul has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show mul`");
   }
 }
 
@@ -344,9 +378,8 @@ PTXGEN_DEVICE AType mul_rn(AType a, BType b) {
 /// @return The product.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mul_rn_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "mul.rn.f32x2: a and b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "mul.rn.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "mul: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("mul.rn.f32x2", true);
   uint64_t d;
   asm("mul.rn.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<AType>(d);
@@ -392,9 +425,8 @@ PTXGEN_DEVICE float mul_rn_ftz(float a, float b) {
 /// @return The product.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mul_rn_ftz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "mul.rn.ftz.f32x2: a and b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "mul.rn.ftz.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "mul: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("mul.rn.ftz.f32x2", true);
   uint64_t d;
   asm("mul.rn.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<AType>(d);
@@ -436,7 +468,7 @@ PTXGEN_DEVICE AType mul_rz(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "mul.rz has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show mul`");
+      "mul has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show mul`");
   }
 }
 
@@ -450,9 +482,8 @@ PTXGEN_DEVICE AType mul_rz(AType a, BType b) {
 /// @return The product.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mul_rz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "mul.rz.f32x2: a and b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "mul.rz.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "mul: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("mul.rz.f32x2", true);
   uint64_t d;
   asm("mul.rz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<AType>(d);
@@ -498,9 +529,8 @@ PTXGEN_DEVICE float mul_rz_ftz(float a, float b) {
 /// @return The product.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mul_rz_ftz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "mul.rz.ftz.f32x2: a and b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "mul.rz.ftz.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "mul: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("mul.rz.ftz.f32x2", true);
   uint64_t d;
   asm("mul.rz.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<AType>(d);
@@ -542,7 +572,7 @@ PTXGEN_DEVICE AType mul_rm(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "mul.rm has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show mul`");
+      "mul has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show mul`");
   }
 }
 
@@ -556,9 +586,8 @@ PTXGEN_DEVICE AType mul_rm(AType a, BType b) {
 /// @return The product.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mul_rm_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "mul.rm.f32x2: a and b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "mul.rm.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "mul: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("mul.rm.f32x2", true);
   uint64_t d;
   asm("mul.rm.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<AType>(d);
@@ -604,9 +633,8 @@ PTXGEN_DEVICE float mul_rm_ftz(float a, float b) {
 /// @return The product.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mul_rm_ftz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "mul.rm.ftz.f32x2: a and b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "mul.rm.ftz.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "mul: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("mul.rm.ftz.f32x2", true);
   uint64_t d;
   asm("mul.rm.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<AType>(d);
@@ -648,7 +676,7 @@ PTXGEN_DEVICE AType mul_rp(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "mul.rp has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show mul`");
+      "mul has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show mul`");
   }
 }
 
@@ -662,9 +690,8 @@ PTXGEN_DEVICE AType mul_rp(AType a, BType b) {
 /// @return The product.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mul_rp_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "mul.rp.f32x2: a and b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "mul.rp.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "mul: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("mul.rp.f32x2", true);
   uint64_t d;
   asm("mul.rp.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<AType>(d);
@@ -710,9 +737,8 @@ PTXGEN_DEVICE float mul_rp_ftz(float a, float b) {
 /// @return The product.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mul_rp_ftz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "mul.rp.ftz.f32x2: a and b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "mul.rp.ftz.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "mul: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("mul.rp.ftz.f32x2", true);
   uint64_t d;
   asm("mul.rp.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<AType>(d);
@@ -743,8 +769,8 @@ PTXGEN_DEVICE float mul_rp_ftz_sat(float a, float b) {
 /// @return The product.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mul_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "mul.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "mul.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "mul: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("mul.f16", true);
   uint16_t d;
   asm("mul.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -760,8 +786,8 @@ PTXGEN_DEVICE AType mul_f16(AType a, BType b) {
 /// @return The product.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mul_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "mul.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "mul.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mul: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("mul.f16x2", true);
   uint32_t d;
   asm("mul.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -777,9 +803,8 @@ PTXGEN_DEVICE AType mul_f16x2(AType a, BType b) {
 /// @return The product.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mul_bf16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "mul.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mul.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "mul: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("mul.bf16", true);
   uint16_t d;
   asm("mul.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -795,9 +820,8 @@ PTXGEN_DEVICE AType mul_bf16(AType a, BType b) {
 /// @return The product.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mul_bf16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "mul.bf16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mul.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mul: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("mul.bf16x2", true);
   uint32_t d;
   asm("mul.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -813,8 +837,8 @@ PTXGEN_DEVICE AType mul_bf16x2(AType a, BType b) {
 /// @return The product.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mul_sat_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "mul.sat.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "mul.sat.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "mul: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("mul.sat.f16", true);
   uint16_t d;
   asm("mul.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -830,8 +854,8 @@ PTXGEN_DEVICE AType mul_sat_f16(AType a, BType b) {
 /// @return The product.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mul_sat_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "mul.sat.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "mul.sat.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mul: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("mul.sat.f16x2", true);
   uint32_t d;
   asm("mul.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -847,8 +871,8 @@ PTXGEN_DEVICE AType mul_sat_f16x2(AType a, BType b) {
 /// @return The product.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mul_ftz_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "mul.ftz.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "mul.ftz.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "mul: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("mul.ftz.f16", true);
   uint16_t d;
   asm("mul.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -864,8 +888,8 @@ PTXGEN_DEVICE AType mul_ftz_f16(AType a, BType b) {
 /// @return The product.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mul_ftz_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "mul.ftz.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "mul.ftz.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mul: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("mul.ftz.f16x2", true);
   uint32_t d;
   asm("mul.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -881,9 +905,8 @@ PTXGEN_DEVICE AType mul_ftz_f16x2(AType a, BType b) {
 /// @return The product.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mul_ftz_sat_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "mul.ftz.sat.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "mul.ftz.sat.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "mul: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("mul.ftz.sat.f16", true);
   uint16_t d;
   asm("mul.ftz.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -899,9 +922,8 @@ PTXGEN_DEVICE AType mul_ftz_sat_f16(AType a, BType b) {
 /// @return The product.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mul_ftz_sat_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "mul.ftz.sat.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "mul.ftz.sat.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mul: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("mul.ftz.sat.f16x2", true);
   uint32_t d;
   asm("mul.ftz.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -917,8 +939,8 @@ PTXGEN_DEVICE AType mul_ftz_sat_f16x2(AType a, BType b) {
 /// @return The product.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mul_rn_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "mul.rn.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "mul.rn.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "mul: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("mul.rn.f16", true);
   uint16_t d;
   asm("mul.rn.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -934,8 +956,8 @@ PTXGEN_DEVICE AType mul_rn_f16(AType a, BType b) {
 /// @return The product.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mul_rn_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "mul.rn.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "mul.rn.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mul: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("mul.rn.f16x2", true);
   uint32_t d;
   asm("mul.rn.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -951,9 +973,8 @@ PTXGEN_DEVICE AType mul_rn_f16x2(AType a, BType b) {
 /// @return The product.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mul_rn_bf16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "mul.rn.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mul.rn.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "mul: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("mul.rn.bf16", true);
   uint16_t d;
   asm("mul.rn.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -969,9 +990,8 @@ PTXGEN_DEVICE AType mul_rn_bf16(AType a, BType b) {
 /// @return The product.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mul_rn_bf16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "mul.rn.bf16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "mul.rn.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mul: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("mul.rn.bf16x2", true);
   uint32_t d;
   asm("mul.rn.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -987,9 +1007,8 @@ PTXGEN_DEVICE AType mul_rn_bf16x2(AType a, BType b) {
 /// @return The product.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mul_rn_sat_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "mul.rn.sat.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "mul.rn.sat.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "mul: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("mul.rn.sat.f16", true);
   uint16_t d;
   asm("mul.rn.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -1005,9 +1024,8 @@ PTXGEN_DEVICE AType mul_rn_sat_f16(AType a, BType b) {
 /// @return The product.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mul_rn_sat_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "mul.rn.sat.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "mul.rn.sat.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mul: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("mul.rn.sat.f16x2", true);
   uint32_t d;
   asm("mul.rn.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -1023,9 +1041,8 @@ PTXGEN_DEVICE AType mul_rn_sat_f16x2(AType a, BType b) {
 /// @return The product.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mul_rn_ftz_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "mul.rn.ftz.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "mul.rn.ftz.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "mul: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("mul.rn.ftz.f16", true);
   uint16_t d;
   asm("mul.rn.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -1041,9 +1058,8 @@ PTXGEN_DEVICE AType mul_rn_ftz_f16(AType a, BType b) {
 /// @return The product.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mul_rn_ftz_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "mul.rn.ftz.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "mul.rn.ftz.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mul: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("mul.rn.ftz.f16x2", true);
   uint32_t d;
   asm("mul.rn.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -1059,12 +1075,10 @@ PTXGEN_DEVICE AType mul_rn_ftz_f16x2(AType a, BType b) {
 /// @return The product.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mul_rn_ftz_sat_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "mul.rn.ftz.sat.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "mul.rn.ftz.sat.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "mul: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("mul.rn.ftz.sat.f16", true);
   uint16_t d;
-  asm(
-    "mul.rn.ftz.sat.f16 %0, %1, %2;"
+  asm("mul.rn.ftz.sat.f16 %0, %1, %2;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -1080,12 +1094,10 @@ PTXGEN_DEVICE AType mul_rn_ftz_sat_f16(AType a, BType b) {
 /// @return The product.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mul_rn_ftz_sat_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "mul.rn.ftz.sat.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "mul.rn.ftz.sat.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mul: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("mul.rn.ftz.sat.f16x2", true);
   uint32_t d;
-  asm(
-    "mul.rn.ftz.sat.f16x2 %0, %1, %2;"
+  asm("mul.rn.ftz.sat.f16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -1101,15 +1113,11 @@ PTXGEN_DEVICE AType mul_rn_ftz_sat_f16x2(AType a, BType b) {
 /// @return The product.
 template <class Result = uint32_t, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>,
-    "mul.ftz.rz.f16x2.f32x2.f32x2: a and b must be any type of 8 bytes");
-  static_assert(detail::is_b32<Result>,
-    "mul.ftz.rz.f16x2.f32x2.f32x2: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "mul.ftz.rz.f16x2.f32x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "mul: a and b must be any type of 8 bytes");
+  static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("mul.ftz.rz.f16x2.f32x2.f32x2", true);
   uint32_t d;
-  asm(
-    "mul.ftz.rz.f16x2.f32x2.f32x2 %0, %1, %2;"
+  asm("mul.ftz.rz.f16x2.f32x2.f32x2 %0, %1, %2;"
     : "=r"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<Result>(d);
@@ -1125,14 +1133,11 @@ PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(AType a, BType b) {
 /// @return The product.
 template <class Result = uint32_t, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>,
-    "mul.rz.bf16x2.f32x2.f32x2: a and b must be any type of 8 bytes");
-  static_assert(detail::is_b32<Result>, "mul.rz.bf16x2.f32x2.f32x2: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "mul.rz.bf16x2.f32x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "mul: a and b must be any type of 8 bytes");
+  static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("mul.rz.bf16x2.f32x2.f32x2", true);
   uint32_t d;
-  asm(
-    "mul.rz.bf16x2.f32x2.f32x2 %0, %1, %2;"
+  asm("mul.rz.bf16x2.f32x2.f32x2 %0, %1, %2;"
     : "=r"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<Result>(d);
@@ -1148,12 +1153,10 @@ PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
 /// @return The product.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mul_f16x2_f16x2_bf16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "mul.f16x2.f16x2.bf16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "mul.f16x2.f16x2.bf16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mul: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("mul.f16x2.f16x2.bf16x2", true);
   uint32_t d;
-  asm(
-    "mul.f16x2.f16x2.bf16x2 %0, %1, %2;"
+  asm("mul.f16x2.f16x2.bf16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -1169,12 +1172,10 @@ PTXGEN_DEVICE AType mul_f16x2_f16x2_bf16x2(AType a, BType b) {
 /// @return The product.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType mul_bf16x2_bf16x2_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "mul.bf16x2.bf16x2.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "mul.bf16x2.bf16x2.f16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "mul: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("mul.bf16x2.bf16x2.f16x2", true);
   uint32_t d;
-  asm(
-    "mul.bf16x2.bf16x2.f16x2 %0, %1, %2;"
+  asm("mul.bf16x2.bf16x2.f16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -1194,355 +1195,305 @@ template <
   class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result mul_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
-  static_assert(detail::is_b32<Result>, "mul.e5m2x4.e5m2x4.e5m2x4: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "mul.e5m2x4.e5m2x4.e5m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("mul.e5m2x4.e5m2x4.e5m2x4", true);
   if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType, BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2;"
+    asm("mul.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2;"
+    asm("mul.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2;"
+    asm("mul.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2;"
+    asm("mul.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2;"
+    asm("mul.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Host>,
-      "mul.e5m2x4.e5m2x4.e5m2x4 has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
+      "mul has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
   }
 }
 
@@ -1560,355 +1511,305 @@ template <
   class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result mul_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
-  static_assert(detail::is_b32<Result>, "mul.e4m3x4: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "mul.e4m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("mul.e4m3x4", true);
   if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType, BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2;"
+    asm("mul.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2;"
+    asm("mul.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2;"
+    asm("mul.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2;"
+    asm("mul.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2;"
+    asm("mul.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Host>,
-      "mul.e4m3x4 has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
+      "mul has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
   }
 }
 
@@ -1926,356 +1827,305 @@ template <
   class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result mul_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
-  static_assert(detail::is_b32<Result>,
-    "mul.satfinite.e5m2x4.e5m2x4.e5m2x4: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "mul.satfinite.e5m2x4.e5m2x4.e5m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("mul.satfinite.e5m2x4.e5m2x4.e5m2x4", true);
   if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType, BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Host>,
-      "mul.satfinite.e5m2x4.e5m2x4.e5m2x4 has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
+      "mul has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
   }
 }
 
@@ -2293,355 +2143,305 @@ template <
   class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result mul_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
-  static_assert(detail::is_b32<Result>, "mul.satfinite.e4m3x4: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "mul.satfinite.e4m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("mul.satfinite.e4m3x4", true);
   if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType, BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Host>,
-      "mul.satfinite.e4m3x4 has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
+      "mul has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
   }
 }
 
@@ -2659,356 +2459,305 @@ template <
   class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result mul_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
-  static_assert(detail::is_b32<Result>,
-    "mul.rn.e5m2x4.e5m2x4.e5m2x4: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "mul.rn.e5m2x4.e5m2x4.e5m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("mul.rn.e5m2x4.e5m2x4.e5m2x4", true);
   if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType, BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.rn.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Host>,
-      "mul.rn.e5m2x4.e5m2x4.e5m2x4 has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
+      "mul has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
   }
 }
 
@@ -3026,355 +2775,305 @@ template <
   class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result mul_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
-  static_assert(detail::is_b32<Result>, "mul.rn.e4m3x4: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "mul.rn.e4m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("mul.rn.e4m3x4", true);
   if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType, BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.rn.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.rn.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Host>,
-      "mul.rn.e4m3x4 has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
+      "mul has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
   }
 }
 
@@ -3392,356 +3091,305 @@ template <
   class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
-  static_assert(detail::is_b32<Result>,
-    "mul.rn.satfinite.e5m2x4.e5m2x4.e5m2x4: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "mul.rn.satfinite.e5m2x4.e5m2x4.e5m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("mul.rn.satfinite.e5m2x4.e5m2x4.e5m2x4", true);
   if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType, BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Host>,
-      "mul.rn.satfinite.e5m2x4.e5m2x4.e5m2x4 has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
+      "mul has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
   }
 }
 
@@ -3759,355 +3407,305 @@ template <
   class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
-  static_assert(detail::is_b32<Result>, "mul.rn.satfinite.e4m3x4: the result must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "mul.rn.satfinite.e4m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("mul.rn.satfinite.e4m3x4", true);
   if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType, BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
-    asm(
-      "mul.rn.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
+    asm("mul.rn.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Host>,
-      "mul.rn.satfinite.e4m3x4 has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
+      "mul has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
   }
 }
 

@@ -12,6 +12,7 @@
 #define PTXGEN_HAS_MUL24_HI (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Multiplies the low 24 bits of two values.
@@ -35,7 +36,7 @@ PTXGEN_DEVICE AType mul24_lo(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "mul24.lo has no form with these operand types (a is u32 or s32; b is u32 or s32); see `ptxgen show mul24`");
+      "mul24 has no form with these operand types (a is u32 or s32; b is u32 or s32); see `ptxgen show mul24`");
   }
 }
 
@@ -60,7 +61,7 @@ PTXGEN_DEVICE AType mul24_hi(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "mul24.hi has no form with these operand types (a is u32 or s32; b is u32 or s32); see `ptxgen show mul24`");
+      "mul24 has no form with these operand types (a is u32 or s32; b is u32 or s32); see `ptxgen show mul24`");
   }
 }
 

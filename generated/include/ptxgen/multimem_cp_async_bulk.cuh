@@ -13,6 +13,35 @@
 #define PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_CP_MASK (PTXGEN_SM >= 100 && PTXGEN_PTX >= 910)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 910)
+#define PTXGEN_NEEDS_SM90_PTX910(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX910(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.1 (CUDA 13.1 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_NEEDS_SM90A_ETC_BF0E90(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90A_ETC_BF0E90(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90a or sm_100f or sm_101f/sm_110f with PTX 9.3 (CUDA 13.3 or later); build with -gencode arch=compute_90a,code=sm_90a", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 910)
+#define PTXGEN_NEEDS_SM100_PTX910(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX910(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.1 (CUDA 13.1 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_NEEDS_SM100F_ETC_CBC925(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_CBC925(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100f or sm_101f/sm_110f with PTX 9.3 (CUDA 13.3 or later); build with -gencode arch=compute_100f,code=sm_100f", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Begins to copy a run of bytes from shared memory to the global memory of several GPUs.
@@ -25,14 +54,10 @@ namespace ptxgen {
 /// @param size How many bytes, a multiple of 16.
 template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_cp_async_bulk(space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size) {
-  static_assert(To == dot_space::global,
-    "multimem.cp.async.bulk.global.shared::cta.bulk_group takes space_global here");
-  static_assert(From == dot_space::shared,
-    "multimem.cp.async.bulk.global.shared::cta.bulk_group takes space_shared here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 910),
-    "multimem.cp.async.bulk.global.shared::cta.bulk_group needs sm_90 or later with PTX 9.1 (CUDA 13.1 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "multimem.cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;"
+  static_assert(To == dot_space::global, "multimem.cp.async.bulk takes space_global here");
+  static_assert(From == dot_space::shared, "multimem.cp.async.bulk takes space_shared here");
+  PTXGEN_NEEDS_SM90_PTX910("multimem.cp.async.bulk.global.shared::cta.bulk_group", true);
+  asm volatile("multimem.cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;"
     :
     : "l"(dst), "r"(detail::as_shared(src)), "r"(size)
     : "memory");
@@ -52,18 +77,12 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_cp_async_bulk(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size) {
-  static_assert(Sem == dot_sem::relaxed,
-    "multimem.cp.async.bulk.relaxed.global.shared::cta.bulk_group.b128 takes sem_relaxed here");
-  static_assert(To == dot_space::global,
-    "multimem.cp.async.bulk.relaxed.global.shared::cta.bulk_group.b128 takes space_global here");
-  static_assert(From == dot_space::shared,
-    "multimem.cp.async.bulk.relaxed.global.shared::cta.bulk_group.b128 takes space_shared here");
-  static_assert(Host || ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930)),
-    "multimem.cp.async.bulk.relaxed.global.shared::cta.bulk_group.b128 needs sm_90a or sm_100f or sm_101f/sm_110f with PTX 9.3 (CUDA 13.3 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "multimem.cp.async.bulk.relaxed.global.shared::cta.bulk_group.b128 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("multimem.cp.async.bulk.relaxed%3.global.shared::cta.bulk_group.b128 [%0], [%1], %2;", 3, Scope)
+  static_assert(Sem == dot_sem::relaxed, "multimem.cp.async.bulk takes sem_relaxed here");
+  static_assert(To == dot_space::global, "multimem.cp.async.bulk takes space_global here");
+  static_assert(From == dot_space::shared, "multimem.cp.async.bulk takes space_shared here");
+  PTXGEN_NEEDS_SM90A_ETC_BF0E90("multimem.cp.async.bulk.relaxed.global.shared::cta.bulk_group.b128", true);
+  PTXGEN_NEEDS_SPLICING("multimem.cp.async.bulk");
+  asm volatile(PTXGEN_SPLICE("multimem.cp.async.bulk.relaxed%3.global.shared::cta.bulk_group.b128 [%0], [%1], %2;", 3, Scope)
     :
     : "l"(dst), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope)
     : "memory");
@@ -81,14 +100,10 @@ PTXGEN_DEVICE void multimem_cp_async_bulk(
 template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(
   space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask) {
-  static_assert(To == dot_space::global,
-    "multimem.cp.async.bulk.global.shared::cta.bulk_group.cp_mask takes space_global here");
-  static_assert(From == dot_space::shared,
-    "multimem.cp.async.bulk.global.shared::cta.bulk_group.cp_mask takes space_shared here");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 910),
-    "multimem.cp.async.bulk.global.shared::cta.bulk_group.cp_mask needs sm_100 or later with PTX 9.1 (CUDA 13.1 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "multimem.cp.async.bulk.global.shared::cta.bulk_group.cp_mask [%0], [%1], %2, %3;"
+  static_assert(To == dot_space::global, "multimem.cp.async.bulk takes space_global here");
+  static_assert(From == dot_space::shared, "multimem.cp.async.bulk takes space_shared here");
+  PTXGEN_NEEDS_SM100_PTX910("multimem.cp.async.bulk.global.shared::cta.bulk_group.cp_mask", true);
+  asm volatile("multimem.cp.async.bulk.global.shared::cta.bulk_group.cp_mask [%0], [%1], %2, %3;"
     :
     : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "h"(byte_mask)
     : "memory");
@@ -109,18 +124,12 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask) {
-  static_assert(Sem == dot_sem::relaxed,
-    "multimem.cp.async.bulk.relaxed.global.shared::cta.bulk_group.cp_mask.b128 takes sem_relaxed here");
-  static_assert(To == dot_space::global,
-    "multimem.cp.async.bulk.relaxed.global.shared::cta.bulk_group.cp_mask.b128 takes space_global here");
-  static_assert(From == dot_space::shared,
-    "multimem.cp.async.bulk.relaxed.global.shared::cta.bulk_group.cp_mask.b128 takes space_shared here");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930)),
-    "multimem.cp.async.bulk.relaxed.global.shared::cta.bulk_group.cp_mask.b128 needs sm_100f or sm_101f/sm_110f with PTX 9.3 (CUDA 13.3 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "multimem.cp.async.bulk.relaxed.global.shared::cta.bulk_group.cp_mask.b128 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("multimem.cp.async.bulk.relaxed%4.global.shared::cta.bulk_group.cp_mask.b128 [%0], [%1], %2, %3;", 4, Scope)
+  static_assert(Sem == dot_sem::relaxed, "multimem.cp.async.bulk takes sem_relaxed here");
+  static_assert(To == dot_space::global, "multimem.cp.async.bulk takes space_global here");
+  static_assert(From == dot_space::shared, "multimem.cp.async.bulk takes space_shared here");
+  PTXGEN_NEEDS_SM100F_ETC_CBC925("multimem.cp.async.bulk.relaxed.global.shared::cta.bulk_group.cp_mask.b128", true);
+  PTXGEN_NEEDS_SPLICING("multimem.cp.async.bulk");
+  asm volatile(PTXGEN_SPLICE("multimem.cp.async.bulk.relaxed%4.global.shared::cta.bulk_group.cp_mask.b128 [%0], [%1], %2, %3;", 4, Scope)
     :
     : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "h"(byte_mask), PTXGEN_TEXT(Scope)
     : "memory");

@@ -14,141 +14,29 @@
 #define PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_NOFTZ (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
 
 #ifdef PTXGEN_DEVICE
-namespace ptxgen {
 
-/// Begins to combine an array in shared memory, element by element, into its copies on several GPUs.
-///
-///     multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.<op>{.noftz}.<type> [dst], [src], size;
-///       op: .add .min .max .inc .dec .and .or .xor
-///       type: .u32 .s32 .u64 .f16 .bf16 .f32 .f64 .s64 .b32 .b64
-///
-/// Needs sm_90 or later with PTX 9.1.
-/// @param dst The multimem address of the arrays to update, aligned to 16 bytes.
-/// @param src The array to combine into them, aligned to 16 bytes.
-/// @param size Its size in bytes, a multiple of 16.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To,
-  dot_space From, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(
-  space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
-  static_assert(To == dot_space::global,
-    "multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group takes space_global here");
-  static_assert(From == dot_space::shared,
-    "multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group takes space_shared here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_writable<DstPtr>,
-    "multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group writes through dst, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 910),
-    "multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group needs sm_90 or later with PTX 9.1 (CUDA 13.1 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_u32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group%3.u32 [%0], [%1], %2;", 3, Op)
-      :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group%3.s32 [%0], [%1], %2;", 3, Op)
-      :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group%3.u64 [%0], [%1], %2;", 3, Op)
-      :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_f16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f16 [%0], [%1], %2;"
-      :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-      : "memory");
-  } else if constexpr (detail::is_bf16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.bf16 [%0], [%1], %2;"
-      :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-      : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.add.f32 [%0], [%1], %2;"
-      :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-      : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.add.f64 [%0], [%1], %2;"
-      :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-      : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.min.s64 [%0], [%1], %2;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-        : "memory");
-    else
-      asm volatile(
-        "multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.max.s64 [%0], [%1], %2;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-        : "memory");
-  } else if constexpr (detail::is_f16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.min.f16 [%0], [%1], %2;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-        : "memory");
-    else
-      asm volatile(
-        "multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.max.f16 [%0], [%1], %2;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-        : "memory");
-  } else if constexpr (detail::is_bf16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.min.bf16 [%0], [%1], %2;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-        : "memory");
-    else
-      asm volatile(
-        "multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.max.bf16 [%0], [%1], %2;"
-        :
-        : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group%3.b32 [%0], [%1], %2;", 3, Op)
-      :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group%3.b64 [%0], [%1], %2;", 3, Op)
-      :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group has no form with these modifiers and operand types (what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes); see `ptxgen show multimem.cp.reduce.async.bulk`");
-  }
-}
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 910)
+#define PTXGEN_NEEDS_SM90_PTX910(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX910(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.1 (CUDA 13.1 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
+#define PTXGEN_NEEDS_SM90_PTX930(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX930(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
+#define PTXGEN_NEEDS_SM90_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)", __VA_ARGS__)
+#endif
+
+namespace ptxgen {
 
 /// Begins to combine an array in shared memory, element by element, into its copies on several GPUs.
 ///
@@ -166,118 +54,123 @@ template <
   dot_scope Scope, dot_space To, dot_space From, dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
-  static_assert(Sem == dot_sem::relaxed,
-    "multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group takes sem_relaxed here");
-  static_assert(To == dot_space::global,
-    "multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group takes space_global here");
-  static_assert(From == dot_space::shared,
-    "multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group takes space_shared here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>,
+    "multimem.cp.reduce.async.bulk takes sem_relaxed here");
+  static_assert(To == dot_space::global, "multimem.cp.reduce.async.bulk takes space_global here");
+  static_assert(From == dot_space::shared, "multimem.cp.reduce.async.bulk takes space_shared here");
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+    "multimem.cp.reduce.async.bulk takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(detail::is_writable<DstPtr>,
-    "multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group writes through dst, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930),
-    "multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_u32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group%4.u32 [%0], [%1], %2;", 3, Scope, Op)
+    "multimem.cp.reduce.async.bulk writes through dst, which points to const");
+  PTXGEN_NEEDS_SM90_PTX910("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group", true);
+  PTXGEN_NEEDS_SM90_PTX930("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group with sem_relaxed", Sem == dot_sem::relaxed);
+  if constexpr (detail::is_u32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+    PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
+    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.u32 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group%4.s32 [%0], [%1], %2;", 3, Scope, Op)
+  } else if constexpr (detail::is_s32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+    PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
+    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.s32 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group%4.u64 [%0], [%1], %2;", 3, Scope, Op)
+  } else if constexpr (detail::is_u64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+    PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
+    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.u64 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_f16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group.add.noftz.f16 [%0], [%1], %2;", 3, Scope)
+  } else if constexpr (detail::is_f16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+    PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
+    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.noftz.f16 [%0], [%1], %2;", 3, Sem, Scope)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (detail::is_bf16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group.add.noftz.bf16 [%0], [%1], %2;", 3, Scope)
+  } else if constexpr (detail::is_bf16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+    PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
+    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.noftz.bf16 [%0], [%1], %2;", 3, Sem, Scope)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group.add.f32 [%0], [%1], %2;", 3, Scope)
+  } else if constexpr (detail::is_f32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+    PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
+    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.f32 [%0], [%1], %2;", 3, Sem, Scope)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group.add.f64 [%0], [%1], %2;", 3, Scope)
+  } else if constexpr (detail::is_f64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+    PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
+    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.f64 [%0], [%1], %2;", 3, Sem, Scope)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group%4.s64 [%0], [%1], %2;", 3, Scope, Op)
+  } else if constexpr (detail::is_s64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+    PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
+    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.s64 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_f16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group%4.f16 [%0], [%1], %2;", 3, Scope, Op)
+  } else if constexpr (detail::is_f16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+    PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
+    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.f16 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_bf16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group%4.bf16 [%0], [%1], %2;", 3, Scope, Op)
+  } else if constexpr (detail::is_bf16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+    PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
+    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.bf16 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group%4.b32 [%0], [%1], %2;", 3, Scope, Op)
+  } else if constexpr (detail::is_b32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+    PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
+    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.b32 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group%4.b64 [%0], [%1], %2;", 3, Scope, Op)
+  } else if constexpr (detail::is_b64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+    PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
+    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.b64 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
-      : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group has no form with these modifiers and operand types (what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes); see `ptxgen show multimem.cp.reduce.async.bulk`");
+      "multimem.cp.reduce.async.bulk has no form with these modifiers and operand types (what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.cp.reduce.async.bulk`");
   }
+}
+
+/// Begins to combine an array in shared memory, element by element, into its copies on several GPUs.
+///
+///     multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.<op>{.noftz}.<type> [dst], [src], size;
+///       op: .add .min .max .inc .dec .and .or .xor
+///       type: .u32 .s32 .u64 .f16 .bf16 .f32 .f64 .s64 .b32 .b64
+///
+/// Needs sm_90 or later with PTX 9.1.
+/// @param dst The multimem address of the arrays to update, aligned to 16 bytes.
+/// @param src The array to combine into them, aligned to 16 bytes.
+/// @param size Its size in bytes, a multiple of 16.
+template <
+  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To,
+  dot_space From, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(
+  space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
+  return ::ptxgen::multimem_cp_reduce_async_bulk(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{}, op_t<Op>{}, dst, src, size);
 }
 
 /// Begins to combine an array in shared memory, element by element, into its copies on several GPUs.
@@ -293,22 +186,17 @@ template <
   dot_space From, dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(
   space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
-  static_assert(To == dot_space::global,
-    "multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32 takes space_global here");
-  static_assert(From == dot_space::shared,
-    "multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32 takes space_shared here");
-  static_assert(Op == dot_op::add,
-    "multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32 takes op_add here");
+  static_assert(To == dot_space::global, "multimem.cp.reduce.async.bulk takes space_global here");
+  static_assert(From == dot_space::shared, "multimem.cp.reduce.async.bulk takes space_shared here");
+  static_assert(Op == dot_op::add, "multimem.cp.reduce.async.bulk takes op_add here");
   static_assert(detail::is_f32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>>,
-    "multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32: what dst points to and what src points to must be f32");
+    "multimem.cp.reduce.async.bulk: what dst points to and what src points to must be f32");
   static_assert(detail::is_writable<DstPtr>,
-    "multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32 writes through dst, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32 [%0], [%1], %2;"
+    "multimem.cp.reduce.async.bulk writes through dst, which points to const");
+  PTXGEN_NEEDS_SM90_PTX940("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32", true);
+  asm volatile("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32 [%0], [%1], %2;"
     :
-    : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size)
+    : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size)
     : "memory");
 }
 
@@ -326,26 +214,19 @@ template <
   dot_scope Scope, dot_space To, dot_space From, dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
-  static_assert(Sem == dot_sem::relaxed,
-    "multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.add.noftz.f32 takes sem_relaxed here");
-  static_assert(To == dot_space::global,
-    "multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.add.noftz.f32 takes space_global here");
-  static_assert(From == dot_space::shared,
-    "multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.add.noftz.f32 takes space_shared here");
-  static_assert(Op == dot_op::add,
-    "multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.add.noftz.f32 takes op_add here");
+  static_assert(Sem == dot_sem::relaxed, "multimem.cp.reduce.async.bulk takes sem_relaxed here");
+  static_assert(To == dot_space::global, "multimem.cp.reduce.async.bulk takes space_global here");
+  static_assert(From == dot_space::shared, "multimem.cp.reduce.async.bulk takes space_shared here");
+  static_assert(Op == dot_op::add, "multimem.cp.reduce.async.bulk takes op_add here");
   static_assert(detail::is_f32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>>,
-    "multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.add.noftz.f32: what dst points to and what src points to must be f32");
+    "multimem.cp.reduce.async.bulk: what dst points to and what src points to must be f32");
   static_assert(detail::is_writable<DstPtr>,
-    "multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.add.noftz.f32 writes through dst, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("multimem.cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group.add.noftz.f32 [%0], [%1], %2;", 3, Scope)
+    "multimem.cp.reduce.async.bulk writes through dst, which points to const");
+  PTXGEN_NEEDS_SM90_PTX940("multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.add.noftz.f32", true);
+  PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
+  asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group.add.noftz.f32 [%0], [%1], %2;", 3, Scope)
     :
-    : "l"(detail::as_global(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope)
     : "memory");
 }
 

@@ -33,329 +33,33 @@
 #define PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 
-#if defined(PTXGEN_DEVICE) && !PTXGEN_CAN_SPLICE
+#ifdef PTXGEN_DEVICE
+#if !PTXGEN_CAN_SPLICE
 #include "detail/literal/multimem_ld_reduce.cuh"
-#elif defined(PTXGEN_DEVICE)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
+#define PTXGEN_NEEDS_SM90_PTX810(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX810(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
+#define PTXGEN_NEEDS_SM100F_ETC_812EF3(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_812EF3(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 820)
+#define PTXGEN_NEEDS_SM90_PTX820(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX820(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.2 (CUDA 12.2 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.<op>.<type> d, [addr];
-///       op: .add .min .max .and .or .xor
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr A multimem address.
-/// @return The combined value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(op_t<Op>, AddrPtr addr) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "multimem.ld_reduce.global takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.ld_reduce.global needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    uint32_t d;
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "multimem.ld_reduce.global.add.u32 %0, [%1];"
-        : "=r"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.ld_reduce.global.min.u32 %0, [%1];"
-        : "=r"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.global.max.u32 %0, [%1];"
-        : "=r"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    uint32_t d;
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "multimem.ld_reduce.global.add.s32 %0, [%1];"
-        : "=r"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.ld_reduce.global.min.s32 %0, [%1];"
-        : "=r"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.global.max.s32 %0, [%1];"
-        : "=r"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    uint64_t d;
-    asm volatile(
-      "multimem.ld_reduce.global.add.u64 %0, [%1];"
-      : "=l"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    float d;
-    asm volatile(
-      "multimem.ld_reduce.global.add.f32 %0, [%1];"
-      : "=f"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    double d;
-    asm volatile(
-      "multimem.ld_reduce.global.add.f64 %0, [%1];"
-      : "=d"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    uint64_t d;
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.ld_reduce.global.min.u64 %0, [%1];"
-        : "=l"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.global.max.u64 %0, [%1];"
-        : "=l"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    uint64_t d;
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.ld_reduce.global.min.s64 %0, [%1];"
-        : "=l"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.global.max.s64 %0, [%1];"
-        : "=l"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    uint32_t d;
-    if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "multimem.ld_reduce.global.and.b32 %0, [%1];"
-        : "=r"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "multimem.ld_reduce.global.or.b32 %0, [%1];"
-        : "=r"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.global.xor.b32 %0, [%1];"
-        : "=r"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    uint64_t d;
-    if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "multimem.ld_reduce.global.and.b64 %0, [%1];"
-        : "=l"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "multimem.ld_reduce.global.or.b64 %0, [%1];"
-        : "=l"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.global.xor.b64 %0, [%1];"
-        : "=l"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show multimem.ld_reduce`");
-  }
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.<op>.<type> d, [addr];
-///       op: .add .min .max .and .or .xor
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr A multimem address.
-/// @return The combined value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce.weak.global takes sem_weak here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "multimem.ld_reduce.weak.global takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.ld_reduce.weak.global needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    uint32_t d;
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "multimem.ld_reduce.weak.global.add.u32 %0, [%1];"
-        : "=r"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.ld_reduce.weak.global.min.u32 %0, [%1];"
-        : "=r"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.weak.global.max.u32 %0, [%1];"
-        : "=r"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    uint32_t d;
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "multimem.ld_reduce.weak.global.add.s32 %0, [%1];"
-        : "=r"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.ld_reduce.weak.global.min.s32 %0, [%1];"
-        : "=r"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.weak.global.max.s32 %0, [%1];"
-        : "=r"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    uint64_t d;
-    asm volatile(
-      "multimem.ld_reduce.weak.global.add.u64 %0, [%1];"
-      : "=l"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    float d;
-    asm volatile(
-      "multimem.ld_reduce.weak.global.add.f32 %0, [%1];"
-      : "=f"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    double d;
-    asm volatile(
-      "multimem.ld_reduce.weak.global.add.f64 %0, [%1];"
-      : "=d"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    uint64_t d;
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.ld_reduce.weak.global.min.u64 %0, [%1];"
-        : "=l"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.weak.global.max.u64 %0, [%1];"
-        : "=l"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    uint64_t d;
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.ld_reduce.weak.global.min.s64 %0, [%1];"
-        : "=l"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.weak.global.max.s64 %0, [%1];"
-        : "=l"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    uint32_t d;
-    if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "multimem.ld_reduce.weak.global.and.b32 %0, [%1];"
-        : "=r"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "multimem.ld_reduce.weak.global.or.b32 %0, [%1];"
-        : "=r"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.weak.global.xor.b32 %0, [%1];"
-        : "=r"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    uint64_t d;
-    if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "multimem.ld_reduce.weak.global.and.b64 %0, [%1];"
-        : "=l"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "multimem.ld_reduce.weak.global.or.b64 %0, [%1];"
-        : "=l"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.weak.global.xor.b64 %0, [%1];"
-        : "=l"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.weak.global has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show multimem.ld_reduce`");
-  }
-}
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
@@ -372,284 +76,131 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce.global takes sem_acquire or sem_relaxed here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
+    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "multimem.ld_reduce.global takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.ld_reduce.global needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    "multimem.ld_reduce takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global", true);
+  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.u32 %0, [%1];", 2, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.u32 %0, [%1];", 2, Sem, Scope, Op)
       : "=r"(d)
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".u32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_F6B3D2D5("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.s32 %0, [%1];", 2, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.s32 %0, [%1];", 2, Sem, Scope, Op)
       : "=r"(d)
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".s32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_F6B3D2D5("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     uint64_t d;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.cta.global.add.u64 %0, [%1];"
-        : "=l"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.cluster.global.add.u64 %0, [%1];"
-        : "=l"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.gpu.global.add.u64 %0, [%1];"
-        : "=l"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.sys.global.add.u64 %0, [%1];"
-        : "=l"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.ld_reduce.acquire.cta.global.add.u64 %0, [%1];"
-        : "=l"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.ld_reduce.acquire.cluster.global.add.u64 %0, [%1];"
-        : "=l"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.ld_reduce.acquire.gpu.global.add.u64 %0, [%1];"
-        : "=l"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.acquire.sys.global.add.u64 %0, [%1];"
-        : "=l"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.u64 %0, [%1];", 2, Sem, Scope)
+      : "=l"(d)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.u64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_AC8B3813("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     float d;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.cta.global.add.f32 %0, [%1];"
-        : "=f"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.cluster.global.add.f32 %0, [%1];"
-        : "=f"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.gpu.global.add.f32 %0, [%1];"
-        : "=f"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.sys.global.add.f32 %0, [%1];"
-        : "=f"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.ld_reduce.acquire.cta.global.add.f32 %0, [%1];"
-        : "=f"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.ld_reduce.acquire.cluster.global.add.f32 %0, [%1];"
-        : "=f"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.ld_reduce.acquire.gpu.global.add.f32 %0, [%1];"
-        : "=f"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.acquire.sys.global.add.f32 %0, [%1];"
-        : "=f"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.f32 %0, [%1];", 2, Sem, Scope)
+      : "=f"(d)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.f32 %0, [%1];" : "=f"(d) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_AC8B3813("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     double d;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.cta.global.add.f64 %0, [%1];"
-        : "=d"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.cluster.global.add.f64 %0, [%1];"
-        : "=d"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.gpu.global.add.f64 %0, [%1];"
-        : "=d"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.sys.global.add.f64 %0, [%1];"
-        : "=d"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.ld_reduce.acquire.cta.global.add.f64 %0, [%1];"
-        : "=d"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.ld_reduce.acquire.cluster.global.add.f64 %0, [%1];"
-        : "=d"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.ld_reduce.acquire.gpu.global.add.f64 %0, [%1];"
-        : "=d"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.acquire.sys.global.add.f64 %0, [%1];"
-        : "=d"(d)
-        : "l"(detail::as_global(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    uint64_t d;
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.u64 %0, [%1];", 2, Sem, Scope, Op)
-      : "=l"(d)
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.f64 %0, [%1];", 2, Sem, Scope)
+      : "=d"(d)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.f64 %0, [%1];" : "=d"(d) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_AC8B3813("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     uint64_t d;
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.s64 %0, [%1];", 2, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.u64 %0, [%1];", 2, Sem, Scope, Op)
       : "=l"(d)
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".u64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_9A8A84DF("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+    uint64_t d;
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.s64 %0, [%1];", 2, Sem, Scope, Op)
+      : "=l"(d)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".s64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_9A8A84DF("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     uint32_t d;
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.b32 %0, [%1];", 2, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.b32 %0, [%1];", 2, Sem, Scope, Op)
       : "=r"(d)
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_F038F346("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     uint64_t d;
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.b64 %0, [%1];", 2, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.b64 %0, [%1];", 2, Sem, Scope, Op)
       : "=l"(d)
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_F038F346("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show multimem.ld_reduce`");
-  }
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.add.<vec>.f32 d, [addr];
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int DCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce(op_t<Op>, float (&d)[DCount], AddrPtr addr) {
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.global.add.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.add.f32: what addr points to must be f32");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.ld_reduce.global.add.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    asm volatile(
-      "multimem.ld_reduce.global.add.v2.f32 {%0, %1}, [%2];"
-      : "=f"(d[0]), "=f"(d[1])
-      : "l"(detail::as_global(addr))
-      : "memory");
-  } else if constexpr (DCount == 4) {
-    asm volatile(
-      "multimem.ld_reduce.global.add.v4.f32 {%0, %1, %2, %3}, [%4];"
-      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-      : "l"(detail::as_global(addr))
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.add.f32 has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show multimem.ld_reduce`");
-  }
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.add.<vec>.f32 d, [addr];
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, int DCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce(sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce.weak.global.add.f32 takes sem_weak here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.weak.global.add.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.weak.global.add.f32: what addr points to must be f32");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.ld_reduce.weak.global.add.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    asm volatile(
-      "multimem.ld_reduce.weak.global.add.v2.f32 {%0, %1}, [%2];"
-      : "=f"(d[0]), "=f"(d[1])
-      : "l"(detail::as_global(addr))
-      : "memory");
-  } else if constexpr (DCount == 4) {
-    asm volatile(
-      "multimem.ld_reduce.weak.global.add.v4.f32 {%0, %1, %2, %3}, [%4];"
-      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-      : "l"(detail::as_global(addr))
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.weak.global.add.f32 has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
@@ -667,115 +218,93 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_ld_reduce(sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce.global.add.f32 takes sem_acquire or sem_relaxed here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.global.add.f32 takes op_add here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
+    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.add.f32: what addr points to must be f32");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.ld_reduce.global.add.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.cta.global.add.v2.f32 {%0, %1}, [%2];"
-        : "=f"(d[0]), "=f"(d[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.cluster.global.add.v2.f32 {%0, %1}, [%2];"
-        : "=f"(d[0]), "=f"(d[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.gpu.global.add.v2.f32 {%0, %1}, [%2];"
-        : "=f"(d[0]), "=f"(d[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.sys.global.add.v2.f32 {%0, %1}, [%2];"
-        : "=f"(d[0]), "=f"(d[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.ld_reduce.acquire.cta.global.add.v2.f32 {%0, %1}, [%2];"
-        : "=f"(d[0]), "=f"(d[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.ld_reduce.acquire.cluster.global.add.v2.f32 {%0, %1}, [%2];"
-        : "=f"(d[0]), "=f"(d[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.ld_reduce.acquire.gpu.global.add.v2.f32 {%0, %1}, [%2];"
-        : "=f"(d[0]), "=f"(d[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.acquire.sys.global.add.v2.f32 {%0, %1}, [%2];"
-        : "=f"(d[0]), "=f"(d[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-  } else if constexpr (DCount == 4) {
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.cta.global.add.v4.f32 {%0, %1, %2, %3}, [%4];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.cluster.global.add.v4.f32 {%0, %1, %2, %3}, [%4];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.gpu.global.add.v4.f32 {%0, %1, %2, %3}, [%4];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.sys.global.add.v4.f32 {%0, %1, %2, %3}, [%4];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.ld_reduce.acquire.cta.global.add.v4.f32 {%0, %1, %2, %3}, [%4];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.ld_reduce.acquire.cluster.global.add.v4.f32 {%0, %1, %2, %3}, [%4];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.ld_reduce.acquire.gpu.global.add.v4.f32 {%0, %1, %2, %3}, [%4];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.acquire.sys.global.add.v4.f32 {%0, %1, %2, %3}, [%4];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
+    "multimem.ld_reduce: what addr points to must be f32");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.add.f32", true);
+  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.v2.f32 {%0, %1}, [%2];", 3, Sem, Scope)
+      : "=f"(d[0]), "=f"(d[1])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.v2.f32 {%0, %1}, [%2];" : "=f"(d[0]), "=f"(d[1]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_AC8B3813("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.v4.f32 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope)
+      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.v4.f32 {%0, %1, %2, %3}, [%4];" : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_AC8B3813("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.add.f32 has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.global.<op>.<type> d, [addr];
+///       op: .add .min .max .and .or .xor
+///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr A multimem address.
+/// @return The combined value.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(op_t<Op>, AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, addr);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.weak.global.<op>.<type> d, [addr];
+///       op: .add .min .max .and .or .xor
+///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr A multimem address.
+/// @return The combined value.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, addr);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.global.add.<vec>.f32 d, [addr];
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int DCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_ld_reduce(op_t<Op>, float (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.weak.global.add.<vec>.f32 d, [addr];
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, int DCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_ld_reduce(sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -789,97 +318,22 @@ PTXGEN_DEVICE void multimem_ld_reduce(sem_t<Sem>, scope_t<Scope>, op_t<Op>, floa
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.global.f16x2 takes op_add, op_max or op_min here");
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.f16x2: what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.ld_reduce.global.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", true);
   uint32_t d;
-  if constexpr (Op == dot_op::add)
-    asm volatile(
-      "multimem.ld_reduce.global.add.f16x2 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
-  else if constexpr (Op == dot_op::min)
-    asm volatile(
-      "multimem.ld_reduce.global.min.f16x2 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
-  else
-    asm volatile(
-      "multimem.ld_reduce.global.max.f16x2 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.global%2.f16x2 %0, [%1];", 2, Op)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("multimem.ld_reduce.global" M0 ".f16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
+  PTXGEN_FORMS_9AED814E("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
   return detail::to<detail::pointee<AddrPtr>>(d);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.<op>.<vec>.f16x2 d, [addr];
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_f16x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.global.f16x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.f16x2: d and what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.ld_reduce.global.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "multimem.ld_reduce.global.add.v2.f16x2 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.ld_reduce.global.min.v2.f16x2 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.global.max.v2.f16x2 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "multimem.ld_reduce.global.add.v4.f16x2 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.ld_reduce.global.min.v4.f16x2 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.global.max.v4.f16x2 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.f16x2 has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show multimem.ld_reduce`");
-  }
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -892,101 +346,24 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16x2(op_t<Op>, DType (&d)[DCount], AddrPt
 /// @return The combined values.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce.weak.global.f16x2 takes sem_weak here");
+  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.weak.global.f16x2 takes op_add, op_max or op_min here");
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.weak.global.f16x2: what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.ld_reduce.weak.global.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.weak.global.f16x2", true);
   uint32_t d;
-  if constexpr (Op == dot_op::add)
-    asm volatile(
-      "multimem.ld_reduce.weak.global.add.f16x2 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
-  else if constexpr (Op == dot_op::min)
-    asm volatile(
-      "multimem.ld_reduce.weak.global.min.f16x2 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
-  else
-    asm volatile(
-      "multimem.ld_reduce.weak.global.max.f16x2 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.weak.global%2.f16x2 %0, [%1];", 2, Op)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("multimem.ld_reduce.weak.global" M0 ".f16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
+  PTXGEN_FORMS_9AED814E("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
   return detail::to<detail::pointee<AddrPtr>>(d);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.<op>.<vec>.f16x2 d, [addr];
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_f16x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce.weak.global.f16x2 takes sem_weak here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.weak.global.f16x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.weak.global.f16x2: d and what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.ld_reduce.weak.global.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "multimem.ld_reduce.weak.global.add.v2.f16x2 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.ld_reduce.weak.global.min.v2.f16x2 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.weak.global.max.v2.f16x2 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "multimem.ld_reduce.weak.global.add.v4.f16x2 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.ld_reduce.weak.global.min.v4.f16x2 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.weak.global.max.v4.f16x2 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.weak.global.f16x2 has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show multimem.ld_reduce`");
-  }
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -1004,19 +381,23 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce.global.f16x2 takes sem_acquire or sem_relaxed here");
+    "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.global.f16x2 takes op_add, op_max or op_min here");
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.f16x2: what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.ld_reduce.global.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", true);
   uint32_t d;
-  asm volatile(
-    PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.f16x2 %0, [%1];", 2, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.f16x2 %0, [%1];", 2, Sem, Scope, Op)
     : "=r"(d)
-    : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
     : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".f16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
+  PTXGEN_FORMS_00901FF9("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
@@ -1035,34 +416,74 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce.global.f16x2 takes sem_acquire or sem_relaxed here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
+    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.global.f16x2 takes op_add, op_max or op_min here");
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.f16x2: d and what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.ld_reduce.global.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
+    "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", true);
+  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.f16x2 {%0, %1}, [%2];", 3, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.f16x2 {%0, %1}, [%2];", 3, Sem, Scope, Op)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v2.f16x2 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_F6B3D2D5("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
+  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.f16x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.f16x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v4.f16x2 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_F6B3D2D5("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.f16x2 has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.global.<op>.<vec>.f16x2 d, [addr];
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_ld_reduce_f16x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_f16x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.weak.global.<op>.<vec>.f16x2 d, [addr];
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_ld_reduce_f16x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_f16x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -1076,97 +497,22 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.global.bf16x2 takes op_add, op_max or op_min here");
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.bf16x2: what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.ld_reduce.global.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", true);
   uint32_t d;
-  if constexpr (Op == dot_op::add)
-    asm volatile(
-      "multimem.ld_reduce.global.add.bf16x2 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
-  else if constexpr (Op == dot_op::min)
-    asm volatile(
-      "multimem.ld_reduce.global.min.bf16x2 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
-  else
-    asm volatile(
-      "multimem.ld_reduce.global.max.bf16x2 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.global%2.bf16x2 %0, [%1];", 2, Op)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("multimem.ld_reduce.global" M0 ".bf16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
+  PTXGEN_FORMS_9AED814E("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
   return detail::to<detail::pointee<AddrPtr>>(d);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.<op>.<vec>.bf16x2 d, [addr];
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.global.bf16x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.bf16x2: d and what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.ld_reduce.global.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "multimem.ld_reduce.global.add.v2.bf16x2 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.ld_reduce.global.min.v2.bf16x2 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.global.max.v2.bf16x2 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "multimem.ld_reduce.global.add.v4.bf16x2 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.ld_reduce.global.min.v4.bf16x2 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.global.max.v4.bf16x2 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.bf16x2 has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show multimem.ld_reduce`");
-  }
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -1179,101 +525,24 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(op_t<Op>, DType (&d)[DCount], AddrP
 /// @return The combined values.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce.weak.global.bf16x2 takes sem_weak here");
+  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.weak.global.bf16x2 takes op_add, op_max or op_min here");
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.weak.global.bf16x2: what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.ld_reduce.weak.global.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.weak.global.bf16x2", true);
   uint32_t d;
-  if constexpr (Op == dot_op::add)
-    asm volatile(
-      "multimem.ld_reduce.weak.global.add.bf16x2 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
-  else if constexpr (Op == dot_op::min)
-    asm volatile(
-      "multimem.ld_reduce.weak.global.min.bf16x2 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
-  else
-    asm volatile(
-      "multimem.ld_reduce.weak.global.max.bf16x2 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.weak.global%2.bf16x2 %0, [%1];", 2, Op)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("multimem.ld_reduce.weak.global" M0 ".bf16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
+  PTXGEN_FORMS_9AED814E("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
   return detail::to<detail::pointee<AddrPtr>>(d);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.<op>.<vec>.bf16x2 d, [addr];
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce.weak.global.bf16x2 takes sem_weak here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.weak.global.bf16x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.weak.global.bf16x2: d and what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.ld_reduce.weak.global.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "multimem.ld_reduce.weak.global.add.v2.bf16x2 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.ld_reduce.weak.global.min.v2.bf16x2 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.weak.global.max.v2.bf16x2 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "multimem.ld_reduce.weak.global.add.v4.bf16x2 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.ld_reduce.weak.global.min.v4.bf16x2 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.weak.global.max.v4.bf16x2 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.weak.global.bf16x2 has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show multimem.ld_reduce`");
-  }
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -1291,19 +560,23 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce.global.bf16x2 takes sem_acquire or sem_relaxed here");
+    "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.global.bf16x2 takes op_add, op_max or op_min here");
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.bf16x2: what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.ld_reduce.global.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", true);
   uint32_t d;
-  asm volatile(
-    PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.bf16x2 %0, [%1];", 2, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.bf16x2 %0, [%1];", 2, Sem, Scope, Op)
     : "=r"(d)
-    : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
     : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".bf16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
+  PTXGEN_FORMS_00901FF9("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
@@ -1322,34 +595,74 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce.global.bf16x2 takes sem_acquire or sem_relaxed here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
+    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.global.bf16x2 takes op_add, op_max or op_min here");
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.bf16x2: d and what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.ld_reduce.global.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
+    "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", true);
+  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.bf16x2 {%0, %1}, [%2];", 3, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.bf16x2 {%0, %1}, [%2];", 3, Sem, Scope, Op)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v2.bf16x2 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_F6B3D2D5("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
+  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.bf16x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.bf16x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v4.bf16x2 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_F6B3D2D5("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.bf16x2 has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.global.<op>.<vec>.bf16x2 d, [addr];
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_bf16x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.weak.global.<op>.<vec>.bf16x2 d, [addr];
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_bf16x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -1363,64 +676,17 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.global.e5m2x4 takes op_add, op_max or op_min here");
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.e5m2x4: what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.global.e5m2x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.e5m2x4", true);
   uint32_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "multimem.ld_reduce.global.e5m2x4 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("multimem.ld_reduce.global%2.e5m2x4 %0, [%1];", 2, Op)
+  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.global%2.e5m2x4 %0, [%1];", 2, Op)
     : "=r"(d)
-    : "l"(detail::as_global(addr)), PTXGEN_TEXT(Op)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
     : "memory");
   return detail::to<detail::pointee<AddrPtr>>(d);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.<op>.<vec>.e5m2x4 d, [addr];
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.global.e5m2x4 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.e5m2x4: d and what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.global.e5m2x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.e5m2x4 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce.global%3.v2.e5m2x4 {%0, %1}, [%2];", 3, Op)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.e5m2x4 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce.global%5.v4.e5m2x4 {%0, %1, %2, %3}, [%4];", 5, Op)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.e5m2x4 has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show multimem.ld_reduce`");
-  }
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -1433,68 +699,19 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(op_t<Op>, DType (&d)[DCount], AddrP
 /// @return The combined values.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce.weak.global.e5m2x4 takes sem_weak here");
+  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.weak.global.e5m2x4 takes op_add, op_max or op_min here");
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.weak.global.e5m2x4: what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.weak.global.e5m2x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.weak.global.e5m2x4", true);
   uint32_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "multimem.ld_reduce.weak.global.e5m2x4 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("multimem.ld_reduce.weak.global%2.e5m2x4 %0, [%1];", 2, Op)
+  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.weak.global%2.e5m2x4 %0, [%1];", 2, Op)
     : "=r"(d)
-    : "l"(detail::as_global(addr)), PTXGEN_TEXT(Op)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
     : "memory");
   return detail::to<detail::pointee<AddrPtr>>(d);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.<op>.<vec>.e5m2x4 d, [addr];
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce.weak.global.e5m2x4 takes sem_weak here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.weak.global.e5m2x4 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.weak.global.e5m2x4: d and what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.weak.global.e5m2x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.weak.global.e5m2x4 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce.weak.global%3.v2.e5m2x4 {%0, %1}, [%2];", 3, Op)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.weak.global.e5m2x4 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce.weak.global%5.v4.e5m2x4 {%0, %1, %2, %3}, [%4];", 5, Op)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.weak.global.e5m2x4 has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show multimem.ld_reduce`");
-  }
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -1512,20 +729,17 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce.global.e5m2x4 takes sem_acquire or sem_relaxed here");
+    "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.global.e5m2x4 takes op_add, op_max or op_min here");
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.e5m2x4: what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.global.e5m2x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.e5m2x4", true);
   uint32_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "multimem.ld_reduce.global.e5m2x4 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.e5m2x4 %0, [%1];", 2, Sem, Scope, Op)
+  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.e5m2x4 %0, [%1];", 2, Sem, Scope, Op)
     : "=r"(d)
-    : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
     : "memory");
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
@@ -1545,38 +759,64 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce.global.e5m2x4 takes sem_acquire or sem_relaxed here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
+    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.global.e5m2x4 takes op_add, op_max or op_min here");
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.e5m2x4: d and what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.global.e5m2x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
+    "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.e5m2x4", true);
+  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 2> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.e5m2x4 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.e5m2x4 {%0, %1}, [%2];", 3, Sem, Scope, Op)
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.e5m2x4 {%0, %1}, [%2];", 3, Sem, Scope, Op)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
+  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.e5m2x4 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.e5m2x4 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.e5m2x4 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.e5m2x4 has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.global.<op>.<vec>.e5m2x4 d, [addr];
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_e5m2x4(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.weak.global.<op>.<vec>.e5m2x4 d, [addr];
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_e5m2x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -1590,64 +830,17 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_t<Op
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.global.e4m3x4 takes op_add, op_max or op_min here");
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.e4m3x4: what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.global.e4m3x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.e4m3x4", true);
   uint32_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "multimem.ld_reduce.global.e4m3x4 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("multimem.ld_reduce.global%2.e4m3x4 %0, [%1];", 2, Op)
+  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.global%2.e4m3x4 %0, [%1];", 2, Op)
     : "=r"(d)
-    : "l"(detail::as_global(addr)), PTXGEN_TEXT(Op)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
     : "memory");
   return detail::to<detail::pointee<AddrPtr>>(d);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.<op>.<vec>.e4m3x4 d, [addr];
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.global.e4m3x4 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.e4m3x4: d and what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.global.e4m3x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.e4m3x4 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce.global%3.v2.e4m3x4 {%0, %1}, [%2];", 3, Op)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.e4m3x4 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce.global%5.v4.e4m3x4 {%0, %1, %2, %3}, [%4];", 5, Op)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.e4m3x4 has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show multimem.ld_reduce`");
-  }
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -1660,68 +853,19 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(op_t<Op>, DType (&d)[DCount], AddrP
 /// @return The combined values.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce.weak.global.e4m3x4 takes sem_weak here");
+  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.weak.global.e4m3x4 takes op_add, op_max or op_min here");
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.weak.global.e4m3x4: what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.weak.global.e4m3x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.weak.global.e4m3x4", true);
   uint32_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "multimem.ld_reduce.weak.global.e4m3x4 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("multimem.ld_reduce.weak.global%2.e4m3x4 %0, [%1];", 2, Op)
+  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.weak.global%2.e4m3x4 %0, [%1];", 2, Op)
     : "=r"(d)
-    : "l"(detail::as_global(addr)), PTXGEN_TEXT(Op)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
     : "memory");
   return detail::to<detail::pointee<AddrPtr>>(d);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.<op>.<vec>.e4m3x4 d, [addr];
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce.weak.global.e4m3x4 takes sem_weak here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.weak.global.e4m3x4 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.weak.global.e4m3x4: d and what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.weak.global.e4m3x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.weak.global.e4m3x4 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce.weak.global%3.v2.e4m3x4 {%0, %1}, [%2];", 3, Op)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.weak.global.e4m3x4 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce.weak.global%5.v4.e4m3x4 {%0, %1, %2, %3}, [%4];", 5, Op)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.weak.global.e4m3x4 has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show multimem.ld_reduce`");
-  }
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -1739,20 +883,17 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce.global.e4m3x4 takes sem_acquire or sem_relaxed here");
+    "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.global.e4m3x4 takes op_add, op_max or op_min here");
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.e4m3x4: what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.global.e4m3x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.e4m3x4", true);
   uint32_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "multimem.ld_reduce.global.e4m3x4 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.e4m3x4 %0, [%1];", 2, Sem, Scope, Op)
+  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.e4m3x4 %0, [%1];", 2, Sem, Scope, Op)
     : "=r"(d)
-    : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
     : "memory");
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
@@ -1772,220 +913,64 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce.global.e4m3x4 takes sem_acquire or sem_relaxed here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
+    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.global.e4m3x4 takes op_add, op_max or op_min here");
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.e4m3x4: d and what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.global.e4m3x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
+    "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.e4m3x4", true);
+  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 2> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.e4m3x4 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.e4m3x4 {%0, %1}, [%2];", 3, Sem, Scope, Op)
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.e4m3x4 {%0, %1}, [%2];", 3, Sem, Scope, Op)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
+  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.e4m3x4 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.e4m3x4 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.e4m3x4 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.e4m3x4 has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.global.<op>.<vec>.f16 d, [addr];
+///     multimem.ld_reduce.global.<op>.<vec>.e4m3x4 d, [addr];
 ///       op: .add .min .max
-///       vec: .v2 .v4 .v8
+///       vec: .v2 .v4
 ///
-/// Needs sm_90 or later with PTX 8.1.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_f16(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.global.f16 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.f16: d and what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.ld_reduce.global.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "multimem.ld_reduce.global.add.v2.f16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.ld_reduce.global.min.v2.f16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.global.max.v2.f16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "multimem.ld_reduce.global.add.v4.f16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.ld_reduce.global.min.v4.f16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.global.max.v4.f16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "multimem.ld_reduce.global.add.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.ld_reduce.global.min.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.global.max.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.f16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
-  }
+PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_e4m3x4(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.weak.global.<op>.<vec>.f16 d, [addr];
+///     multimem.ld_reduce.weak.global.<op>.<vec>.e4m3x4 d, [addr];
 ///       op: .add .min .max
-///       vec: .v2 .v4 .v8
+///       vec: .v2 .v4
 ///
-/// Needs sm_90 or later with PTX 8.1.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_f16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce.weak.global.f16 takes sem_weak here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.weak.global.f16 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.weak.global.f16: d and what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.ld_reduce.weak.global.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "multimem.ld_reduce.weak.global.add.v2.f16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.ld_reduce.weak.global.min.v2.f16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.weak.global.max.v2.f16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "multimem.ld_reduce.weak.global.add.v4.f16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.ld_reduce.weak.global.min.v4.f16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.weak.global.max.v4.f16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "multimem.ld_reduce.weak.global.add.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.ld_reduce.weak.global.min.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.weak.global.max.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.weak.global.f16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
-  }
+PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_e4m3x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -2003,48 +988,62 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_ld_reduce_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce.global.f16 takes sem_acquire or sem_relaxed here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
+    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.global.f16 takes op_add, op_max or op_min here");
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.f16: d and what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.ld_reduce.global.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
+    "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16", true);
+  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.f16 {%0, %1}, [%2];", 3, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.f16 {%0, %1}, [%2];", 3, Sem, Scope, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v2.f16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_F6B3D2D5("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
+  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.f16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.f16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v4.f16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_F6B3D2D5("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
+  } else if constexpr (DCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 8> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%9%10.global%11.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global%11.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
+        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_F6B3D2D5("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.f16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.global.<op>.<vec>.bf16 d, [addr];
+///     multimem.ld_reduce.global.<op>.<vec>.f16 d, [addr];
 ///       op: .add .min .max
 ///       vec: .v2 .v4 .v8
 ///
@@ -2053,88 +1052,13 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, 
 /// @param addr A multimem address.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_bf16(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.global.bf16 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.bf16: d and what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.ld_reduce.global.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "multimem.ld_reduce.global.add.v2.bf16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.ld_reduce.global.min.v2.bf16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.global.max.v2.bf16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "multimem.ld_reduce.global.add.v4.bf16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.ld_reduce.global.min.v4.bf16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.global.max.v4.bf16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "multimem.ld_reduce.global.add.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.ld_reduce.global.min.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.global.max.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.bf16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
-  }
+PTXGEN_DEVICE void multimem_ld_reduce_f16(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_f16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.weak.global.<op>.<vec>.bf16 d, [addr];
+///     multimem.ld_reduce.weak.global.<op>.<vec>.f16 d, [addr];
 ///       op: .add .min .max
 ///       vec: .v2 .v4 .v8
 ///
@@ -2144,84 +1068,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16(op_t<Op>, DType (&d)[DCount], AddrPtr
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_bf16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce.weak.global.bf16 takes sem_weak here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.weak.global.bf16 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.weak.global.bf16: d and what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.ld_reduce.weak.global.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "multimem.ld_reduce.weak.global.add.v2.bf16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.ld_reduce.weak.global.min.v2.bf16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.weak.global.max.v2.bf16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "multimem.ld_reduce.weak.global.add.v4.bf16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.ld_reduce.weak.global.min.v4.bf16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.weak.global.max.v4.bf16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "multimem.ld_reduce.weak.global.add.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.ld_reduce.weak.global.min.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.weak.global.max.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.weak.global.bf16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
-  }
+PTXGEN_DEVICE void multimem_ld_reduce_f16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_f16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -2239,155 +1087,88 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_ld_reduce_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce.global.bf16 takes sem_acquire or sem_relaxed here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
+    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.global.bf16 takes op_add, op_max or op_min here");
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.bf16: d and what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.ld_reduce.global.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
+    "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16", true);
+  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.bf16 {%0, %1}, [%2];", 3, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.bf16 {%0, %1}, [%2];", 3, Sem, Scope, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v2.bf16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_F6B3D2D5("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
+  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.bf16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.bf16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v4.bf16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_F6B3D2D5("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
+  } else if constexpr (DCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 8> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%9%10.global%11.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global%11.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
+        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_F6B3D2D5("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.bf16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.global.<op>.<vec>.e5m2x2 d, [addr];
+///     multimem.ld_reduce.global.<op>.<vec>.bf16 d, [addr];
 ///       op: .add .min .max
 ///       vec: .v2 .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_90 or later with PTX 8.1.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.global.e5m2x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.e5m2x2: d and what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.global.e5m2x2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.e5m2x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce.global%3.v2.e5m2x2 {%0, %1}, [%2];", 3, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.e5m2x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce.global%5.v4.e5m2x2 {%0, %1, %2, %3}, [%4];", 5, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.e5m2x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce.global%9.v8.e5m2x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.e5m2x2 has no form with these modifiers and operand types (d has 2, 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
-  }
+PTXGEN_DEVICE void multimem_ld_reduce_bf16(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_bf16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.weak.global.<op>.<vec>.e5m2x2 d, [addr];
+///     multimem.ld_reduce.weak.global.<op>.<vec>.bf16 d, [addr];
 ///       op: .add .min .max
 ///       vec: .v2 .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_90 or later with PTX 8.1.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce.weak.global.e5m2x2 takes sem_weak here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.weak.global.e5m2x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.weak.global.e5m2x2: d and what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.weak.global.e5m2x2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.weak.global.e5m2x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce.weak.global%3.v2.e5m2x2 {%0, %1}, [%2];", 3, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.weak.global.e5m2x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce.weak.global%5.v4.e5m2x2 {%0, %1, %2, %3}, [%4];", 5, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.weak.global.e5m2x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce.weak.global%9.v8.e5m2x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.weak.global.e5m2x2 has no form with these modifiers and operand types (d has 2, 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
-  }
+PTXGEN_DEVICE void multimem_ld_reduce_bf16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_bf16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -2405,54 +1186,47 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce.global.e5m2x2 takes sem_acquire or sem_relaxed here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
+    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.global.e5m2x2 takes op_add, op_max or op_min here");
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.e5m2x2: d and what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.global.e5m2x2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
+    "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.e5m2x2", true);
+  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 2> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.e5m2x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.e5m2x2 {%0, %1}, [%2];", 3, Sem, Scope, Op)
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.e5m2x2 {%0, %1}, [%2];", 3, Sem, Scope, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
+  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.e5m2x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.e5m2x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.e5m2x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
+  } else if constexpr (DCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 8> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.e5m2x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%9%10.global%11.v8.e5m2x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global%11.v8.e5m2x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
+        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.e5m2x2 has no form with these modifiers and operand types (d has 2, 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.global.<op>.<vec>.e4m3x2 d, [addr];
+///     multimem.ld_reduce.global.<op>.<vec>.e5m2x2 d, [addr];
 ///       op: .add .min .max
 ///       vec: .v2 .v4 .v8
 ///
@@ -2461,53 +1235,13 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
 /// @param addr A multimem address.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.global.e4m3x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.e4m3x2: d and what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.global.e4m3x2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.e4m3x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce.global%3.v2.e4m3x2 {%0, %1}, [%2];", 3, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.e4m3x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce.global%5.v4.e4m3x2 {%0, %1, %2, %3}, [%4];", 5, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.e4m3x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce.global%9.v8.e4m3x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.e4m3x2 has no form with these modifiers and operand types (d has 2, 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
-  }
+PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_e5m2x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.weak.global.<op>.<vec>.e4m3x2 d, [addr];
+///     multimem.ld_reduce.weak.global.<op>.<vec>.e5m2x2 d, [addr];
 ///       op: .add .min .max
 ///       vec: .v2 .v4 .v8
 ///
@@ -2517,49 +1251,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(op_t<Op>, DType (&d)[DCount], AddrP
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce.weak.global.e4m3x2 takes sem_weak here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.weak.global.e4m3x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.weak.global.e4m3x2: d and what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.weak.global.e4m3x2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.weak.global.e4m3x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce.weak.global%3.v2.e4m3x2 {%0, %1}, [%2];", 3, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.weak.global.e4m3x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce.weak.global%5.v4.e4m3x2 {%0, %1, %2, %3}, [%4];", 5, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.weak.global.e4m3x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce.weak.global%9.v8.e4m3x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.weak.global.e4m3x2 has no form with these modifiers and operand types (d has 2, 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
-  }
+PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_e5m2x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -2577,119 +1270,64 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce.global.e4m3x2 takes sem_acquire or sem_relaxed here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
+    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.global.e4m3x2 takes op_add, op_max or op_min here");
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.e4m3x2: d and what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.global.e4m3x2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
+    "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.e4m3x2", true);
+  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 2> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.e4m3x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.e4m3x2 {%0, %1}, [%2];", 3, Sem, Scope, Op)
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.e4m3x2 {%0, %1}, [%2];", 3, Sem, Scope, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
+  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.e4m3x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.e4m3x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.e4m3x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
+  } else if constexpr (DCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 8> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.e4m3x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%9%10.global%11.v8.e4m3x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global%11.v8.e4m3x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
+        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.e4m3x2 has no form with these modifiers and operand types (d has 2, 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.global.<op>.<vec>.e5m2 d, [addr];
+///     multimem.ld_reduce.global.<op>.<vec>.e4m3x2 d, [addr];
 ///       op: .add .min .max
-///       vec: .v4 .v8
+///       vec: .v2 .v4 .v8
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_e5m2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.global.e5m2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b8<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.e5m2: d and what addr points to must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.global.e5m2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.e5m2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<4>;\n\t"
-      "multimem.ld_reduce.global%5.v4.e5m2 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "}", 5, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.e5m2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<8>;\n\t"
-      "multimem.ld_reduce.global%9.v8.e5m2 {d_0, d_1, d_2, d_3, d_4, d_5, d_6, d_7}, [%8];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "cvt.u16.u8 %4, d_4;\n\t"
-      "cvt.u16.u8 %5, d_5;\n\t"
-      "cvt.u16.u8 %6, d_6;\n\t"
-      "cvt.u16.u8 %7, d_7;\n\t"
-      "}", 9, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.e5m2 has no form with these modifiers and operand types (d has 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
-  }
+PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_e4m3x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.weak.global.<op>.<vec>.e5m2 d, [addr];
+///     multimem.ld_reduce.weak.global.<op>.<vec>.e4m3x2 d, [addr];
 ///       op: .add .min .max
-///       vec: .v4 .v8
+///       vec: .v2 .v4 .v8
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param d The combined values.
@@ -2697,57 +1335,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(op_t<Op>, DType (&d)[DCount], AddrPtr
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_e5m2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce.weak.global.e5m2 takes sem_weak here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.weak.global.e5m2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b8<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.weak.global.e5m2: d and what addr points to must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.weak.global.e5m2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.weak.global.e5m2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<4>;\n\t"
-      "multimem.ld_reduce.weak.global%5.v4.e5m2 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "}", 5, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.weak.global.e5m2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<8>;\n\t"
-      "multimem.ld_reduce.weak.global%9.v8.e5m2 {d_0, d_1, d_2, d_3, d_4, d_5, d_6, d_7}, [%8];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "cvt.u16.u8 %4, d_4;\n\t"
-      "cvt.u16.u8 %5, d_5;\n\t"
-      "cvt.u16.u8 %6, d_6;\n\t"
-      "cvt.u16.u8 %7, d_7;\n\t"
-      "}", 9, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.weak.global.e5m2 has no form with these modifiers and operand types (d has 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
-  }
+PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_e4m3x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -2765,18 +1354,16 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_ld_reduce_e5m2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce.global.e5m2 takes sem_acquire or sem_relaxed here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
+    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.global.e5m2 takes op_add, op_max or op_min here");
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b8<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.e5m2: d and what addr points to must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.global.e5m2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 4) {
+    "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.e5m2", true);
+  if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.e5m2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -2787,13 +1374,12 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
       "cvt.u16.u8 %3, d_3;\n\t"
       "}", 5, Sem, Scope, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
+  } else if constexpr (DCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 8> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.e5m2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<8>;\n\t"
@@ -2807,20 +1393,20 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
       "cvt.u16.u8 %6, d_6;\n\t"
       "cvt.u16.u8 %7, d_7;\n\t"
       "}", 9, Sem, Scope, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
+        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.e5m2 has no form with these modifiers and operand types (d has 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (d has 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.global.<op>.<vec>.e4m3 d, [addr];
+///     multimem.ld_reduce.global.<op>.<vec>.e5m2 d, [addr];
 ///       op: .add .min .max
 ///       vec: .v4 .v8
 ///
@@ -2829,61 +1415,13 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
 /// @param addr A multimem address.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_e4m3(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.global.e4m3 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b8<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.e4m3: d and what addr points to must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.global.e4m3 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.e4m3 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<4>;\n\t"
-      "multimem.ld_reduce.global%5.v4.e4m3 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "}", 5, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.e4m3 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<8>;\n\t"
-      "multimem.ld_reduce.global%9.v8.e4m3 {d_0, d_1, d_2, d_3, d_4, d_5, d_6, d_7}, [%8];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "cvt.u16.u8 %4, d_4;\n\t"
-      "cvt.u16.u8 %5, d_5;\n\t"
-      "cvt.u16.u8 %6, d_6;\n\t"
-      "cvt.u16.u8 %7, d_7;\n\t"
-      "}", 9, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.e4m3 has no form with these modifiers and operand types (d has 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
-  }
+PTXGEN_DEVICE void multimem_ld_reduce_e5m2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_e5m2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.weak.global.<op>.<vec>.e4m3 d, [addr];
+///     multimem.ld_reduce.weak.global.<op>.<vec>.e5m2 d, [addr];
 ///       op: .add .min .max
 ///       vec: .v4 .v8
 ///
@@ -2893,57 +1431,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(op_t<Op>, DType (&d)[DCount], AddrPtr
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_e4m3(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce.weak.global.e4m3 takes sem_weak here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.weak.global.e4m3 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b8<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.weak.global.e4m3: d and what addr points to must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.weak.global.e4m3 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.weak.global.e4m3 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<4>;\n\t"
-      "multimem.ld_reduce.weak.global%5.v4.e4m3 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "}", 5, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.weak.global.e4m3 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<8>;\n\t"
-      "multimem.ld_reduce.weak.global%9.v8.e4m3 {d_0, d_1, d_2, d_3, d_4, d_5, d_6, d_7}, [%8];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "cvt.u16.u8 %4, d_4;\n\t"
-      "cvt.u16.u8 %5, d_5;\n\t"
-      "cvt.u16.u8 %6, d_6;\n\t"
-      "cvt.u16.u8 %7, d_7;\n\t"
-      "}", 9, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.weak.global.e4m3 has no form with these modifiers and operand types (d has 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
-  }
+PTXGEN_DEVICE void multimem_ld_reduce_e5m2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_e5m2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -2961,18 +1450,16 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_ld_reduce_e4m3(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce.global.e4m3 takes sem_acquire or sem_relaxed here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
+    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce.global.e4m3 takes op_add, op_max or op_min here");
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b8<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.e4m3: d and what addr points to must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.global.e4m3 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 4) {
+    "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.e4m3", true);
+  if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.e4m3 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -2983,13 +1470,12 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
       "cvt.u16.u8 %3, d_3;\n\t"
       "}", 5, Sem, Scope, Op)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
+  } else if constexpr (DCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 8> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.e4m3 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<8>;\n\t"
@@ -3003,15 +1489,46 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
       "cvt.u16.u8 %6, d_6;\n\t"
       "cvt.u16.u8 %7, d_7;\n\t"
       "}", 9, Sem, Scope, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
+        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.e4m3 has no form with these modifiers and operand types (d has 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (d has 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.global.<op>.<vec>.e4m3 d, [addr];
+///       op: .add .min .max
+///       vec: .v4 .v8
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_ld_reduce_e4m3(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_e4m3(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.weak.global.<op>.<vec>.e4m3 d, [addr];
+///       op: .add .min .max
+///       vec: .v4 .v8
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_ld_reduce_e4m3(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_e4m3(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -3023,56 +1540,16 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
 /// @return The combined values.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(op_t<Op>, AddrPtr addr) {
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.global.add.acc::f32.f16x2 takes op_add here");
+  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.add.acc::f32.f16x2: what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 820),
-    "multimem.ld_reduce.global.add.acc::f32.f16x2 needs sm_90 or later with PTX 8.2 (CUDA 12.2 or later)" PTXGEN_BUILDING);
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2", true);
   uint32_t d;
-  asm volatile(
-    "multimem.ld_reduce.global.add.acc::f32.f16x2 %0, [%1];"
+  asm volatile("multimem.ld_reduce.global.add.acc::f32.f16x2 %0, [%1];"
     : "=r"(d)
-    : "l"(detail::as_global(addr))
+    : "l"(detail::as_generic(addr))
     : "memory");
   return detail::to<detail::pointee<AddrPtr>>(d);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.add.acc::f32.<vec>.f16x2 d, [addr];
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.2.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.global.add.acc::f32.f16x2 takes op_add here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.add.acc::f32.f16x2: d and what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 820),
-    "multimem.ld_reduce.global.add.acc::f32.f16x2 needs sm_90 or later with PTX 8.2 (CUDA 12.2 or later)" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.global.add.acc::f32.v2.f16x2 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.global.add.acc::f32.v4.f16x2 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.add.acc::f32.f16x2 has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show multimem.ld_reduce`");
-  }
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -3084,61 +1561,17 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(op_t<Op>, DType (&d)[DCount]
 /// @return The combined values.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak,
-    "multimem.ld_reduce.weak.global.add.acc::f32.f16x2 takes sem_weak here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.weak.global.add.acc::f32.f16x2 takes op_add here");
+  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
+  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.weak.global.add.acc::f32.f16x2: what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 820),
-    "multimem.ld_reduce.weak.global.add.acc::f32.f16x2 needs sm_90 or later with PTX 8.2 (CUDA 12.2 or later)" PTXGEN_BUILDING);
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.weak.global.add.acc::f32.f16x2", true);
   uint32_t d;
-  asm volatile(
-    "multimem.ld_reduce.weak.global.add.acc::f32.f16x2 %0, [%1];"
+  asm volatile("multimem.ld_reduce.weak.global.add.acc::f32.f16x2 %0, [%1];"
     : "=r"(d)
-    : "l"(detail::as_global(addr))
+    : "l"(detail::as_generic(addr))
     : "memory");
   return detail::to<detail::pointee<AddrPtr>>(d);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.add.acc::f32.<vec>.f16x2 d, [addr];
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.2.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak,
-    "multimem.ld_reduce.weak.global.add.acc::f32.f16x2 takes sem_weak here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.weak.global.add.acc::f32.f16x2 takes op_add here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.weak.global.add.acc::f32.f16x2: d and what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 820),
-    "multimem.ld_reduce.weak.global.add.acc::f32.f16x2 needs sm_90 or later with PTX 8.2 (CUDA 12.2 or later)" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.weak.global.add.acc::f32.v2.f16x2 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.weak.global.add.acc::f32.v4.f16x2 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.weak.global.add.acc::f32.f16x2 has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show multimem.ld_reduce`");
-  }
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -3156,61 +1589,22 @@ template <
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce.global.add.acc::f32.f16x2 takes sem_acquire or sem_relaxed here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.global.add.acc::f32.f16x2 takes op_add here");
+    "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
+  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.add.acc::f32.f16x2: what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 820),
-    "multimem.ld_reduce.global.add.acc::f32.f16x2 needs sm_90 or later with PTX 8.2 (CUDA 12.2 or later)" PTXGEN_BUILDING);
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2", true);
   uint32_t d;
-  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "multimem.ld_reduce.relaxed.cta.global.add.acc::f32.f16x2 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-    asm volatile(
-      "multimem.ld_reduce.relaxed.cluster.global.add.acc::f32.f16x2 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-    asm volatile(
-      "multimem.ld_reduce.relaxed.gpu.global.add.acc::f32.f16x2 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-    asm volatile(
-      "multimem.ld_reduce.relaxed.sys.global.add.acc::f32.f16x2 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
-  else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-    asm volatile(
-      "multimem.ld_reduce.acquire.cta.global.add.acc::f32.f16x2 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
-  else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-    asm volatile(
-      "multimem.ld_reduce.acquire.cluster.global.add.acc::f32.f16x2 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
-  else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-    asm volatile(
-      "multimem.ld_reduce.acquire.gpu.global.add.acc::f32.f16x2 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
-  else
-    asm volatile(
-      "multimem.ld_reduce.acquire.sys.global.add.acc::f32.f16x2 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.acc::f32.f16x2 %0, [%1];", 2, Sem, Scope)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.f16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
+  PTXGEN_FORMS_3F2F4676("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
@@ -3229,119 +1623,72 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce.global.add.acc::f32.f16x2 takes sem_acquire or sem_relaxed here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.global.add.acc::f32.f16x2 takes op_add here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
+    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.add.acc::f32.f16x2: d and what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 820),
-    "multimem.ld_reduce.global.add.acc::f32.f16x2 needs sm_90 or later with PTX 8.2 (CUDA 12.2 or later)" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
+    "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2", true);
+  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 2> d_reg;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.cta.global.add.acc::f32.v2.f16x2 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.cluster.global.add.acc::f32.v2.f16x2 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.gpu.global.add.acc::f32.v2.f16x2 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.sys.global.add.acc::f32.v2.f16x2 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.ld_reduce.acquire.cta.global.add.acc::f32.v2.f16x2 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.ld_reduce.acquire.cluster.global.add.acc::f32.v2.f16x2 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.ld_reduce.acquire.gpu.global.add.acc::f32.v2.f16x2 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.acquire.sys.global.add.acc::f32.v2.f16x2 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f32.v2.f16x2 {%0, %1}, [%2];", 3, Sem, Scope)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.f16x2 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_AC8B3813("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
+  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 4> d_reg;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.cta.global.add.acc::f32.v4.f16x2 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.cluster.global.add.acc::f32.v4.f16x2 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.gpu.global.add.acc::f32.v4.f16x2 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.sys.global.add.acc::f32.v4.f16x2 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.ld_reduce.acquire.cta.global.add.acc::f32.v4.f16x2 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.ld_reduce.acquire.cluster.global.add.acc::f32.v4.f16x2 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.ld_reduce.acquire.gpu.global.add.acc::f32.v4.f16x2 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.acquire.sys.global.add.acc::f32.v4.f16x2 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f32.v4.f16x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v4.f16x2 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_AC8B3813("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.add.acc::f32.f16x2 has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.global.add.acc::f32.<vec>.f16x2 d, [addr];
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.2.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_acc_f32_f16x2(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.weak.global.add.acc::f32.<vec>.f16x2 d, [addr];
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.2.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_acc_f32_f16x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -3353,56 +1700,16 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(
 /// @return The combined values.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(op_t<Op>, AddrPtr addr) {
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.global.add.acc::f32.bf16x2 takes op_add here");
+  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.add.acc::f32.bf16x2: what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 820),
-    "multimem.ld_reduce.global.add.acc::f32.bf16x2 needs sm_90 or later with PTX 8.2 (CUDA 12.2 or later)" PTXGEN_BUILDING);
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2", true);
   uint32_t d;
-  asm volatile(
-    "multimem.ld_reduce.global.add.acc::f32.bf16x2 %0, [%1];"
+  asm volatile("multimem.ld_reduce.global.add.acc::f32.bf16x2 %0, [%1];"
     : "=r"(d)
-    : "l"(detail::as_global(addr))
+    : "l"(detail::as_generic(addr))
     : "memory");
   return detail::to<detail::pointee<AddrPtr>>(d);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.add.acc::f32.<vec>.bf16x2 d, [addr];
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.2.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.global.add.acc::f32.bf16x2 takes op_add here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.add.acc::f32.bf16x2: d and what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 820),
-    "multimem.ld_reduce.global.add.acc::f32.bf16x2 needs sm_90 or later with PTX 8.2 (CUDA 12.2 or later)" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.global.add.acc::f32.v2.bf16x2 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.global.add.acc::f32.v4.bf16x2 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.add.acc::f32.bf16x2 has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show multimem.ld_reduce`");
-  }
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -3414,61 +1721,17 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(op_t<Op>, DType (&d)[DCount
 /// @return The combined values.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak,
-    "multimem.ld_reduce.weak.global.add.acc::f32.bf16x2 takes sem_weak here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.weak.global.add.acc::f32.bf16x2 takes op_add here");
+  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
+  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.weak.global.add.acc::f32.bf16x2: what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 820),
-    "multimem.ld_reduce.weak.global.add.acc::f32.bf16x2 needs sm_90 or later with PTX 8.2 (CUDA 12.2 or later)" PTXGEN_BUILDING);
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.weak.global.add.acc::f32.bf16x2", true);
   uint32_t d;
-  asm volatile(
-    "multimem.ld_reduce.weak.global.add.acc::f32.bf16x2 %0, [%1];"
+  asm volatile("multimem.ld_reduce.weak.global.add.acc::f32.bf16x2 %0, [%1];"
     : "=r"(d)
-    : "l"(detail::as_global(addr))
+    : "l"(detail::as_generic(addr))
     : "memory");
   return detail::to<detail::pointee<AddrPtr>>(d);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.add.acc::f32.<vec>.bf16x2 d, [addr];
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.2.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak,
-    "multimem.ld_reduce.weak.global.add.acc::f32.bf16x2 takes sem_weak here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.weak.global.add.acc::f32.bf16x2 takes op_add here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.weak.global.add.acc::f32.bf16x2: d and what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 820),
-    "multimem.ld_reduce.weak.global.add.acc::f32.bf16x2 needs sm_90 or later with PTX 8.2 (CUDA 12.2 or later)" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.weak.global.add.acc::f32.v2.bf16x2 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.weak.global.add.acc::f32.v4.bf16x2 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.weak.global.add.acc::f32.bf16x2 has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show multimem.ld_reduce`");
-  }
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -3486,61 +1749,22 @@ template <
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce.global.add.acc::f32.bf16x2 takes sem_acquire or sem_relaxed here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.global.add.acc::f32.bf16x2 takes op_add here");
+    "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
+  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.add.acc::f32.bf16x2: what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 820),
-    "multimem.ld_reduce.global.add.acc::f32.bf16x2 needs sm_90 or later with PTX 8.2 (CUDA 12.2 or later)" PTXGEN_BUILDING);
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2", true);
   uint32_t d;
-  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "multimem.ld_reduce.relaxed.cta.global.add.acc::f32.bf16x2 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-    asm volatile(
-      "multimem.ld_reduce.relaxed.cluster.global.add.acc::f32.bf16x2 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-    asm volatile(
-      "multimem.ld_reduce.relaxed.gpu.global.add.acc::f32.bf16x2 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-    asm volatile(
-      "multimem.ld_reduce.relaxed.sys.global.add.acc::f32.bf16x2 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
-  else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-    asm volatile(
-      "multimem.ld_reduce.acquire.cta.global.add.acc::f32.bf16x2 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
-  else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-    asm volatile(
-      "multimem.ld_reduce.acquire.cluster.global.add.acc::f32.bf16x2 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
-  else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-    asm volatile(
-      "multimem.ld_reduce.acquire.gpu.global.add.acc::f32.bf16x2 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
-  else
-    asm volatile(
-      "multimem.ld_reduce.acquire.sys.global.add.acc::f32.bf16x2 %0, [%1];"
-      : "=r"(d)
-      : "l"(detail::as_global(addr))
-      : "memory");
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.acc::f32.bf16x2 %0, [%1];", 2, Sem, Scope)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.bf16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
+  PTXGEN_FORMS_3F2F4676("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
@@ -3559,172 +1783,63 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce.global.add.acc::f32.bf16x2 takes sem_acquire or sem_relaxed here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.global.add.acc::f32.bf16x2 takes op_add here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
+    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.add.acc::f32.bf16x2: d and what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 820),
-    "multimem.ld_reduce.global.add.acc::f32.bf16x2 needs sm_90 or later with PTX 8.2 (CUDA 12.2 or later)" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
+    "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2", true);
+  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 2> d_reg;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.cta.global.add.acc::f32.v2.bf16x2 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.cluster.global.add.acc::f32.v2.bf16x2 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.gpu.global.add.acc::f32.v2.bf16x2 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.sys.global.add.acc::f32.v2.bf16x2 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.ld_reduce.acquire.cta.global.add.acc::f32.v2.bf16x2 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.ld_reduce.acquire.cluster.global.add.acc::f32.v2.bf16x2 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.ld_reduce.acquire.gpu.global.add.acc::f32.v2.bf16x2 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.acquire.sys.global.add.acc::f32.v2.bf16x2 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f32.v2.bf16x2 {%0, %1}, [%2];", 3, Sem, Scope)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.bf16x2 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_AC8B3813("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
+  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 4> d_reg;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.cta.global.add.acc::f32.v4.bf16x2 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.cluster.global.add.acc::f32.v4.bf16x2 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.gpu.global.add.acc::f32.v4.bf16x2 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.sys.global.add.acc::f32.v4.bf16x2 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.ld_reduce.acquire.cta.global.add.acc::f32.v4.bf16x2 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.ld_reduce.acquire.cluster.global.add.acc::f32.v4.bf16x2 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.ld_reduce.acquire.gpu.global.add.acc::f32.v4.bf16x2 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.acquire.sys.global.add.acc::f32.v4.bf16x2 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f32.v4.bf16x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v4.bf16x2 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_AC8B3813("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.add.acc::f32.bf16x2 has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.global.add.acc::f32.<vec>.f16 d, [addr];
-///       vec: .v2 .v4 .v8
+///     multimem.ld_reduce.global.add.acc::f32.<vec>.bf16x2 d, [addr];
+///       vec: .v2 .v4
 ///
 /// Needs sm_90 or later with PTX 8.2.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.global.add.acc::f32.f16 takes op_add here");
-  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.add.acc::f32.f16: d and what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 820),
-    "multimem.ld_reduce.global.add.acc::f32.f16 needs sm_90 or later with PTX 8.2 (CUDA 12.2 or later)" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.global.add.acc::f32.v2.f16 {%0, %1}, [%2];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.global.add.acc::f32.v4.f16 {%0, %1, %2, %3}, [%4];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.global.add.acc::f32.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.add.acc::f32.f16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
-  }
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_acc_f32_bf16x2(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.weak.global.add.acc::f32.<vec>.f16 d, [addr];
-///       vec: .v2 .v4 .v8
+///     multimem.ld_reduce.weak.global.add.acc::f32.<vec>.bf16x2 d, [addr];
+///       vec: .v2 .v4
 ///
 /// Needs sm_90 or later with PTX 8.2.
 /// @param d The combined values.
@@ -3732,42 +1847,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(op_t<Op>, DType (&d)[DCount], 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce.weak.global.add.acc::f32.f16 takes sem_weak here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.weak.global.add.acc::f32.f16 takes op_add here");
-  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.weak.global.add.acc::f32.f16: d and what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 820),
-    "multimem.ld_reduce.weak.global.add.acc::f32.f16 needs sm_90 or later with PTX 8.2 (CUDA 12.2 or later)" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.weak.global.add.acc::f32.v2.f16 {%0, %1}, [%2];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.weak.global.add.acc::f32.v4.f16 {%0, %1, %2, %3}, [%4];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.weak.global.add.acc::f32.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.weak.global.add.acc::f32.f16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
-  }
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_acc_f32_bf16x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -3785,183 +1866,61 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce.global.add.acc::f32.f16 takes sem_acquire or sem_relaxed here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.global.add.acc::f32.f16 takes op_add here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
+    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.add.acc::f32.f16: d and what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 820),
-    "multimem.ld_reduce.global.add.acc::f32.f16 needs sm_90 or later with PTX 8.2 (CUDA 12.2 or later)" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
+    "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16", true);
+  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 2> d_reg;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.cta.global.add.acc::f32.v2.f16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.cluster.global.add.acc::f32.v2.f16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.gpu.global.add.acc::f32.v2.f16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.sys.global.add.acc::f32.v2.f16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.ld_reduce.acquire.cta.global.add.acc::f32.v2.f16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.ld_reduce.acquire.cluster.global.add.acc::f32.v2.f16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.ld_reduce.acquire.gpu.global.add.acc::f32.v2.f16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.acquire.sys.global.add.acc::f32.v2.f16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f32.v2.f16 {%0, %1}, [%2];", 3, Sem, Scope)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.f16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_AC8B3813("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
+  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 4> d_reg;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.cta.global.add.acc::f32.v4.f16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.cluster.global.add.acc::f32.v4.f16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.gpu.global.add.acc::f32.v4.f16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.sys.global.add.acc::f32.v4.f16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.ld_reduce.acquire.cta.global.add.acc::f32.v4.f16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.ld_reduce.acquire.cluster.global.add.acc::f32.v4.f16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.ld_reduce.acquire.gpu.global.add.acc::f32.v4.f16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.acquire.sys.global.add.acc::f32.v4.f16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f32.v4.f16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v4.f16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_AC8B3813("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
+  } else if constexpr (DCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 8> d_reg;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.cta.global.add.acc::f32.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.cluster.global.add.acc::f32.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.gpu.global.add.acc::f32.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.sys.global.add.acc::f32.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.ld_reduce.acquire.cta.global.add.acc::f32.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.ld_reduce.acquire.cluster.global.add.acc::f32.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.ld_reduce.acquire.gpu.global.add.acc::f32.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.acquire.sys.global.add.acc::f32.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-        : "l"(detail::as_global(addr))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global.add.acc::f32.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
+        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_AC8B3813("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.add.acc::f32.f16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.global.add.acc::f32.<vec>.bf16 d, [addr];
+///     multimem.ld_reduce.global.add.acc::f32.<vec>.f16 d, [addr];
 ///       vec: .v2 .v4 .v8
 ///
 /// Needs sm_90 or later with PTX 8.2.
@@ -3969,46 +1928,14 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(
 /// @param addr A multimem address.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.global.add.acc::f32.bf16 takes op_add here");
-  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.add.acc::f32.bf16: d and what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 820),
-    "multimem.ld_reduce.global.add.acc::f32.bf16 needs sm_90 or later with PTX 8.2 (CUDA 12.2 or later)" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.global.add.acc::f32.v2.bf16 {%0, %1}, [%2];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.global.add.acc::f32.v4.bf16 {%0, %1, %2, %3}, [%4];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.global.add.acc::f32.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.add.acc::f32.bf16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
-  }
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_acc_f32_f16(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.weak.global.add.acc::f32.<vec>.bf16 d, [addr];
+///     multimem.ld_reduce.weak.global.add.acc::f32.<vec>.f16 d, [addr];
 ///       vec: .v2 .v4 .v8
 ///
 /// Needs sm_90 or later with PTX 8.2.
@@ -4017,42 +1944,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(op_t<Op>, DType (&d)[DCount],
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce.weak.global.add.acc::f32.bf16 takes sem_weak here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.weak.global.add.acc::f32.bf16 takes op_add here");
-  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.weak.global.add.acc::f32.bf16: d and what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 820),
-    "multimem.ld_reduce.weak.global.add.acc::f32.bf16 needs sm_90 or later with PTX 8.2 (CUDA 12.2 or later)" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.weak.global.add.acc::f32.v2.bf16 {%0, %1}, [%2];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.weak.global.add.acc::f32.v4.bf16 {%0, %1, %2, %3}, [%4];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.weak.global.add.acc::f32.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.weak.global.add.acc::f32.bf16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
-  }
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_acc_f32_f16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -4070,178 +1963,86 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce.global.add.acc::f32.bf16 takes sem_acquire or sem_relaxed here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.global.add.acc::f32.bf16 takes op_add here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
+    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.add.acc::f32.bf16: d and what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 820),
-    "multimem.ld_reduce.global.add.acc::f32.bf16 needs sm_90 or later with PTX 8.2 (CUDA 12.2 or later)" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
+    "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16", true);
+  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 2> d_reg;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.cta.global.add.acc::f32.v2.bf16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.cluster.global.add.acc::f32.v2.bf16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.gpu.global.add.acc::f32.v2.bf16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.sys.global.add.acc::f32.v2.bf16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.ld_reduce.acquire.cta.global.add.acc::f32.v2.bf16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.ld_reduce.acquire.cluster.global.add.acc::f32.v2.bf16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.ld_reduce.acquire.gpu.global.add.acc::f32.v2.bf16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.acquire.sys.global.add.acc::f32.v2.bf16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-        : "l"(detail::as_global(addr))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f32.v2.bf16 {%0, %1}, [%2];", 3, Sem, Scope)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.bf16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_AC8B3813("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
+  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 4> d_reg;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.cta.global.add.acc::f32.v4.bf16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.cluster.global.add.acc::f32.v4.bf16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.gpu.global.add.acc::f32.v4.bf16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.sys.global.add.acc::f32.v4.bf16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.ld_reduce.acquire.cta.global.add.acc::f32.v4.bf16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.ld_reduce.acquire.cluster.global.add.acc::f32.v4.bf16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.ld_reduce.acquire.gpu.global.add.acc::f32.v4.bf16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.acquire.sys.global.add.acc::f32.v4.bf16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-        : "l"(detail::as_global(addr))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f32.v4.bf16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v4.bf16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_AC8B3813("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
+  } else if constexpr (DCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 8> d_reg;
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.cta.global.add.acc::f32.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.cluster.global.add.acc::f32.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.gpu.global.add.acc::f32.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.ld_reduce.relaxed.sys.global.add.acc::f32.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.ld_reduce.acquire.cta.global.add.acc::f32.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.ld_reduce.acquire.cluster.global.add.acc::f32.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.ld_reduce.acquire.gpu.global.add.acc::f32.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-        : "l"(detail::as_global(addr))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.ld_reduce.acquire.sys.global.add.acc::f32.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-        : "l"(detail::as_global(addr))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global.add.acc::f32.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
+        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7]) : "l"(detail::as_generic(addr)) : "memory");
+    PTXGEN_FORMS_AC8B3813("multimem.ld_reduce")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.add.acc::f32.bf16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.global.add.acc::f32.<vec>.bf16 d, [addr];
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.2.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_acc_f32_bf16(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.weak.global.add.acc::f32.<vec>.bf16 d, [addr];
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.2.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_acc_f32_bf16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -4253,56 +2054,16 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(
 /// @return The combined values.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(op_t<Op>, AddrPtr addr) {
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.global.add.acc::f16.e5m2x4 takes op_add here");
+  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.add.acc::f16.e5m2x4: what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.global.add.acc::f16.e5m2x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.add.acc::f16.e5m2x4", true);
   uint32_t d;
-  asm volatile(
-    "multimem.ld_reduce.global.add.acc::f16.e5m2x4 %0, [%1];"
+  asm volatile("multimem.ld_reduce.global.add.acc::f16.e5m2x4 %0, [%1];"
     : "=r"(d)
-    : "l"(detail::as_global(addr))
+    : "l"(detail::as_generic(addr))
     : "memory");
   return detail::to<detail::pointee<AddrPtr>>(d);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.add.acc::f16.<vec>.e5m2x4 d, [addr];
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.global.add.acc::f16.e5m2x4 takes op_add here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.add.acc::f16.e5m2x4: d and what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.global.add.acc::f16.e5m2x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.global.add.acc::f16.v2.e5m2x4 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.global.add.acc::f16.v4.e5m2x4 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.add.acc::f16.e5m2x4 has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show multimem.ld_reduce`");
-  }
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -4314,61 +2075,17 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(op_t<Op>, DType (&d)[DCount
 /// @return The combined values.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak,
-    "multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4 takes sem_weak here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4 takes op_add here");
+  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
+  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4: what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4", true);
   uint32_t d;
-  asm volatile(
-    "multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4 %0, [%1];"
+  asm volatile("multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4 %0, [%1];"
     : "=r"(d)
-    : "l"(detail::as_global(addr))
+    : "l"(detail::as_generic(addr))
     : "memory");
   return detail::to<detail::pointee<AddrPtr>>(d);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.add.acc::f16.<vec>.e5m2x4 d, [addr];
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak,
-    "multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4 takes sem_weak here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4 takes op_add here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4: d and what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.weak.global.add.acc::f16.v2.e5m2x4 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.weak.global.add.acc::f16.v4.e5m2x4 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4 has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show multimem.ld_reduce`");
-  }
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -4386,19 +2103,16 @@ template <
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce.global.add.acc::f16.e5m2x4 takes sem_acquire or sem_relaxed here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.global.add.acc::f16.e5m2x4 takes op_add here");
+    "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
+  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.add.acc::f16.e5m2x4: what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.global.add.acc::f16.e5m2x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.add.acc::f16.e5m2x4", true);
   uint32_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "multimem.ld_reduce.global.add.acc::f16.e5m2x4 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.acc::f16.e5m2x4 %0, [%1];", 2, Sem, Scope)
+  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.acc::f16.e5m2x4 %0, [%1];", 2, Sem, Scope)
     : "=r"(d)
-    : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
@@ -4418,37 +2132,62 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce.global.add.acc::f16.e5m2x4 takes sem_acquire or sem_relaxed here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.global.add.acc::f16.e5m2x4 takes op_add here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
+    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.add.acc::f16.e5m2x4: d and what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.global.add.acc::f16.e5m2x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
+    "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.add.acc::f16.e5m2x4", true);
+  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 2> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.add.acc::f16.e5m2x4 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f16.v2.e5m2x4 {%0, %1}, [%2];", 3, Sem, Scope)
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f16.v2.e5m2x4 {%0, %1}, [%2];", 3, Sem, Scope)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
+  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.add.acc::f16.e5m2x4 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f16.v4.e5m2x4 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope)
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f16.v4.e5m2x4 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.add.acc::f16.e5m2x4 has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.global.add.acc::f16.<vec>.e5m2x4 d, [addr];
+///       vec: .v2 .v4
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2x4(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.weak.global.add.acc::f16.<vec>.e5m2x4 d, [addr];
+///       vec: .v2 .v4
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -4460,56 +2199,16 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(
 /// @return The combined values.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(op_t<Op>, AddrPtr addr) {
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.global.add.acc::f16.e4m3x4 takes op_add here");
+  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.add.acc::f16.e4m3x4: what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.global.add.acc::f16.e4m3x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.add.acc::f16.e4m3x4", true);
   uint32_t d;
-  asm volatile(
-    "multimem.ld_reduce.global.add.acc::f16.e4m3x4 %0, [%1];"
+  asm volatile("multimem.ld_reduce.global.add.acc::f16.e4m3x4 %0, [%1];"
     : "=r"(d)
-    : "l"(detail::as_global(addr))
+    : "l"(detail::as_generic(addr))
     : "memory");
   return detail::to<detail::pointee<AddrPtr>>(d);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.add.acc::f16.<vec>.e4m3x4 d, [addr];
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.global.add.acc::f16.e4m3x4 takes op_add here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.add.acc::f16.e4m3x4: d and what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.global.add.acc::f16.e4m3x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.global.add.acc::f16.v2.e4m3x4 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.global.add.acc::f16.v4.e4m3x4 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.add.acc::f16.e4m3x4 has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show multimem.ld_reduce`");
-  }
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -4521,61 +2220,17 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(op_t<Op>, DType (&d)[DCount
 /// @return The combined values.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak,
-    "multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4 takes sem_weak here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4 takes op_add here");
+  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
+  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4: what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4", true);
   uint32_t d;
-  asm volatile(
-    "multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4 %0, [%1];"
+  asm volatile("multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4 %0, [%1];"
     : "=r"(d)
-    : "l"(detail::as_global(addr))
+    : "l"(detail::as_generic(addr))
     : "memory");
   return detail::to<detail::pointee<AddrPtr>>(d);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.add.acc::f16.<vec>.e4m3x4 d, [addr];
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak,
-    "multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4 takes sem_weak here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4 takes op_add here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4: d and what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.weak.global.add.acc::f16.v2.e4m3x4 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.weak.global.add.acc::f16.v4.e4m3x4 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4 has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show multimem.ld_reduce`");
-  }
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -4593,19 +2248,16 @@ template <
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce.global.add.acc::f16.e4m3x4 takes sem_acquire or sem_relaxed here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.global.add.acc::f16.e4m3x4 takes op_add here");
+    "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
+  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.add.acc::f16.e4m3x4: what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.global.add.acc::f16.e4m3x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.add.acc::f16.e4m3x4", true);
   uint32_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "multimem.ld_reduce.global.add.acc::f16.e4m3x4 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.acc::f16.e4m3x4 %0, [%1];", 2, Sem, Scope)
+  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.acc::f16.e4m3x4 %0, [%1];", 2, Sem, Scope)
     : "=r"(d)
-    : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
@@ -4625,90 +2277,53 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce.global.add.acc::f16.e4m3x4 takes sem_acquire or sem_relaxed here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.global.add.acc::f16.e4m3x4 takes op_add here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
+    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.add.acc::f16.e4m3x4: d and what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.global.add.acc::f16.e4m3x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
+    "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.add.acc::f16.e4m3x4", true);
+  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 2> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.add.acc::f16.e4m3x4 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f16.v2.e4m3x4 {%0, %1}, [%2];", 3, Sem, Scope)
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f16.v2.e4m3x4 {%0, %1}, [%2];", 3, Sem, Scope)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
+  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.add.acc::f16.e4m3x4 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f16.v4.e4m3x4 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope)
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f16.v4.e4m3x4 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.add.acc::f16.e4m3x4 has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.global.add.acc::f16.<vec>.e5m2x2 d, [addr];
-///       vec: .v2 .v4 .v8
+///     multimem.ld_reduce.global.add.acc::f16.<vec>.e4m3x4 d, [addr];
+///       vec: .v2 .v4
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.global.add.acc::f16.e5m2x2 takes op_add here");
-  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.add.acc::f16.e5m2x2: d and what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.global.add.acc::f16.e5m2x2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.global.add.acc::f16.v2.e5m2x2 {%0, %1}, [%2];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.global.add.acc::f16.v4.e5m2x2 {%0, %1, %2, %3}, [%4];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.global.add.acc::f16.v8.e5m2x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.add.acc::f16.e5m2x2 has no form with these modifiers and operand types (d has 2, 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
-  }
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3x4(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.weak.global.add.acc::f16.<vec>.e5m2x2 d, [addr];
-///       vec: .v2 .v4 .v8
+///     multimem.ld_reduce.weak.global.add.acc::f16.<vec>.e4m3x4 d, [addr];
+///       vec: .v2 .v4
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param d The combined values.
@@ -4716,43 +2331,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(op_t<Op>, DType (&d)[DCount
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak,
-    "multimem.ld_reduce.weak.global.add.acc::f16.e5m2x2 takes sem_weak here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.weak.global.add.acc::f16.e5m2x2 takes op_add here");
-  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.weak.global.add.acc::f16.e5m2x2: d and what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.weak.global.add.acc::f16.e5m2x2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.weak.global.add.acc::f16.v2.e5m2x2 {%0, %1}, [%2];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.weak.global.add.acc::f16.v4.e5m2x2 {%0, %1, %2, %3}, [%4];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.weak.global.add.acc::f16.v8.e5m2x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.weak.global.add.acc::f16.e5m2x2 has no form with these modifiers and operand types (d has 2, 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
-  }
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -4770,53 +2350,46 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce.global.add.acc::f16.e5m2x2 takes sem_acquire or sem_relaxed here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.global.add.acc::f16.e5m2x2 takes op_add here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
+    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.add.acc::f16.e5m2x2: d and what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.global.add.acc::f16.e5m2x2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
+    "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.add.acc::f16.e5m2x2", true);
+  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 2> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.add.acc::f16.e5m2x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f16.v2.e5m2x2 {%0, %1}, [%2];", 3, Sem, Scope)
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f16.v2.e5m2x2 {%0, %1}, [%2];", 3, Sem, Scope)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
+  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.add.acc::f16.e5m2x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f16.v4.e5m2x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope)
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f16.v4.e5m2x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
+  } else if constexpr (DCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 8> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.add.acc::f16.e5m2x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%9%10.global.add.acc::f16.v8.e5m2x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global.add.acc::f16.v8.e5m2x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
+        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.add.acc::f16.e5m2x2 has no form with these modifiers and operand types (d has 2, 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.global.add.acc::f16.<vec>.e4m3x2 d, [addr];
+///     multimem.ld_reduce.global.add.acc::f16.<vec>.e5m2x2 d, [addr];
 ///       vec: .v2 .v4 .v8
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
@@ -4824,46 +2397,14 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(
 /// @param addr A multimem address.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.global.add.acc::f16.e4m3x2 takes op_add here");
-  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.add.acc::f16.e4m3x2: d and what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.global.add.acc::f16.e4m3x2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.global.add.acc::f16.v2.e4m3x2 {%0, %1}, [%2];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.global.add.acc::f16.v4.e4m3x2 {%0, %1, %2, %3}, [%4];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.global.add.acc::f16.v8.e4m3x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.add.acc::f16.e4m3x2 has no form with these modifiers and operand types (d has 2, 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
-  }
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2x2(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.weak.global.add.acc::f16.<vec>.e4m3x2 d, [addr];
+///     multimem.ld_reduce.weak.global.add.acc::f16.<vec>.e5m2x2 d, [addr];
 ///       vec: .v2 .v4 .v8
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
@@ -4872,43 +2413,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(op_t<Op>, DType (&d)[DCount
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak,
-    "multimem.ld_reduce.weak.global.add.acc::f16.e4m3x2 takes sem_weak here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.weak.global.add.acc::f16.e4m3x2 takes op_add here");
-  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.weak.global.add.acc::f16.e4m3x2: d and what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.weak.global.add.acc::f16.e4m3x2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.weak.global.add.acc::f16.v2.e4m3x2 {%0, %1}, [%2];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.weak.global.add.acc::f16.v4.e4m3x2 {%0, %1, %2, %3}, [%4];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    asm volatile(
-      "multimem.ld_reduce.weak.global.add.acc::f16.v8.e4m3x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.weak.global.add.acc::f16.e4m3x2 has no form with these modifiers and operand types (d has 2, 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
-  }
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -4926,111 +2432,62 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce.global.add.acc::f16.e4m3x2 takes sem_acquire or sem_relaxed here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.global.add.acc::f16.e4m3x2 takes op_add here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
+    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.add.acc::f16.e4m3x2: d and what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.global.add.acc::f16.e4m3x2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 2) {
+    "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.add.acc::f16.e4m3x2", true);
+  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 2> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.add.acc::f16.e4m3x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f16.v2.e4m3x2 {%0, %1}, [%2];", 3, Sem, Scope)
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f16.v2.e4m3x2 {%0, %1}, [%2];", 3, Sem, Scope)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
+  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.add.acc::f16.e4m3x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f16.v4.e4m3x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope)
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f16.v4.e4m3x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
+  } else if constexpr (DCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 8> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.add.acc::f16.e4m3x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.ld_reduce%9%10.global.add.acc::f16.v8.e4m3x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global.add.acc::f16.v8.e4m3x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
+        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.add.acc::f16.e4m3x2 has no form with these modifiers and operand types (d has 2, 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.global.add.acc::f16.<vec>.e5m2 d, [addr];
-///       vec: .v4 .v8
+///     multimem.ld_reduce.global.add.acc::f16.<vec>.e4m3x2 d, [addr];
+///       vec: .v2 .v4 .v8
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.global.add.acc::f16.e5m2 takes op_add here");
-  static_assert(detail::is_b8<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.add.acc::f16.e5m2: d and what addr points to must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.global.add.acc::f16.e5m2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_<4>;\n\t"
-      "multimem.ld_reduce.global.add.acc::f16.v4.e5m2 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "}"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_<8>;\n\t"
-      "multimem.ld_reduce.global.add.acc::f16.v8.e5m2 {d_0, d_1, d_2, d_3, d_4, d_5, d_6, d_7}, [%8];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "cvt.u16.u8 %4, d_4;\n\t"
-      "cvt.u16.u8 %5, d_5;\n\t"
-      "cvt.u16.u8 %6, d_6;\n\t"
-      "cvt.u16.u8 %7, d_7;\n\t"
-      "}"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.add.acc::f16.e5m2 has no form with these modifiers and operand types (d has 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
-  }
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3x2(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.weak.global.add.acc::f16.<vec>.e5m2 d, [addr];
-///       vec: .v4 .v8
+///     multimem.ld_reduce.weak.global.add.acc::f16.<vec>.e4m3x2 d, [addr];
+///       vec: .v2 .v4 .v8
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param d The combined values.
@@ -5038,52 +2495,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(op_t<Op>, DType (&d)[DCount],
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce.weak.global.add.acc::f16.e5m2 takes sem_weak here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.weak.global.add.acc::f16.e5m2 takes op_add here");
-  static_assert(detail::is_b8<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.weak.global.add.acc::f16.e5m2: d and what addr points to must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.weak.global.add.acc::f16.e5m2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_<4>;\n\t"
-      "multimem.ld_reduce.weak.global.add.acc::f16.v4.e5m2 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "}"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_<8>;\n\t"
-      "multimem.ld_reduce.weak.global.add.acc::f16.v8.e5m2 {d_0, d_1, d_2, d_3, d_4, d_5, d_6, d_7}, [%8];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "cvt.u16.u8 %4, d_4;\n\t"
-      "cvt.u16.u8 %5, d_5;\n\t"
-      "cvt.u16.u8 %6, d_6;\n\t"
-      "cvt.u16.u8 %7, d_7;\n\t"
-      "}"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.weak.global.add.acc::f16.e5m2 has no form with these modifiers and operand types (d has 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
-  }
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -5101,17 +2514,15 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce.global.add.acc::f16.e5m2 takes sem_acquire or sem_relaxed here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.global.add.acc::f16.e5m2 takes op_add here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
+    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b8<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.add.acc::f16.e5m2: d and what addr points to must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.global.add.acc::f16.e5m2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 4) {
+    "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.add.acc::f16.e5m2", true);
+  if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.add.acc::f16.e5m2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -5122,13 +2533,12 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
       "cvt.u16.u8 %3, d_3;\n\t"
       "}", 5, Sem, Scope)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
+  } else if constexpr (DCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 8> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.add.acc::f16.e5m2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<8>;\n\t"
@@ -5142,20 +2552,20 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
       "cvt.u16.u8 %6, d_6;\n\t"
       "cvt.u16.u8 %7, d_7;\n\t"
       "}", 9, Sem, Scope)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
+        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.add.acc::f16.e5m2 has no form with these modifiers and operand types (d has 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (d has 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.global.add.acc::f16.<vec>.e4m3 d, [addr];
+///     multimem.ld_reduce.global.add.acc::f16.<vec>.e5m2 d, [addr];
 ///       vec: .v4 .v8
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
@@ -5163,56 +2573,14 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
 /// @param addr A multimem address.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.global.add.acc::f16.e4m3 takes op_add here");
-  static_assert(detail::is_b8<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.add.acc::f16.e4m3: d and what addr points to must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.global.add.acc::f16.e4m3 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_<4>;\n\t"
-      "multimem.ld_reduce.global.add.acc::f16.v4.e4m3 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "}"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_<8>;\n\t"
-      "multimem.ld_reduce.global.add.acc::f16.v8.e4m3 {d_0, d_1, d_2, d_3, d_4, d_5, d_6, d_7}, [%8];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "cvt.u16.u8 %4, d_4;\n\t"
-      "cvt.u16.u8 %5, d_5;\n\t"
-      "cvt.u16.u8 %6, d_6;\n\t"
-      "cvt.u16.u8 %7, d_7;\n\t"
-      "}"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.add.acc::f16.e4m3 has no form with these modifiers and operand types (d has 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
-  }
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.weak.global.add.acc::f16.<vec>.e4m3 d, [addr];
+///     multimem.ld_reduce.weak.global.add.acc::f16.<vec>.e5m2 d, [addr];
 ///       vec: .v4 .v8
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
@@ -5221,52 +2589,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(op_t<Op>, DType (&d)[DCount],
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce.weak.global.add.acc::f16.e4m3 takes sem_weak here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.weak.global.add.acc::f16.e4m3 takes op_add here");
-  static_assert(detail::is_b8<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.weak.global.add.acc::f16.e4m3: d and what addr points to must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.weak.global.add.acc::f16.e4m3 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_<4>;\n\t"
-      "multimem.ld_reduce.weak.global.add.acc::f16.v4.e4m3 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "}"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 d_<8>;\n\t"
-      "multimem.ld_reduce.weak.global.add.acc::f16.v8.e4m3 {d_0, d_1, d_2, d_3, d_4, d_5, d_6, d_7}, [%8];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "cvt.u16.u8 %4, d_4;\n\t"
-      "cvt.u16.u8 %5, d_5;\n\t"
-      "cvt.u16.u8 %6, d_6;\n\t"
-      "cvt.u16.u8 %7, d_7;\n\t"
-      "}"
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce.weak.global.add.acc::f16.e4m3 has no form with these modifiers and operand types (d has 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
-  }
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -5284,17 +2608,15 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce.global.add.acc::f16.e4m3 takes sem_acquire or sem_relaxed here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce.global.add.acc::f16.e4m3 takes op_add here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
+    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b8<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce.global.add.acc::f16.e4m3: d and what addr points to must be any type of 1 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.ld_reduce.global.add.acc::f16.e4m3 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (DCount == 4) {
+    "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.add.acc::f16.e4m3", true);
+  if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.add.acc::f16.e4m3 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -5305,13 +2627,12 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
       "cvt.u16.u8 %3, d_3;\n\t"
       "}", 5, Sem, Scope)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
+  } else if constexpr (DCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 8> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.ld_reduce.global.add.acc::f16.e4m3 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<8>;\n\t"
@@ -5325,15 +2646,45 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
       "cvt.u16.u8 %6, d_6;\n\t"
       "cvt.u16.u8 %7, d_7;\n\t"
       "}", 9, Sem, Scope)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
-        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
+        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "multimem.ld_reduce.global.add.acc::f16.e4m3 has no form with these modifiers and operand types (d has 4 or 8 elements); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (d has 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.global.add.acc::f16.<vec>.e4m3 d, [addr];
+///       vec: .v4 .v8
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.weak.global.add.acc::f16.<vec>.e4m3 d, [addr];
+///       vec: .v4 .v8
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 } // namespace ptxgen

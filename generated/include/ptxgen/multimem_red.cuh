@@ -14,153 +14,19 @@
 #define PTXGEN_HAS_MULTIMEM_RED_F16 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_MULTIMEM_RED_BF16 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 
-#if defined(PTXGEN_DEVICE) && !PTXGEN_CAN_SPLICE
+#ifdef PTXGEN_DEVICE
+#if !PTXGEN_CAN_SPLICE
 #include "detail/literal/multimem_red.cuh"
-#elif defined(PTXGEN_DEVICE)
-namespace ptxgen {
+#endif
 
-/// Changes the copies of a value on several GPUs, each atomically.
-///
-///     multimem.red.global.<op>.<type> [addr], value;
-///       op: .add .min .max .and .or .xor
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr A multimem address.
-/// @param value The other operand.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_red(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "multimem.red.global takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.red.global writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.red.global needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "multimem.red.global.add.u32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.red.global.min.u32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.red.global.max.u32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "multimem.red.global.add.s32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.red.global.min.s32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.red.global.max.s32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "multimem.red.global.add.u64 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-      : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "multimem.red.global.add.f32 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "f"(detail::to<float>(value))
-      : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "multimem.red.global.add.f64 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "d"(detail::to<double>(value))
-      : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.red.global.min.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.red.global.max.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "multimem.red.global.min.s64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.red.global.max.s64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "multimem.red.global.and.b32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "multimem.red.global.or.b32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.red.global.xor.b32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "multimem.red.global.and.b64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "multimem.red.global.or.b64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.red.global.xor.b64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.red.global has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show multimem.red`");
-  }
-}
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
+#define PTXGEN_NEEDS_SM90_PTX810(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX810(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)", __VA_ARGS__)
+#endif
+
+namespace ptxgen {
 
 /// Changes the copies of a value on several GPUs, each atomically.
 ///
@@ -177,206 +43,120 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.red.global takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
+    "multimem.red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "multimem.red.global takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.red.global writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.red.global needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("multimem.red%2%3.global%4.u32 [%0], %1;", 2, Sem, Scope, Op)
+    "multimem.red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global", true);
+  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global%4.u32 [%0], %1;", 2, Sem, Scope, Op)
       :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("multimem.red%2%3.global%4.s32 [%0], %1;", 2, Sem, Scope, Op)
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.red" M0 M1 ".global" M2 ".u32 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_B0F6DCDA("multimem.red")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global%4.s32 [%0], %1;", 2, Sem, Scope, Op)
       :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.red.relaxed.cta.global.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.red.relaxed.cluster.global.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.relaxed.gpu.global.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.red.relaxed.sys.global.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.red.release.cta.global.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.red.release.cluster.global.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.release.gpu.global.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.red.release.sys.global.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.red.relaxed.cta.global.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.red.relaxed.cluster.global.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.relaxed.gpu.global.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.red.relaxed.sys.global.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.red.release.cta.global.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.red.release.cluster.global.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.release.gpu.global.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.red.release.sys.global.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value))
-        : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.red.relaxed.cta.global.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.red.relaxed.cluster.global.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.relaxed.gpu.global.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.red.relaxed.sys.global.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.red.release.cta.global.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.red.release.cluster.global.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.release.gpu.global.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.red.release.sys.global.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value))
-        : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("multimem.red%2%3.global%4.u64 [%0], %1;", 2, Sem, Scope, Op)
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.red" M0 M1 ".global" M2 ".s32 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_B0F6DCDA("multimem.red")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global.add.u64 [%0], %1;", 2, Sem, Scope)
       :
-      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("multimem.red%2%3.global%4.s64 [%0], %1;", 2, Sem, Scope, Op)
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.u64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_03000022("multimem.red")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global.add.f32 [%0], %1;", 2, Sem, Scope)
       :
-      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    asm volatile(
-      PTXGEN_SPLICE("multimem.red%2%3.global%4.b32 [%0], %1;", 2, Sem, Scope, Op)
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.f32 [%0], %1;" : : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)) : "memory");
+    PTXGEN_FORMS_03000022("multimem.red")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global.add.f64 [%0], %1;", 2, Sem, Scope)
       :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    asm volatile(
-      PTXGEN_SPLICE("multimem.red%2%3.global%4.b64 [%0], %1;", 2, Sem, Scope, Op)
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.f64 [%0], %1;" : : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)) : "memory");
+    PTXGEN_FORMS_03000022("multimem.red")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global%4.u64 [%0], %1;", 2, Sem, Scope, Op)
       :
-      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.red" M0 M1 ".global" M2 ".u64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_EF124220("multimem.red")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global%4.s64 [%0], %1;", 2, Sem, Scope, Op)
+      :
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.red" M0 M1 ".global" M2 ".s64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_EF124220("multimem.red")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global%4.b32 [%0], %1;", 2, Sem, Scope, Op)
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.red" M0 M1 ".global" M2 ".b32 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_29752674("multimem.red")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global%4.b64 [%0], %1;", 2, Sem, Scope, Op)
+      :
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.red" M0 M1 ".global" M2 ".b64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_29752674("multimem.red")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "multimem.red.global has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show multimem.red`");
+      "multimem.red has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.red`");
   }
 }
 
@@ -390,28 +170,23 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
 /// @param value The other operand of each element.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int ValueCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_red(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  static_assert(Op == dot_op::add, "multimem.red.global.add.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "multimem.red.global.add.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.red.global.add.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.red.global.add.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  static_assert(Op == dot_op::add, "multimem.red takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "multimem.red: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f32", true);
   if constexpr (ValueCount == 2) {
-    asm volatile(
-      "multimem.red.global.add.v2.f32 [%0], {%1, %2};"
+    asm volatile("multimem.red.global.add.v2.f32 [%0], {%1, %2};"
       :
-      : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    asm volatile(
-      "multimem.red.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
+    asm volatile("multimem.red.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "multimem.red.global.add.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.red`");
+      "multimem.red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.red`");
   }
 }
 
@@ -431,116 +206,52 @@ template <
 PTXGEN_DEVICE void multimem_red(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.red.global.add.f32 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "multimem.red.global.add.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "multimem.red.global.add.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.red.global.add.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.red.global.add.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+    "multimem.red takes sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "multimem.red takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "multimem.red: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f32", true);
   if constexpr (ValueCount == 2) {
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.red.relaxed.cta.global.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.red.relaxed.cluster.global.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.relaxed.gpu.global.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.red.relaxed.sys.global.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.red.release.cta.global.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.red.release.cluster.global.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.release.gpu.global.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-    else
-      asm volatile(
-        "multimem.red.release.sys.global.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.red%3%4.global.add.v2.f32 [%0], {%1, %2};", 3, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v2.f32 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]) : "memory");
+    PTXGEN_FORMS_AF78E9F4("multimem.red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (ValueCount == 4) {
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.red.relaxed.cta.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.red.relaxed.cluster.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.relaxed.gpu.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.red.relaxed.sys.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.red.release.cta.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.red.release.cluster.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.release.gpu.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-    else
-      asm volatile(
-        "multimem.red.release.sys.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.red%5%6.global.add.v4.f32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v4.f32 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]) : "memory");
+    PTXGEN_FORMS_AF78E9F4("multimem.red")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "multimem.red.global.add.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.red`");
+      "multimem.red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.red`");
   }
+}
+
+/// Changes the copies of a value on several GPUs, each atomically.
+///
+///     multimem.red.global.<op>.<type> [addr], value;
+///       op: .add .min .max .and .or .xor
+///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr A multimem address.
+/// @param value The other operand.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_red(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::multimem_red(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// Changes the copies of a value on several GPUs, each atomically.
@@ -552,17 +263,14 @@ PTXGEN_DEVICE void multimem_red(
 /// @param value The other operand of each element.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_red_f16x2(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(Op == dot_op::add, "multimem.red.global.add.f16x2 takes op_add here");
+  static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.red.global.add.f16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.red.global.add.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.red.global.add.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "multimem.red.global.add.f16x2 [%0], %1;"
+    "multimem.red: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", true);
+  asm volatile("multimem.red.global.add.f16x2 [%0], %1;"
     :
-    : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
     : "memory");
 }
 
@@ -578,30 +286,27 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_red_f16x2(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(Op == dot_op::add, "multimem.red.global.add.f16x2 takes op_add here");
+  static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.red.global.add.f16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.red.global.add.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.red.global.add.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+    "multimem.red: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", true);
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "multimem.red.global.add.v2.f16x2 [%0], {%1, %2};"
+    asm volatile("multimem.red.global.add.v2.f16x2 [%0], {%1, %2};"
       :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "multimem.red.global.add.v4.f16x2 [%0], {%1, %2, %3, %4};"
+    asm volatile("multimem.red.global.add.v4.f16x2 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
+        "r"(value_reg.r[3])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "multimem.red.global.add.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.red`");
+      "multimem.red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.red`");
   }
 }
 
@@ -620,62 +325,22 @@ template <
 PTXGEN_DEVICE void multimem_red_f16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.red.global.add.f16x2 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "multimem.red.global.add.f16x2 takes op_add here");
+    "multimem.red takes sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.red.global.add.f16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.red.global.add.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.red.global.add.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "multimem.red.relaxed.cta.global.add.f16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-    asm volatile(
-      "multimem.red.relaxed.cluster.global.add.f16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-    asm volatile(
-      "multimem.red.relaxed.gpu.global.add.f16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-    asm volatile(
-      "multimem.red.relaxed.sys.global.add.f16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-    asm volatile(
-      "multimem.red.release.cta.global.add.f16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-    asm volatile(
-      "multimem.red.release.cluster.global.add.f16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-    asm volatile(
-      "multimem.red.release.gpu.global.add.f16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else
-    asm volatile(
-      "multimem.red.release.sys.global.add.f16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
+    "multimem.red: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", true);
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global.add.f16x2 [%0], %1;", 2, Sem, Scope)
+    :
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.f16x2 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
+  PTXGEN_FORMS_AF78E9F4("multimem.red")
+#undef PTXGEN_FORM
+#endif
 }
 
 /// Changes the copies of a value on several GPUs, each atomically.
@@ -694,117 +359,41 @@ template <
 PTXGEN_DEVICE void multimem_red_f16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.red.global.add.f16x2 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "multimem.red.global.add.f16x2 takes op_add here");
+    "multimem.red takes sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.red.global.add.f16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.red.global.add.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.red.global.add.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+    "multimem.red: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", true);
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.red.relaxed.cta.global.add.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.red.relaxed.cluster.global.add.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.relaxed.gpu.global.add.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.red.relaxed.sys.global.add.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.red.release.cta.global.add.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.red.release.cluster.global.add.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.release.gpu.global.add.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "multimem.red.release.sys.global.add.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.red%3%4.global.add.v2.f16x2 [%0], {%1, %2};", 3, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v2.f16x2 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_AF78E9F4("multimem.red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.red.relaxed.cta.global.add.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.red.relaxed.cluster.global.add.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.relaxed.gpu.global.add.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.red.relaxed.sys.global.add.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.red.release.cta.global.add.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.red.release.cluster.global.add.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.release.gpu.global.add.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "multimem.red.release.sys.global.add.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.red%5%6.global.add.v4.f16x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
+        "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v4.f16x2 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_AF78E9F4("multimem.red")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "multimem.red.global.add.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.red`");
+      "multimem.red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.red`");
   }
 }
 
@@ -817,17 +406,14 @@ PTXGEN_DEVICE void multimem_red_f16x2(
 /// @param value The other operand of each element.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(Op == dot_op::add, "multimem.red.global.add.bf16x2 takes op_add here");
+  static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.red.global.add.bf16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.red.global.add.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.red.global.add.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "multimem.red.global.add.bf16x2 [%0], %1;"
+    "multimem.red: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", true);
+  asm volatile("multimem.red.global.add.bf16x2 [%0], %1;"
     :
-    : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
     : "memory");
 }
 
@@ -843,30 +429,27 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(Op == dot_op::add, "multimem.red.global.add.bf16x2 takes op_add here");
+  static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.red.global.add.bf16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.red.global.add.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.red.global.add.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+    "multimem.red: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", true);
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "multimem.red.global.add.v2.bf16x2 [%0], {%1, %2};"
+    asm volatile("multimem.red.global.add.v2.bf16x2 [%0], {%1, %2};"
       :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
       : "memory");
   } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "multimem.red.global.add.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+    asm volatile("multimem.red.global.add.v4.bf16x2 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
+        "r"(value_reg.r[3])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "multimem.red.global.add.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.red`");
+      "multimem.red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.red`");
   }
 }
 
@@ -885,62 +468,22 @@ template <
 PTXGEN_DEVICE void multimem_red_bf16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.red.global.add.bf16x2 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "multimem.red.global.add.bf16x2 takes op_add here");
+    "multimem.red takes sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.red.global.add.bf16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.red.global.add.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.red.global.add.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "multimem.red.relaxed.cta.global.add.bf16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-    asm volatile(
-      "multimem.red.relaxed.cluster.global.add.bf16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-    asm volatile(
-      "multimem.red.relaxed.gpu.global.add.bf16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-    asm volatile(
-      "multimem.red.relaxed.sys.global.add.bf16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-    asm volatile(
-      "multimem.red.release.cta.global.add.bf16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-    asm volatile(
-      "multimem.red.release.cluster.global.add.bf16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-    asm volatile(
-      "multimem.red.release.gpu.global.add.bf16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else
-    asm volatile(
-      "multimem.red.release.sys.global.add.bf16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
+    "multimem.red: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", true);
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global.add.bf16x2 [%0], %1;", 2, Sem, Scope)
+    :
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.bf16x2 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
+  PTXGEN_FORMS_AF78E9F4("multimem.red")
+#undef PTXGEN_FORM
+#endif
 }
 
 /// Changes the copies of a value on several GPUs, each atomically.
@@ -959,165 +502,41 @@ template <
 PTXGEN_DEVICE void multimem_red_bf16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.red.global.add.bf16x2 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "multimem.red.global.add.bf16x2 takes op_add here");
+    "multimem.red takes sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.red.global.add.bf16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.red.global.add.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.red.global.add.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+    "multimem.red: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", true);
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.red.relaxed.cta.global.add.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.red.relaxed.cluster.global.add.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.relaxed.gpu.global.add.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.red.relaxed.sys.global.add.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.red.release.cta.global.add.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.red.release.cluster.global.add.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.release.gpu.global.add.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "multimem.red.release.sys.global.add.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.red%3%4.global.add.v2.bf16x2 [%0], {%1, %2};", 3, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v2.bf16x2 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_AF78E9F4("multimem.red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.red.relaxed.cta.global.add.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.red.relaxed.cluster.global.add.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.relaxed.gpu.global.add.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.red.relaxed.sys.global.add.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.red.release.cta.global.add.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.red.release.cluster.global.add.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.release.gpu.global.add.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "multimem.red.release.sys.global.add.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.red%5%6.global.add.v4.bf16x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
+        "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v4.bf16x2 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_AF78E9F4("multimem.red")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "multimem.red.global.add.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.red`");
-  }
-}
-
-/// Changes the copies of a value on several GPUs, each atomically.
-///
-///     multimem.red.global.add.<vec>.f16 [addr], value;
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr A multimem address.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_red_f16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(Op == dot_op::add, "multimem.red.global.add.f16 takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.red.global.add.f16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.red.global.add.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.red.global.add.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "multimem.red.global.add.v2.f16 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "multimem.red.global.add.v4.f16 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "multimem.red.global.add.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.red.global.add.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show multimem.red`");
+      "multimem.red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.red`");
   }
 }
 
@@ -1136,190 +555,62 @@ template <
   int ValueCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_red_f16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.red.global.add.f16 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "multimem.red.global.add.f16 takes op_add here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
+    "multimem.red takes sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.red.global.add.f16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.red.global.add.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.red.global.add.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
+    "multimem.red: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16", true);
+  if constexpr (ValueCount == 2 && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.red.relaxed.cta.global.add.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.red.relaxed.cluster.global.add.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.relaxed.gpu.global.add.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.red.relaxed.sys.global.add.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.red.release.cta.global.add.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.red.release.cluster.global.add.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.release.gpu.global.add.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "multimem.red.release.sys.global.add.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.red%3%4.global.add.v2.f16 [%0], {%1, %2};", 3, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v2.f16 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_03000022("multimem.red")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (ValueCount == 4 && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.red.relaxed.cta.global.add.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.red.relaxed.cluster.global.add.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.relaxed.gpu.global.add.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.red.relaxed.sys.global.add.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.red.release.cta.global.add.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.red.release.cluster.global.add.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.release.gpu.global.add.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "multimem.red.release.sys.global.add.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-  } else if constexpr (ValueCount == 8) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.red%5%6.global.add.v4.f16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v4.f16 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_03000022("multimem.red")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (ValueCount == 8 && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.red.relaxed.cta.global.add.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.red.relaxed.cluster.global.add.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.relaxed.gpu.global.add.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.red.relaxed.sys.global.add.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.red.release.cta.global.add.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.red.release.cluster.global.add.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.release.gpu.global.add.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else
-      asm volatile(
-        "multimem.red.release.sys.global.add.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.red%9%10.global.add.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]) : "memory");
+    PTXGEN_FORMS_03000022("multimem.red")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "multimem.red.global.add.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show multimem.red`");
+      "multimem.red has no form with these modifiers and operand types (value has 2, 4 or 8 elements; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.red`");
   }
 }
 
 /// Changes the copies of a value on several GPUs, each atomically.
 ///
-///     multimem.red.global.add.<vec>.bf16 [addr], value;
+///     multimem.red.global.add.<vec>.f16 [addr], value;
 ///       vec: .v2 .v4 .v8
 ///
 /// Needs sm_90 or later with PTX 8.1.
@@ -1328,41 +619,8 @@ PTXGEN_DEVICE void multimem_red_f16(
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_red_bf16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(Op == dot_op::add, "multimem.red.global.add.bf16 takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.red.global.add.bf16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.red.global.add.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.red.global.add.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "multimem.red.global.add.v2.bf16 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "multimem.red.global.add.v4.bf16 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "multimem.red.global.add.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.red.global.add.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show multimem.red`");
-  }
+PTXGEN_DEVICE void multimem_red_f16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::multimem_red_f16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// Changes the copies of a value on several GPUs, each atomically.
@@ -1380,185 +638,72 @@ template <
   int ValueCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_red_bf16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.red.global.add.bf16 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "multimem.red.global.add.bf16 takes op_add here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
+    "multimem.red takes sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.red.global.add.bf16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.red.global.add.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.red.global.add.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
+    "multimem.red: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16", true);
+  if constexpr (ValueCount == 2 && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.red.relaxed.cta.global.add.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.red.relaxed.cluster.global.add.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.relaxed.gpu.global.add.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.red.relaxed.sys.global.add.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.red.release.cta.global.add.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.red.release.cluster.global.add.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.release.gpu.global.add.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "multimem.red.release.sys.global.add.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.red%3%4.global.add.v2.bf16 [%0], {%1, %2};", 3, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v2.bf16 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_03000022("multimem.red")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (ValueCount == 4 && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.red.relaxed.cta.global.add.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.red.relaxed.cluster.global.add.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.relaxed.gpu.global.add.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.red.relaxed.sys.global.add.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.red.release.cta.global.add.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.red.release.cluster.global.add.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.release.gpu.global.add.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "multimem.red.release.sys.global.add.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-  } else if constexpr (ValueCount == 8) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.red%5%6.global.add.v4.bf16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v4.bf16 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_03000022("multimem.red")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (ValueCount == 8 && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.red.relaxed.cta.global.add.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.red.relaxed.cluster.global.add.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.relaxed.gpu.global.add.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.red.relaxed.sys.global.add.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.red.release.cta.global.add.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.red.release.cluster.global.add.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.release.gpu.global.add.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else
-      asm volatile(
-        "multimem.red.release.sys.global.add.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.red%9%10.global.add.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.red" M0 M1 ".global.add.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]) : "memory");
+    PTXGEN_FORMS_03000022("multimem.red")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "multimem.red.global.add.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show multimem.red`");
+      "multimem.red has no form with these modifiers and operand types (value has 2, 4 or 8 elements; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.red`");
   }
+}
+
+/// Changes the copies of a value on several GPUs, each atomically.
+///
+///     multimem.red.global.add.<vec>.bf16 [addr], value;
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr A multimem address.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_red_bf16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::multimem_red_bf16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, addr, value);
 }
 
 } // namespace ptxgen

@@ -11,6 +11,14 @@
 #define PTXGEN_HAS_MULTIMEM_RED_ASYNC (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
+#define PTXGEN_NEEDS_SM100_PTX930(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX930(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Begins a releasing addition to the global memory of several GPUs.
@@ -27,97 +35,84 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_red_async(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(Sem == dot_sem::release, "multimem.red.async.release.add takes sem_release here");
+  static_assert(Sem == dot_sem::release, "multimem.red.async takes sem_release here");
   static_assert(detail::in<Scope, dot_scope::gpu, dot_scope::sys>,
-    "multimem.red.async.release.add takes scope_gpu or scope_sys here");
+    "multimem.red.async takes scope_gpu or scope_sys here");
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
-    "multimem.red.async.release.add takes space_global or space_generic here");
-  static_assert(Op == dot_op::add, "multimem.red.async.release.add takes op_add here");
+    "multimem.red.async takes space_global or space_generic here");
+  static_assert(Op == dot_op::add, "multimem.red.async takes op_add here");
   static_assert(detail::is_writable<AddrPtr>,
-    "multimem.red.async.release.add writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930),
-    "multimem.red.async.release.add needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "multimem.red.async writes through addr, which points to const");
+  PTXGEN_NEEDS_SM100_PTX930("multimem.red.async.release.add", true);
   if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.async.release.gpu.global.add.u32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.red.async.release.sys.global.add.u32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.async.release.gpu.global.add.s32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.red.async.release.sys.global.add.s32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.async.release.gpu.global.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.red.async.release.sys.global.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.async.release.gpu.add.u32 [%0], %1;"
+      asm volatile("multimem.red.async.release.gpu.global.add.u32 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
     else
-      asm volatile(
-        "multimem.red.async.release.sys.add.u32 [%0], %1;"
+      asm volatile("multimem.red.async.release.sys.global.add.u32 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    if constexpr (Scope == dot_scope::gpu)
+      asm volatile("multimem.red.async.release.gpu.global.add.s32 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile("multimem.red.async.release.sys.global.add.s32 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    if constexpr (Scope == dot_scope::gpu)
+      asm volatile("multimem.red.async.release.gpu.global.add.u64 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile("multimem.red.async.release.sys.global.add.u64 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    if constexpr (Scope == dot_scope::gpu)
+      asm volatile("multimem.red.async.release.gpu.add.u32 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile("multimem.red.async.release.sys.add.u32 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.async.release.gpu.add.s32 [%0], %1;"
+      asm volatile("multimem.red.async.release.gpu.add.s32 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
     else
-      asm volatile(
-        "multimem.red.async.release.sys.add.s32 [%0], %1;"
+      asm volatile("multimem.red.async.release.sys.add.s32 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
   } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.red.async.release.gpu.add.u64 [%0], %1;"
+      asm volatile("multimem.red.async.release.gpu.add.u64 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
     else
-      asm volatile(
-        "multimem.red.async.release.sys.add.u64 [%0], %1;"
+      asm volatile("multimem.red.async.release.sys.add.u64 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "multimem.red.async.release.add has no form with these modifiers and operand types (what addr points to is u32, s32 or u64); see `ptxgen show multimem.red.async`");
+      "multimem.red.async has no form with these modifiers and operand types (what addr points to is u32, s32 or u64); see `ptxgen show multimem.red.async`");
   }
 }
 

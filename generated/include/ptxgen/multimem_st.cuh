@@ -21,72 +21,25 @@
 #define PTXGEN_HAS_MULTIMEM_ST_E4M3 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 
 #ifdef PTXGEN_DEVICE
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/multimem_st.cuh"
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
+#define PTXGEN_NEEDS_SM90_PTX810(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX810(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
+#define PTXGEN_NEEDS_SM100F_ETC_812EF3(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_812EF3(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.global.<type> [addr], value;
-///       type: .b32 .b64
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st(AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.global writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.st.global needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "multimem.st.global.b32 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "multimem.st.global.b64 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.st.global has no form with these operand types (what addr points to is any type of 4 or 8 bytes); see `ptxgen show multimem.st`");
-  }
-}
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.weak.global.<type> [addr], value;
-///       type: .b32 .b64
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(Sem == dot_sem::weak, "multimem.st.weak.global takes sem_weak here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.weak.global writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.st.weak.global needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "multimem.st.weak.global.b32 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "multimem.st.weak.global.b64 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.st.weak.global has no form with these modifiers and operand types (what addr points to is any type of 4 or 8 bytes); see `ptxgen show multimem.st`");
-  }
-}
 
 /// Stores a value to its copies on several GPUs.
 ///
@@ -101,189 +54,35 @@ PTXGEN_DEVICE void multimem_st(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.st.global takes sem_relaxed or sem_release here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.global writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.st.global needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.st.relaxed.cta.global.b32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.st.relaxed.cluster.global.b32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.relaxed.gpu.global.b32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.st.relaxed.sys.global.b32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.st.release.cta.global.b32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.st.release.cluster.global.b32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.release.gpu.global.b32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.st.release.sys.global.b32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.st.relaxed.cta.global.b64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.st.relaxed.cluster.global.b64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.relaxed.gpu.global.b64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.st.relaxed.sys.global.b64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.st.release.cta.global.b64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.st.release.cluster.global.b64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.release.gpu.global.b64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "multimem.st.release.sys.global.b64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
+    "multimem.st takes sem_relaxed, sem_release or sem_weak here");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.st.global", true);
+  if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.st%2%3.global.b32 [%0], %1;", 2, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.b32 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_E67A5A14("multimem.st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.st%2%3.global.b64 [%0], %1;", 2, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.b64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_E67A5A14("multimem.st")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "multimem.st.global has no form with these modifiers and operand types (what addr points to is any type of 4 or 8 bytes); see `ptxgen show multimem.st`");
-  }
-}
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.global.<vec>.f32 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st(AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.global.f32: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.global.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.st.global.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "multimem.st.global.v2.f32 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "multimem.st.global.v4.f32 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.st.global.f32 has no form with these operand types (value has 2 or 4 elements); see `ptxgen show multimem.st`");
-  }
-}
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.weak.global.<vec>.f32 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(Sem == dot_sem::weak, "multimem.st.weak.global.f32 takes sem_weak here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.weak.global.f32: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.weak.global.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.st.weak.global.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "multimem.st.weak.global.v2.f32 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "multimem.st.weak.global.v4.f32 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.st.weak.global.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (what addr points to is any type of 4 or 8 bytes; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
 }
 
@@ -301,118 +100,97 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.st.global.f32 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
+    "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.global.f32: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.global.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.st.global.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
+    "multimem.st: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f32", true);
+  if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.st.relaxed.cta.global.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.st.relaxed.cluster.global.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.relaxed.gpu.global.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.st.relaxed.sys.global.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.st.release.cta.global.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.st.release.cluster.global.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.release.gpu.global.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "multimem.st.release.sys.global.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.f32 [%0], {%1, %2};", 3, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v2.f32 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_E67A5A14("multimem.st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (ValueCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.st.relaxed.cta.global.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.st.relaxed.cluster.global.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.relaxed.gpu.global.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.st.relaxed.sys.global.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.st.release.cta.global.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.st.release.cluster.global.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.release.gpu.global.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "multimem.st.release.sys.global.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.f32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
+        "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v4.f32 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_E67A5A14("multimem.st")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "multimem.st.global.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
+}
+
+/// Stores a value to its copies on several GPUs.
+///
+///     multimem.st.global.<type> [addr], value;
+///       type: .b32 .b64
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr A multimem address.
+/// @param value What to write.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_st(AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::multimem_st(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
+}
+
+/// Stores a value to its copies on several GPUs.
+///
+///     multimem.st.weak.global.<type> [addr], value;
+///       type: .b32 .b64
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr A multimem address.
+/// @param value What to write.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_st(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::multimem_st(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
+}
+
+/// Stores a value to its copies on several GPUs.
+///
+///     multimem.st.global.<vec>.f32 [addr], value;
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr A multimem address.
+/// @param value What to write.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_st(AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::multimem_st(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
+}
+
+/// Stores a value to its copies on several GPUs.
+///
+///     multimem.st.weak.global.<vec>.f32 [addr], value;
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr A multimem address.
+/// @param value What to write.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_st(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::multimem_st(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
 /// Stores a value to its copies on several GPUs.
@@ -425,53 +203,13 @@ PTXGEN_DEVICE void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const V
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_st_f16x2(AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.st.global.f16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.global.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.st.global.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "multimem.st.global.f16x2 [%0], %1;"
+    "multimem.st: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", true);
+  asm volatile("multimem.st.global.f16x2 [%0], %1;"
     :
-    : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
     : "memory");
-}
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.global.<vec>.f16x2 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st_f16x2(AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.global.f16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.global.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.st.global.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "multimem.st.global.v2.f16x2 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "multimem.st.global.v4.f16x2 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.st.global.f16x2 has no form with these operand types (value has 2 or 4 elements); see `ptxgen show multimem.st`");
-  }
 }
 
 /// Stores a value to its copies on several GPUs.
@@ -483,57 +221,15 @@ PTXGEN_DEVICE void multimem_st_f16x2(AddrPtr addr, const ValueType (&value)[Valu
 /// @param value What to write.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(Sem == dot_sem::weak, "multimem.st.weak.global.f16x2 takes sem_weak here");
+  static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.st.weak.global.f16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.weak.global.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.st.weak.global.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "multimem.st.weak.global.f16x2 [%0], %1;"
+    "multimem.st: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.st.weak.global.f16x2", true);
+  asm volatile("multimem.st.weak.global.f16x2 [%0], %1;"
     :
-    : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
     : "memory");
-}
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.weak.global.<vec>.f16x2 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(Sem == dot_sem::weak, "multimem.st.weak.global.f16x2 takes sem_weak here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.weak.global.f16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.weak.global.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.st.weak.global.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "multimem.st.weak.global.v2.f16x2 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "multimem.st.weak.global.v4.f16x2 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.st.weak.global.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.st`");
-  }
 }
 
 /// Stores a value to its copies on several GPUs.
@@ -549,61 +245,21 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.st.global.f16x2 takes sem_relaxed or sem_release here");
+    "multimem.st takes sem_relaxed or sem_release here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.st.global.f16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.global.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.st.global.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "multimem.st.relaxed.cta.global.f16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-    asm volatile(
-      "multimem.st.relaxed.cluster.global.f16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-    asm volatile(
-      "multimem.st.relaxed.gpu.global.f16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-    asm volatile(
-      "multimem.st.relaxed.sys.global.f16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-    asm volatile(
-      "multimem.st.release.cta.global.f16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-    asm volatile(
-      "multimem.st.release.cluster.global.f16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-    asm volatile(
-      "multimem.st.release.gpu.global.f16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else
-    asm volatile(
-      "multimem.st.release.sys.global.f16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
+    "multimem.st: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", true);
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("multimem.st%2%3.global.f16x2 [%0], %1;", 2, Sem, Scope)
+    :
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.f16x2 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
+  PTXGEN_FORMS_AF78E9F4("multimem.st")
+#undef PTXGEN_FORM
+#endif
 }
 
 /// Stores a value to its copies on several GPUs.
@@ -620,118 +276,71 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.st.global.f16x2 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
+    "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.global.f16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.global.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.st.global.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
+    "multimem.st: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", true);
+  if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.st.relaxed.cta.global.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.st.relaxed.cluster.global.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.relaxed.gpu.global.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.st.relaxed.sys.global.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.st.release.cta.global.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.st.release.cluster.global.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.release.gpu.global.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "multimem.st.release.sys.global.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.f16x2 [%0], {%1, %2};", 3, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v2.f16x2 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_E67A5A14("multimem.st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (ValueCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.st.relaxed.cta.global.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.st.relaxed.cluster.global.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.relaxed.gpu.global.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.st.relaxed.sys.global.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.st.release.cta.global.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.st.release.cluster.global.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.release.gpu.global.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "multimem.st.release.sys.global.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.f16x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
+        "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v4.f16x2 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_E67A5A14("multimem.st")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "multimem.st.global.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
+}
+
+/// Stores a value to its copies on several GPUs.
+///
+///     multimem.st.global.<vec>.f16x2 [addr], value;
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr A multimem address.
+/// @param value What to write.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_st_f16x2(AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::multimem_st_f16x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
+}
+
+/// Stores a value to its copies on several GPUs.
+///
+///     multimem.st.weak.global.<vec>.f16x2 [addr], value;
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr A multimem address.
+/// @param value What to write.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::multimem_st_f16x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
 /// Stores a value to its copies on several GPUs.
@@ -744,53 +353,13 @@ PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, c
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_st_bf16x2(AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.st.global.bf16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.global.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.st.global.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "multimem.st.global.bf16x2 [%0], %1;"
+    "multimem.st: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", true);
+  asm volatile("multimem.st.global.bf16x2 [%0], %1;"
     :
-    : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
     : "memory");
-}
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.global.<vec>.bf16x2 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st_bf16x2(AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.global.bf16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.global.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.st.global.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "multimem.st.global.v2.bf16x2 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "multimem.st.global.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.st.global.bf16x2 has no form with these operand types (value has 2 or 4 elements); see `ptxgen show multimem.st`");
-  }
 }
 
 /// Stores a value to its copies on several GPUs.
@@ -802,57 +371,15 @@ PTXGEN_DEVICE void multimem_st_bf16x2(AddrPtr addr, const ValueType (&value)[Val
 /// @param value What to write.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(Sem == dot_sem::weak, "multimem.st.weak.global.bf16x2 takes sem_weak here");
+  static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.st.weak.global.bf16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.weak.global.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.st.weak.global.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "multimem.st.weak.global.bf16x2 [%0], %1;"
+    "multimem.st: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.st.weak.global.bf16x2", true);
+  asm volatile("multimem.st.weak.global.bf16x2 [%0], %1;"
     :
-    : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
     : "memory");
-}
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.weak.global.<vec>.bf16x2 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(Sem == dot_sem::weak, "multimem.st.weak.global.bf16x2 takes sem_weak here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.weak.global.bf16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.weak.global.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.st.weak.global.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "multimem.st.weak.global.v2.bf16x2 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "multimem.st.weak.global.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.st.weak.global.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.st`");
-  }
 }
 
 /// Stores a value to its copies on several GPUs.
@@ -868,61 +395,21 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.st.global.bf16x2 takes sem_relaxed or sem_release here");
+    "multimem.st takes sem_relaxed or sem_release here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.st.global.bf16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.global.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.st.global.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "multimem.st.relaxed.cta.global.bf16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-    asm volatile(
-      "multimem.st.relaxed.cluster.global.bf16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-    asm volatile(
-      "multimem.st.relaxed.gpu.global.bf16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-    asm volatile(
-      "multimem.st.relaxed.sys.global.bf16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-    asm volatile(
-      "multimem.st.release.cta.global.bf16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-    asm volatile(
-      "multimem.st.release.cluster.global.bf16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-    asm volatile(
-      "multimem.st.release.gpu.global.bf16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else
-    asm volatile(
-      "multimem.st.release.sys.global.bf16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
+    "multimem.st: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", true);
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("multimem.st%2%3.global.bf16x2 [%0], %1;", 2, Sem, Scope)
+    :
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.bf16x2 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
+  PTXGEN_FORMS_AF78E9F4("multimem.st")
+#undef PTXGEN_FORM
+#endif
 }
 
 /// Stores a value to its copies on several GPUs.
@@ -940,118 +427,71 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_st_bf16x2(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.st.global.bf16x2 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
+    "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.global.bf16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.global.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.st.global.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
+    "multimem.st: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", true);
+  if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.st.relaxed.cta.global.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.st.relaxed.cluster.global.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.relaxed.gpu.global.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.st.relaxed.sys.global.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.st.release.cta.global.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.st.release.cluster.global.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.release.gpu.global.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "multimem.st.release.sys.global.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.bf16x2 [%0], {%1, %2};", 3, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v2.bf16x2 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_E67A5A14("multimem.st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (ValueCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.st.relaxed.cta.global.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.st.relaxed.cluster.global.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.relaxed.gpu.global.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.st.relaxed.sys.global.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.st.release.cta.global.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.st.release.cluster.global.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.release.gpu.global.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "multimem.st.release.sys.global.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.bf16x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
+        "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v4.bf16x2 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_E67A5A14("multimem.st")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "multimem.st.global.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
+}
+
+/// Stores a value to its copies on several GPUs.
+///
+///     multimem.st.global.<vec>.bf16x2 [addr], value;
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr A multimem address.
+/// @param value What to write.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_st_bf16x2(AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::multimem_st_bf16x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
+}
+
+/// Stores a value to its copies on several GPUs.
+///
+///     multimem.st.weak.global.<vec>.bf16x2 [addr], value;
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr A multimem address.
+/// @param value What to write.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::multimem_st_bf16x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
 /// Stores a value to its copies on several GPUs.
@@ -1064,53 +504,13 @@ PTXGEN_DEVICE void multimem_st_bf16x2(
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_st_e5m2x4(AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.st.global.e5m2x4: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.global.e5m2x4 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.st.global.e5m2x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  asm volatile(
-    "multimem.st.global.e5m2x4 [%0], %1;"
+    "multimem.st: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.st.global.e5m2x4", true);
+  asm volatile("multimem.st.global.e5m2x4 [%0], %1;"
     :
-    : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
     : "memory");
-}
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.global.<vec>.e5m2x4 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st_e5m2x4(AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.global.e5m2x4: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.global.e5m2x4 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.st.global.e5m2x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "multimem.st.global.v2.e5m2x4 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "multimem.st.global.v4.e5m2x4 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.st.global.e5m2x4 has no form with these operand types (value has 2 or 4 elements); see `ptxgen show multimem.st`");
-  }
 }
 
 /// Stores a value to its copies on several GPUs.
@@ -1122,57 +522,15 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(AddrPtr addr, const ValueType (&value)[Val
 /// @param value What to write.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(Sem == dot_sem::weak, "multimem.st.weak.global.e5m2x4 takes sem_weak here");
+  static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.st.weak.global.e5m2x4: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.weak.global.e5m2x4 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.st.weak.global.e5m2x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  asm volatile(
-    "multimem.st.weak.global.e5m2x4 [%0], %1;"
+    "multimem.st: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.st.weak.global.e5m2x4", true);
+  asm volatile("multimem.st.weak.global.e5m2x4 [%0], %1;"
     :
-    : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
     : "memory");
-}
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.weak.global.<vec>.e5m2x4 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(Sem == dot_sem::weak, "multimem.st.weak.global.e5m2x4 takes sem_weak here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.weak.global.e5m2x4: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.weak.global.e5m2x4 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.st.weak.global.e5m2x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "multimem.st.weak.global.v2.e5m2x4 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "multimem.st.weak.global.v4.e5m2x4 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.st.weak.global.e5m2x4 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.st`");
-  }
 }
 
 /// Stores a value to its copies on several GPUs.
@@ -1188,19 +546,15 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.st.global.e5m2x4 takes sem_relaxed or sem_release here");
+    "multimem.st takes sem_relaxed or sem_release here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.st.global.e5m2x4: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.global.e5m2x4 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.st.global.e5m2x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "multimem.st.global.e5m2x4 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("multimem.st%2%3.global.e5m2x4 [%0], %1;", 2, Sem, Scope)
+    "multimem.st: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.st.global.e5m2x4", true);
+  PTXGEN_NEEDS_SPLICING("multimem.st");
+  asm volatile(PTXGEN_SPLICE("multimem.st%2%3.global.e5m2x4 [%0], %1;", 2, Sem, Scope)
     :
-    : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
 }
 
@@ -1219,38 +573,61 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_st_e5m2x4(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.st.global.e5m2x4 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
+    "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.global.e5m2x4: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.global.e5m2x4 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.st.global.e5m2x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
+    "multimem.st: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.st.global.e5m2x4", true);
+  if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.st.global.e5m2x4 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.st%3%4.global.v2.e5m2x4 [%0], {%1, %2};", 3, Sem, Scope)
+    PTXGEN_NEEDS_SPLICING("multimem.st");
+    asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.e5m2x4 [%0], {%1, %2};", 3, Sem, Scope)
       :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.st.global.e5m2x4 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.st%5%6.global.v4.e5m2x4 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(Sem),
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
+      : "memory");
+  } else if constexpr (ValueCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    PTXGEN_NEEDS_SPLICING("multimem.st");
+    asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.e5m2x4 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
+        "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "multimem.st.global.e5m2x4 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
+}
+
+/// Stores a value to its copies on several GPUs.
+///
+///     multimem.st.global.<vec>.e5m2x4 [addr], value;
+///       vec: .v2 .v4
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// @param addr A multimem address.
+/// @param value What to write.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_st_e5m2x4(AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::multimem_st_e5m2x4(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
+}
+
+/// Stores a value to its copies on several GPUs.
+///
+///     multimem.st.weak.global.<vec>.e5m2x4 [addr], value;
+///       vec: .v2 .v4
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// @param addr A multimem address.
+/// @param value What to write.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::multimem_st_e5m2x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
 /// Stores a value to its copies on several GPUs.
@@ -1263,53 +640,13 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_st_e4m3x4(AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.st.global.e4m3x4: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.global.e4m3x4 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.st.global.e4m3x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  asm volatile(
-    "multimem.st.global.e4m3x4 [%0], %1;"
+    "multimem.st: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.st.global.e4m3x4", true);
+  asm volatile("multimem.st.global.e4m3x4 [%0], %1;"
     :
-    : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
     : "memory");
-}
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.global.<vec>.e4m3x4 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st_e4m3x4(AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.global.e4m3x4: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.global.e4m3x4 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.st.global.e4m3x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "multimem.st.global.v2.e4m3x4 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "multimem.st.global.v4.e4m3x4 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.st.global.e4m3x4 has no form with these operand types (value has 2 or 4 elements); see `ptxgen show multimem.st`");
-  }
 }
 
 /// Stores a value to its copies on several GPUs.
@@ -1321,57 +658,15 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(AddrPtr addr, const ValueType (&value)[Val
 /// @param value What to write.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(Sem == dot_sem::weak, "multimem.st.weak.global.e4m3x4 takes sem_weak here");
+  static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.st.weak.global.e4m3x4: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.weak.global.e4m3x4 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.st.weak.global.e4m3x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  asm volatile(
-    "multimem.st.weak.global.e4m3x4 [%0], %1;"
+    "multimem.st: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.st.weak.global.e4m3x4", true);
+  asm volatile("multimem.st.weak.global.e4m3x4 [%0], %1;"
     :
-    : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
     : "memory");
-}
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.weak.global.<vec>.e4m3x4 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(Sem == dot_sem::weak, "multimem.st.weak.global.e4m3x4 takes sem_weak here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.weak.global.e4m3x4: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.weak.global.e4m3x4 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.st.weak.global.e4m3x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "multimem.st.weak.global.v2.e4m3x4 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "multimem.st.weak.global.v4.e4m3x4 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.st.weak.global.e4m3x4 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.st`");
-  }
 }
 
 /// Stores a value to its copies on several GPUs.
@@ -1387,19 +682,15 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.st.global.e4m3x4 takes sem_relaxed or sem_release here");
+    "multimem.st takes sem_relaxed or sem_release here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.st.global.e4m3x4: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.global.e4m3x4 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.st.global.e4m3x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "multimem.st.global.e4m3x4 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("multimem.st%2%3.global.e4m3x4 [%0], %1;", 2, Sem, Scope)
+    "multimem.st: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.st.global.e4m3x4", true);
+  PTXGEN_NEEDS_SPLICING("multimem.st");
+  asm volatile(PTXGEN_SPLICE("multimem.st%2%3.global.e4m3x4 [%0], %1;", 2, Sem, Scope)
     :
-    : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
 }
 
@@ -1418,132 +709,61 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_st_e4m3x4(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.st.global.e4m3x4 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
+    "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.global.e4m3x4: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.global.e4m3x4 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.st.global.e4m3x4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
+    "multimem.st: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.st.global.e4m3x4", true);
+  if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.st.global.e4m3x4 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.st%3%4.global.v2.e4m3x4 [%0], {%1, %2};", 3, Sem, Scope)
+    PTXGEN_NEEDS_SPLICING("multimem.st");
+    asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.e4m3x4 [%0], {%1, %2};", 3, Sem, Scope)
       :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.st.global.e4m3x4 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.st%5%6.global.v4.e4m3x4 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(Sem),
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
+      : "memory");
+  } else if constexpr (ValueCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    PTXGEN_NEEDS_SPLICING("multimem.st");
+    asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.e4m3x4 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
+        "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "multimem.st.global.e4m3x4 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
 }
 
 /// Stores a value to its copies on several GPUs.
 ///
-///     multimem.st.global.<vec>.f16 [addr], value;
-///       vec: .v2 .v4 .v8
+///     multimem.st.global.<vec>.e4m3x4 [addr], value;
+///       vec: .v2 .v4
 ///
-/// Needs sm_90 or later with PTX 8.1.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st_f16(AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.global.f16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.global.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.st.global.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "multimem.st.global.v2.f16 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "multimem.st.global.v4.f16 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "multimem.st.global.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.st.global.f16 has no form with these operand types (value has 2, 4 or 8 elements); see `ptxgen show multimem.st`");
-  }
+PTXGEN_DEVICE void multimem_st_e4m3x4(AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::multimem_st_e4m3x4(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
 /// Stores a value to its copies on several GPUs.
 ///
-///     multimem.st.weak.global.<vec>.f16 [addr], value;
-///       vec: .v2 .v4 .v8
+///     multimem.st.weak.global.<vec>.e4m3x4 [addr], value;
+///       vec: .v2 .v4
 ///
-/// Needs sm_90 or later with PTX 8.1.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st_f16(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(Sem == dot_sem::weak, "multimem.st.weak.global.f16 takes sem_weak here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.weak.global.f16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.weak.global.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.st.weak.global.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "multimem.st.weak.global.v2.f16 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "multimem.st.weak.global.v4.f16 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "multimem.st.weak.global.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.st.weak.global.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show multimem.st`");
-  }
+PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::multimem_st_e4m3x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
 /// Stores a value to its copies on several GPUs.
@@ -1560,189 +780,61 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_st_f16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.st.global.f16 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
+    "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.global.f16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.global.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.st.global.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
+    "multimem.st: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16", true);
+  if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.st.relaxed.cta.global.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.st.relaxed.cluster.global.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.relaxed.gpu.global.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.st.relaxed.sys.global.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.st.release.cta.global.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.st.release.cluster.global.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.release.gpu.global.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "multimem.st.release.sys.global.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.f16 [%0], {%1, %2};", 3, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v2.f16 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_E67A5A14("multimem.st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (ValueCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.st.relaxed.cta.global.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.st.relaxed.cluster.global.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.relaxed.gpu.global.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.st.relaxed.sys.global.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.st.release.cta.global.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.st.release.cluster.global.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.release.gpu.global.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "multimem.st.release.sys.global.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-  } else if constexpr (ValueCount == 8) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.f16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v4.f16 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_E67A5A14("multimem.st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (ValueCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.st.relaxed.cta.global.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.st.relaxed.cluster.global.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.relaxed.gpu.global.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.st.relaxed.sys.global.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.st.release.cta.global.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.st.release.cluster.global.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.release.gpu.global.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else
-      asm volatile(
-        "multimem.st.release.sys.global.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.st%9%10.global.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]) : "memory");
+    PTXGEN_FORMS_E67A5A14("multimem.st")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "multimem.st.global.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (value has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
 }
 
 /// Stores a value to its copies on several GPUs.
 ///
-///     multimem.st.global.<vec>.bf16 [addr], value;
+///     multimem.st.global.<vec>.f16 [addr], value;
 ///       vec: .v2 .v4 .v8
 ///
 /// Needs sm_90 or later with PTX 8.1.
@@ -1750,45 +842,13 @@ PTXGEN_DEVICE void multimem_st_f16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, con
 /// @param value What to write.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st_bf16(AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.global.bf16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.global.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.st.global.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "multimem.st.global.v2.bf16 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "multimem.st.global.v4.bf16 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "multimem.st.global.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.st.global.bf16 has no form with these operand types (value has 2, 4 or 8 elements); see `ptxgen show multimem.st`");
-  }
+PTXGEN_DEVICE void multimem_st_f16(AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::multimem_st_f16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
 /// Stores a value to its copies on several GPUs.
 ///
-///     multimem.st.weak.global.<vec>.bf16 [addr], value;
+///     multimem.st.weak.global.<vec>.f16 [addr], value;
 ///       vec: .v2 .v4 .v8
 ///
 /// Needs sm_90 or later with PTX 8.1.
@@ -1797,41 +857,8 @@ PTXGEN_DEVICE void multimem_st_bf16(AddrPtr addr, const ValueType (&value)[Value
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st_bf16(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(Sem == dot_sem::weak, "multimem.st.weak.global.bf16 takes sem_weak here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.weak.global.bf16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.weak.global.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.st.weak.global.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "multimem.st.weak.global.v2.bf16 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "multimem.st.weak.global.v4.bf16 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "multimem.st.weak.global.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.st.weak.global.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show multimem.st`");
-  }
+PTXGEN_DEVICE void multimem_st_f16(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::multimem_st_f16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
 /// Stores a value to its copies on several GPUs.
@@ -1848,278 +875,85 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_st_bf16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.st.global.bf16 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
+    "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.global.bf16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.global.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "multimem.st.global.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
+    "multimem.st: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16", true);
+  if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.st.relaxed.cta.global.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.st.relaxed.cluster.global.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.relaxed.gpu.global.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.st.relaxed.sys.global.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.st.release.cta.global.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.st.release.cluster.global.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.release.gpu.global.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "multimem.st.release.sys.global.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.bf16 [%0], {%1, %2};", 3, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v2.bf16 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_E67A5A14("multimem.st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (ValueCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.st.relaxed.cta.global.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.st.relaxed.cluster.global.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.relaxed.gpu.global.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.st.relaxed.sys.global.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.st.release.cta.global.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.st.release.cluster.global.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.release.gpu.global.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "multimem.st.release.sys.global.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-  } else if constexpr (ValueCount == 8) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.bf16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v4.bf16 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_E67A5A14("multimem.st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (ValueCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.st.relaxed.cta.global.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.st.relaxed.cluster.global.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.relaxed.gpu.global.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "multimem.st.relaxed.sys.global.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "multimem.st.release.cta.global.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "multimem.st.release.cluster.global.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.release.gpu.global.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else
-      asm volatile(
-        "multimem.st.release.sys.global.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("multimem.st%9%10.global.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.st" M0 M1 ".global.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]) : "memory");
+    PTXGEN_FORMS_E67A5A14("multimem.st")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "multimem.st.global.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (value has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
 }
 
 /// Stores a value to its copies on several GPUs.
 ///
-///     multimem.st.global.<vec>.e5m2x2 [addr], value;
+///     multimem.st.global.<vec>.bf16 [addr], value;
 ///       vec: .v2 .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st_e5m2x2(AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.global.e5m2x2: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.global.e5m2x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.st.global.e5m2x2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "multimem.st.global.v2.e5m2x2 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "multimem.st.global.v4.e5m2x2 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "multimem.st.global.v8.e5m2x2 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.st.global.e5m2x2 has no form with these operand types (value has 2, 4 or 8 elements); see `ptxgen show multimem.st`");
-  }
+PTXGEN_DEVICE void multimem_st_bf16(AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::multimem_st_bf16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
 /// Stores a value to its copies on several GPUs.
 ///
-///     multimem.st.weak.global.<vec>.e5m2x2 [addr], value;
+///     multimem.st.weak.global.<vec>.bf16 [addr], value;
 ///       vec: .v2 .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st_e5m2x2(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(Sem == dot_sem::weak, "multimem.st.weak.global.e5m2x2 takes sem_weak here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.weak.global.e5m2x2: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.weak.global.e5m2x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.st.weak.global.e5m2x2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "multimem.st.weak.global.v2.e5m2x2 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "multimem.st.weak.global.v4.e5m2x2 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "multimem.st.weak.global.v8.e5m2x2 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.st.weak.global.e5m2x2 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show multimem.st`");
-  }
+PTXGEN_DEVICE void multimem_st_bf16(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::multimem_st_bf16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
 /// Stores a value to its copies on several GPUs.
@@ -2137,55 +971,46 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_st_e5m2x2(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.st.global.e5m2x2 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
+    "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.global.e5m2x2: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.global.e5m2x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.st.global.e5m2x2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
+    "multimem.st: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.st.global.e5m2x2", true);
+  if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.st.global.e5m2x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.st%3%4.global.v2.e5m2x2 [%0], {%1, %2};", 3, Sem, Scope)
+    PTXGEN_NEEDS_SPLICING("multimem.st");
+    asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.e5m2x2 [%0], {%1, %2};", 3, Sem, Scope)
       :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.st.global.e5m2x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.st%5%6.global.v4.e5m2x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(Sem),
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (ValueCount == 8) {
+  } else if constexpr (ValueCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.st.global.e5m2x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.st%9%10.global.v8.e5m2x2 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope)
+    PTXGEN_NEEDS_SPLICING("multimem.st");
+    asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.e5m2x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+  } else if constexpr (ValueCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    PTXGEN_NEEDS_SPLICING("multimem.st");
+    asm volatile(PTXGEN_SPLICE("multimem.st%9%10.global.v8.e5m2x2 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "multimem.st.global.e5m2x2 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (value has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
 }
 
 /// Stores a value to its copies on several GPUs.
 ///
-///     multimem.st.global.<vec>.e4m3x2 [addr], value;
+///     multimem.st.global.<vec>.e5m2x2 [addr], value;
 ///       vec: .v2 .v4 .v8
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
@@ -2193,45 +1018,13 @@ PTXGEN_DEVICE void multimem_st_e5m2x2(
 /// @param value What to write.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st_e4m3x2(AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.global.e4m3x2: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.global.e4m3x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.st.global.e4m3x2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "multimem.st.global.v2.e4m3x2 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "multimem.st.global.v4.e4m3x2 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "multimem.st.global.v8.e4m3x2 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.st.global.e4m3x2 has no form with these operand types (value has 2, 4 or 8 elements); see `ptxgen show multimem.st`");
-  }
+PTXGEN_DEVICE void multimem_st_e5m2x2(AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::multimem_st_e5m2x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
 /// Stores a value to its copies on several GPUs.
 ///
-///     multimem.st.weak.global.<vec>.e4m3x2 [addr], value;
+///     multimem.st.weak.global.<vec>.e5m2x2 [addr], value;
 ///       vec: .v2 .v4 .v8
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
@@ -2240,41 +1033,8 @@ PTXGEN_DEVICE void multimem_st_e4m3x2(AddrPtr addr, const ValueType (&value)[Val
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st_e4m3x2(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(Sem == dot_sem::weak, "multimem.st.weak.global.e4m3x2 takes sem_weak here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.weak.global.e4m3x2: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.weak.global.e4m3x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.st.weak.global.e4m3x2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "multimem.st.weak.global.v2.e4m3x2 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "multimem.st.weak.global.v4.e4m3x2 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "multimem.st.weak.global.v8.e4m3x2 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.st.weak.global.e4m3x2 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show multimem.st`");
-  }
+PTXGEN_DEVICE void multimem_st_e5m2x2(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::multimem_st_e5m2x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
 /// Stores a value to its copies on several GPUs.
@@ -2292,114 +1052,61 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_st_e4m3x2(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.st.global.e4m3x2 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
+    "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.global.e4m3x2: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.global.e4m3x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.st.global.e4m3x2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
+    "multimem.st: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.st.global.e4m3x2", true);
+  if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.st.global.e4m3x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.st%3%4.global.v2.e4m3x2 [%0], {%1, %2};", 3, Sem, Scope)
+    PTXGEN_NEEDS_SPLICING("multimem.st");
+    asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.e4m3x2 [%0], {%1, %2};", 3, Sem, Scope)
       :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.st.global.e4m3x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.st%5%6.global.v4.e4m3x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(Sem),
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (ValueCount == 8) {
+  } else if constexpr (ValueCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.st.global.e4m3x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("multimem.st%9%10.global.v8.e4m3x2 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope)
+    PTXGEN_NEEDS_SPLICING("multimem.st");
+    asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.e4m3x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+  } else if constexpr (ValueCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    PTXGEN_NEEDS_SPLICING("multimem.st");
+    asm volatile(PTXGEN_SPLICE("multimem.st%9%10.global.v8.e4m3x2 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "multimem.st.global.e4m3x2 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (value has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
 }
 
 /// Stores a value to its copies on several GPUs.
 ///
-///     multimem.st.global.<vec>.e5m2 [addr], value;
-///       vec: .v4 .v8
+///     multimem.st.global.<vec>.e4m3x2 [addr], value;
+///       vec: .v2 .v4 .v8
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st_e5m2(AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::is_b8<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.global.e5m2: what addr points to and value must be any type of 1 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.global.e5m2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.st.global.e5m2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 value_<4>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "cvt.u8.u16 value_2, %3;\n\t"
-      "cvt.u8.u16 value_3, %4;\n\t"
-      "multimem.st.global.v4.e5m2 [%0], {value_0, value_1, value_2, value_3};\n\t"
-      "}"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 value_<8>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "cvt.u8.u16 value_2, %3;\n\t"
-      "cvt.u8.u16 value_3, %4;\n\t"
-      "cvt.u8.u16 value_4, %5;\n\t"
-      "cvt.u8.u16 value_5, %6;\n\t"
-      "cvt.u8.u16 value_6, %7;\n\t"
-      "cvt.u8.u16 value_7, %8;\n\t"
-      "multimem.st.global.v8.e5m2 [%0], {value_0, value_1, value_2, value_3, value_4, value_5, value_6, "
-      "value_7};\n\t"
-      "}"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.st.global.e5m2 has no form with these operand types (value has 4 or 8 elements); see `ptxgen show multimem.st`");
-  }
+PTXGEN_DEVICE void multimem_st_e4m3x2(AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::multimem_st_e4m3x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
 /// Stores a value to its copies on several GPUs.
 ///
-///     multimem.st.weak.global.<vec>.e5m2 [addr], value;
-///       vec: .v4 .v8
+///     multimem.st.weak.global.<vec>.e4m3x2 [addr], value;
+///       vec: .v2 .v4 .v8
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param addr A multimem address.
@@ -2407,53 +1114,8 @@ PTXGEN_DEVICE void multimem_st_e5m2(AddrPtr addr, const ValueType (&value)[Value
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(Sem == dot_sem::weak, "multimem.st.weak.global.e5m2 takes sem_weak here");
-  static_assert(detail::is_b8<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.weak.global.e5m2: what addr points to and value must be any type of 1 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.weak.global.e5m2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.st.weak.global.e5m2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 value_<4>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "cvt.u8.u16 value_2, %3;\n\t"
-      "cvt.u8.u16 value_3, %4;\n\t"
-      "multimem.st.weak.global.v4.e5m2 [%0], {value_0, value_1, value_2, value_3};\n\t"
-      "}"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 value_<8>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "cvt.u8.u16 value_2, %3;\n\t"
-      "cvt.u8.u16 value_3, %4;\n\t"
-      "cvt.u8.u16 value_4, %5;\n\t"
-      "cvt.u8.u16 value_5, %6;\n\t"
-      "cvt.u8.u16 value_6, %7;\n\t"
-      "cvt.u8.u16 value_7, %8;\n\t"
-      "multimem.st.weak.global.v8.e5m2 [%0], {value_0, value_1, value_2, value_3, value_4, value_5, value_6, "
-      "value_7};\n\t"
-      "}"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.st.weak.global.e5m2 has no form with these modifiers and operand types (value has 4 or 8 elements); see `ptxgen show multimem.st`");
-  }
+PTXGEN_DEVICE void multimem_st_e4m3x2(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::multimem_st_e4m3x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
 /// Stores a value to its copies on several GPUs.
@@ -2470,18 +1132,15 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.st.global.e5m2 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
+    "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::is_b8<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.global.e5m2: what addr points to and value must be any type of 1 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.global.e5m2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.st.global.e5m2 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 4) {
+    "multimem.st: what addr points to and value must be any type of 1 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.st.global.e5m2", true);
+  if constexpr (ValueCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.st.global.e5m2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("multimem.st");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
@@ -2492,14 +1151,12 @@ PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
       "multimem.st%5%6.global.v4.e5m2 [%0], {value_0, value_1, value_2, value_3};\n\t"
       "}", 5, Sem, Scope)
       :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (ValueCount == 8) {
+  } else if constexpr (ValueCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.st.global.e5m2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("multimem.st");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<8>;\n\t"
@@ -2511,24 +1168,22 @@ PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
       "cvt.u8.u16 value_5, %6;\n\t"
       "cvt.u8.u16 value_6, %7;\n\t"
       "cvt.u8.u16 value_7, %8;\n\t"
-      "multimem.st%9%10.global.v8.e5m2 [%0], {value_0, value_1, value_2, value_3, value_4, value_5, value_6, "
-      "value_7};\n\t"
+      "multimem.st%9%10.global.v8.e5m2 [%0], {value_0, value_1, value_2, value_3, value_4, value_5, value_6, value_7};\n\t"
       "}", 9, Sem, Scope)
       :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "multimem.st.global.e5m2 has no form with these modifiers and operand types (value has 4 or 8 elements); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (value has 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
 }
 
 /// Stores a value to its copies on several GPUs.
 ///
-///     multimem.st.global.<vec>.e4m3 [addr], value;
+///     multimem.st.global.<vec>.e5m2 [addr], value;
 ///       vec: .v4 .v8
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
@@ -2536,57 +1191,13 @@ PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
 /// @param value What to write.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st_e4m3(AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::is_b8<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.global.e4m3: what addr points to and value must be any type of 1 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.global.e4m3 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.st.global.e4m3 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 value_<4>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "cvt.u8.u16 value_2, %3;\n\t"
-      "cvt.u8.u16 value_3, %4;\n\t"
-      "multimem.st.global.v4.e4m3 [%0], {value_0, value_1, value_2, value_3};\n\t"
-      "}"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 value_<8>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "cvt.u8.u16 value_2, %3;\n\t"
-      "cvt.u8.u16 value_3, %4;\n\t"
-      "cvt.u8.u16 value_4, %5;\n\t"
-      "cvt.u8.u16 value_5, %6;\n\t"
-      "cvt.u8.u16 value_6, %7;\n\t"
-      "cvt.u8.u16 value_7, %8;\n\t"
-      "multimem.st.global.v8.e4m3 [%0], {value_0, value_1, value_2, value_3, value_4, value_5, value_6, "
-      "value_7};\n\t"
-      "}"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.st.global.e4m3 has no form with these operand types (value has 4 or 8 elements); see `ptxgen show multimem.st`");
-  }
+PTXGEN_DEVICE void multimem_st_e5m2(AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::multimem_st_e5m2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
 /// Stores a value to its copies on several GPUs.
 ///
-///     multimem.st.weak.global.<vec>.e4m3 [addr], value;
+///     multimem.st.weak.global.<vec>.e5m2 [addr], value;
 ///       vec: .v4 .v8
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
@@ -2595,53 +1206,8 @@ PTXGEN_DEVICE void multimem_st_e4m3(AddrPtr addr, const ValueType (&value)[Value
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st_e4m3(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(Sem == dot_sem::weak, "multimem.st.weak.global.e4m3 takes sem_weak here");
-  static_assert(detail::is_b8<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.weak.global.e4m3: what addr points to and value must be any type of 1 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.weak.global.e4m3 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.st.weak.global.e4m3 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 value_<4>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "cvt.u8.u16 value_2, %3;\n\t"
-      "cvt.u8.u16 value_3, %4;\n\t"
-      "multimem.st.weak.global.v4.e4m3 [%0], {value_0, value_1, value_2, value_3};\n\t"
-      "}"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 value_<8>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "cvt.u8.u16 value_2, %3;\n\t"
-      "cvt.u8.u16 value_3, %4;\n\t"
-      "cvt.u8.u16 value_4, %5;\n\t"
-      "cvt.u8.u16 value_5, %6;\n\t"
-      "cvt.u8.u16 value_6, %7;\n\t"
-      "cvt.u8.u16 value_7, %8;\n\t"
-      "multimem.st.weak.global.v8.e4m3 [%0], {value_0, value_1, value_2, value_3, value_4, value_5, value_6, "
-      "value_7};\n\t"
-      "}"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.st.weak.global.e4m3 has no form with these modifiers and operand types (value has 4 or 8 elements); see `ptxgen show multimem.st`");
-  }
+PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::multimem_st_e5m2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
 /// Stores a value to its copies on several GPUs.
@@ -2658,18 +1224,15 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_st_e4m3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.st.global.e4m3 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
+    "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::is_b8<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st.global.e4m3: what addr points to and value must be any type of 1 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.global.e4m3 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "multimem.st.global.e4m3 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 4) {
+    "multimem.st: what addr points to and value must be any type of 1 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.st.global.e4m3", true);
+  if constexpr (ValueCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.st.global.e4m3 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("multimem.st");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
@@ -2680,14 +1243,12 @@ PTXGEN_DEVICE void multimem_st_e4m3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
       "multimem.st%5%6.global.v4.e4m3 [%0], {value_0, value_1, value_2, value_3};\n\t"
       "}", 5, Sem, Scope)
       :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (ValueCount == 8) {
+  } else if constexpr (ValueCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "multimem.st.global.e4m3 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("multimem.st");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<8>;\n\t"
@@ -2699,19 +1260,46 @@ PTXGEN_DEVICE void multimem_st_e4m3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
       "cvt.u8.u16 value_5, %6;\n\t"
       "cvt.u8.u16 value_6, %7;\n\t"
       "cvt.u8.u16 value_7, %8;\n\t"
-      "multimem.st%9%10.global.v8.e4m3 [%0], {value_0, value_1, value_2, value_3, value_4, value_5, value_6, "
-      "value_7};\n\t"
+      "multimem.st%9%10.global.v8.e4m3 [%0], {value_0, value_1, value_2, value_3, value_4, value_5, value_6, value_7};\n\t"
       "}", 9, Sem, Scope)
       :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "multimem.st.global.e4m3 has no form with these modifiers and operand types (value has 4 or 8 elements); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (value has 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
+}
+
+/// Stores a value to its copies on several GPUs.
+///
+///     multimem.st.global.<vec>.e4m3 [addr], value;
+///       vec: .v4 .v8
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// @param addr A multimem address.
+/// @param value What to write.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_st_e4m3(AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::multimem_st_e4m3(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
+}
+
+/// Stores a value to its copies on several GPUs.
+///
+///     multimem.st.weak.global.<vec>.e4m3 [addr], value;
+///       vec: .v4 .v8
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// @param addr A multimem address.
+/// @param value What to write.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void multimem_st_e4m3(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::multimem_st_e4m3(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
 } // namespace ptxgen

@@ -11,6 +11,14 @@
 #define PTXGEN_HAS_MULTIMEM_ST_ASYNC (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
+#define PTXGEN_NEEDS_SM100_PTX930(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX930(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Begins a release store to the global memory of several GPUs.
@@ -27,15 +35,13 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void multimem_st_async(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(Sem == dot_sem::release, "multimem.st.async.release takes sem_release here");
+  static_assert(Sem == dot_sem::release, "multimem.st.async takes sem_release here");
   static_assert(detail::in<Scope, dot_scope::gpu, dot_scope::sys>,
-    "multimem.st.async.release takes scope_gpu or scope_sys here");
+    "multimem.st.async takes scope_gpu or scope_sys here");
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
-    "multimem.st.async.release takes space_global or space_generic here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "multimem.st.async.release writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930),
-    "multimem.st.async.release needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "multimem.st.async takes space_global or space_generic here");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st.async writes through addr, which points to const");
+  PTXGEN_NEEDS_SM100_PTX930("multimem.st.async.release", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile(
@@ -45,7 +51,7 @@ PTXGEN_DEVICE void multimem_st_async(
         "multimem.st.async.release.gpu.global.b8 [%0], value_;\n\t"
         "}"
         :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
     else
       asm volatile(
@@ -55,46 +61,40 @@ PTXGEN_DEVICE void multimem_st_async(
         "multimem.st.async.release.sys.global.b8 [%0], value_;\n\t"
         "}"
         :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.async.release.gpu.global.b16 [%0], %1;"
+      asm volatile("multimem.st.async.release.gpu.global.b16 [%0], %1;"
         :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
     else
-      asm volatile(
-        "multimem.st.async.release.sys.global.b16 [%0], %1;"
+      asm volatile("multimem.st.async.release.sys.global.b16 [%0], %1;"
         :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.async.release.gpu.global.b32 [%0], %1;"
+      asm volatile("multimem.st.async.release.gpu.global.b32 [%0], %1;"
         :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
     else
-      asm volatile(
-        "multimem.st.async.release.sys.global.b32 [%0], %1;"
+      asm volatile("multimem.st.async.release.sys.global.b32 [%0], %1;"
         :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.async.release.gpu.global.b64 [%0], %1;"
+      asm volatile("multimem.st.async.release.gpu.global.b64 [%0], %1;"
         :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
     else
-      asm volatile(
-        "multimem.st.async.release.sys.global.b64 [%0], %1;"
+      asm volatile("multimem.st.async.release.sys.global.b64 [%0], %1;"
         :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
   } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
@@ -119,46 +119,40 @@ PTXGEN_DEVICE void multimem_st_async(
         : "memory");
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.async.release.gpu.b16 [%0], %1;"
+      asm volatile("multimem.st.async.release.gpu.b16 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
     else
-      asm volatile(
-        "multimem.st.async.release.sys.b16 [%0], %1;"
+      asm volatile("multimem.st.async.release.sys.b16 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.async.release.gpu.b32 [%0], %1;"
+      asm volatile("multimem.st.async.release.gpu.b32 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
     else
-      asm volatile(
-        "multimem.st.async.release.sys.b32 [%0], %1;"
+      asm volatile("multimem.st.async.release.sys.b32 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "multimem.st.async.release.gpu.b64 [%0], %1;"
+      asm volatile("multimem.st.async.release.gpu.b64 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
     else
-      asm volatile(
-        "multimem.st.async.release.sys.b64 [%0], %1;"
+      asm volatile("multimem.st.async.release.sys.b64 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "multimem.st.async.release has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show multimem.st.async`");
+      "multimem.st.async has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show multimem.st.async`");
   }
 }
 

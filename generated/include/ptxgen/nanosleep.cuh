@@ -11,6 +11,14 @@
 #define PTXGEN_HAS_NANOSLEEP (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
+#define PTXGEN_NEEDS_SM70_PTX630(what, ...)
+#else
+#define PTXGEN_NEEDS_SM70_PTX630(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 6.3", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Suspends the calling thread for about the given time.
@@ -21,8 +29,7 @@ namespace ptxgen {
 /// @param nanoseconds How long to sleep.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void nanosleep(uint32_t nanoseconds) {
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "nanosleep.u32 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM70_PTX630("nanosleep.u32", true);
   asm volatile("nanosleep.u32 %0;" : : "r"(nanoseconds));
 }
 

@@ -23,6 +23,28 @@
 #define PTXGEN_HAS_NEG_FTZ_F16X2 (PTXGEN_SM >= 53 && PTXGEN_PTX >= 600)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
+#define PTXGEN_NEEDS_SM107F_ETC_55049C(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107F_ETC_55049C(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 600)
+#define PTXGEN_NEEDS_SM53_PTX600(what, ...)
+#else
+#define PTXGEN_NEEDS_SM53_PTX600(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_53 or later with PTX 6.0", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Negates a value.
@@ -72,9 +94,8 @@ PTXGEN_DEVICE AType neg(AType a) {
 /// @return The value with the opposite sign.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType neg_s8x4(AType a) {
-  static_assert(detail::is_b32<AType>, "neg.s8x4: a must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "neg.s8x4 needs sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "neg: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_ETC_55049C("neg.s8x4", true);
   uint32_t d;
   asm("neg.s8x4 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<AType>(d);
@@ -103,9 +124,8 @@ PTXGEN_DEVICE float neg_ftz(float a) {
 /// @return The value with the opposite sign.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType neg_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "neg.f16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 600),
-    "neg.f16 needs sm_53 or later with PTX 6.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "neg: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX600("neg.f16", true);
   uint16_t d;
   asm("neg.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -120,9 +140,8 @@ PTXGEN_DEVICE AType neg_f16(AType a) {
 /// @return The value with the opposite sign.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType neg_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "neg.f16x2: a must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 600),
-    "neg.f16x2 needs sm_53 or later with PTX 6.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "neg: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX600("neg.f16x2", true);
   uint32_t d;
   asm("neg.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<AType>(d);
@@ -137,8 +156,8 @@ PTXGEN_DEVICE AType neg_f16x2(AType a) {
 /// @return The value with the opposite sign.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType neg_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "neg.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80), "neg.bf16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "neg: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("neg.bf16", true);
   uint16_t d;
   asm("neg.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -153,8 +172,8 @@ PTXGEN_DEVICE AType neg_bf16(AType a) {
 /// @return The value with the opposite sign.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType neg_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "neg.bf16x2: a must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80), "neg.bf16x2 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "neg: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("neg.bf16x2", true);
   uint32_t d;
   asm("neg.bf16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<AType>(d);
@@ -169,9 +188,8 @@ PTXGEN_DEVICE AType neg_bf16x2(AType a) {
 /// @return The value with the opposite sign.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType neg_ftz_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "neg.ftz.f16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 600),
-    "neg.ftz.f16 needs sm_53 or later with PTX 6.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "neg: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX600("neg.ftz.f16", true);
   uint16_t d;
   asm("neg.ftz.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -186,9 +204,8 @@ PTXGEN_DEVICE AType neg_ftz_f16(AType a) {
 /// @return The value with the opposite sign.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType neg_ftz_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "neg.ftz.f16x2: a must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 600),
-    "neg.ftz.f16x2 needs sm_53 or later with PTX 6.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "neg: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX600("neg.ftz.f16x2", true);
   uint32_t d;
   asm("neg.ftz.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<AType>(d);

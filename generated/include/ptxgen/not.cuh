@@ -9,6 +9,7 @@
 #define PTXGEN_HAS_NOT (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Inverts every bit.

@@ -9,6 +9,7 @@
 #define PTXGEN_HAS_OR (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Keeps the bits that are set in either value.

@@ -10,6 +10,7 @@
 #define PTXGEN_HAS_PMEVENT_MASK (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Signals an event that a profiler can count.
@@ -32,7 +33,7 @@ PTXGEN_DEVICE void pmevent(n32_t<EventImm> /*event*/ = {}) {
 /// @param events Bit n stands for event n.
 template <int EventsImm, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void pmevent_mask(n32_t<EventsImm> /*events*/ = {}) {
-  static_assert(detail::in_range(EventsImm, 0, 65535), "pmevent.mask: events must be from 0 to 65535");
+  static_assert(detail::in_range(EventsImm, 0, 65535), "pmevent: events must be from 0 to 65535");
   asm volatile("pmevent.mask %0;" : : "n"(EventsImm));
 }
 

@@ -9,6 +9,7 @@
 #define PTXGEN_HAS_POPC (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Counts the bits that are set.

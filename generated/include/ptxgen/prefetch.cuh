@@ -18,6 +18,28 @@
 #define PTXGEN_HAS_PREFETCH_TENSORMAP (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
+#define PTXGEN_NEEDS_SM90_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_NEEDS_SM80_PTX740(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX740(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Starts to bring the line at an address into a cache.
@@ -30,16 +52,15 @@ namespace ptxgen {
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void prefetch_L1(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::local, dot_space::generic>,
-    "prefetch.L1 takes space_global, space_local or space_generic here");
+    "prefetch takes space_global, space_local or space_generic here");
   if constexpr (Space == dot_space::global) {
-    asm volatile("prefetch.global.L1 [%0];" : : "l"(detail::as_global(addr)) : "memory");
+    asm volatile("prefetch.global.L1 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
   } else if constexpr (Space == dot_space::local) {
     asm volatile("prefetch.local.L1 [%0];" : : "l"(detail::as_local(addr)) : "memory");
   } else if constexpr (Space == dot_space::generic) {
     asm volatile("prefetch.L1 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
   } else {
-    static_assert(detail::never<Host>,
-      "prefetch.L1 has no form with these modifiers; see `ptxgen show prefetch`");
+    static_assert(detail::never<Host>, "prefetch has no form with these modifiers; see `ptxgen show prefetch`");
   }
 }
 
@@ -64,16 +85,15 @@ PTXGEN_DEVICE void prefetch_L1(const void* addr) {
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void prefetch_L2(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::local, dot_space::generic>,
-    "prefetch.L2 takes space_global, space_local or space_generic here");
+    "prefetch takes space_global, space_local or space_generic here");
   if constexpr (Space == dot_space::global) {
-    asm volatile("prefetch.global.L2 [%0];" : : "l"(detail::as_global(addr)) : "memory");
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
   } else if constexpr (Space == dot_space::local) {
     asm volatile("prefetch.local.L2 [%0];" : : "l"(detail::as_local(addr)) : "memory");
   } else if constexpr (Space == dot_space::generic) {
     asm volatile("prefetch.L2 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
   } else {
-    static_assert(detail::never<Host>,
-      "prefetch.L2 has no form with these modifiers; see `ptxgen show prefetch`");
+    static_assert(detail::never<Host>, "prefetch has no form with these modifiers; see `ptxgen show prefetch`");
   }
 }
 
@@ -97,16 +117,14 @@ PTXGEN_DEVICE void prefetch_L2(const void* addr) {
 template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void prefetch_L1_32B_valid_addr(space_t<Space>, const void* addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
-    "prefetch.L1::32B.valid_addr takes space_global or space_generic here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "prefetch.L1::32B.valid_addr needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+    "prefetch takes space_global or space_generic here");
+  PTXGEN_NEEDS_SM90_PTX940("prefetch.L1::32B.valid_addr", true);
   if constexpr (Space == dot_space::global) {
     asm volatile("prefetch.global.L1::32B.valid_addr [%0];" : : "l"(addr) : "memory");
   } else if constexpr (Space == dot_space::generic) {
     asm volatile("prefetch.L1::32B.valid_addr [%0];" : : "l"(addr) : "memory");
   } else {
-    static_assert(detail::never<Host>,
-      "prefetch.L1::32B.valid_addr has no form with these modifiers; see `ptxgen show prefetch`");
+    static_assert(detail::never<Host>, "prefetch has no form with these modifiers; see `ptxgen show prefetch`");
   }
 }
 
@@ -118,8 +136,7 @@ PTXGEN_DEVICE void prefetch_L1_32B_valid_addr(space_t<Space>, const void* addr) 
 /// @param addr Any byte of the line.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void prefetch_L1_32B(const void* addr) {
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "prefetch.global.L1::32B.valid_addr needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX940("prefetch.global.L1::32B.valid_addr", true);
   asm volatile("prefetch.global.L1::32B.valid_addr [%0];" : : "l"(addr) : "memory");
 }
 
@@ -131,9 +148,8 @@ PTXGEN_DEVICE void prefetch_L1_32B(const void* addr) {
 /// @param addr Any byte of the line.
 template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void prefetch_L2_evict_last(space_t<Space>, const void* addr) {
-  static_assert(Space == dot_space::global, "prefetch.global.L2::evict_last takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "prefetch.global.L2::evict_last needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "prefetch takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_last", true);
   asm volatile("prefetch.global.L2::evict_last [%0];" : : "l"(addr) : "memory");
 }
 
@@ -145,8 +161,7 @@ PTXGEN_DEVICE void prefetch_L2_evict_last(space_t<Space>, const void* addr) {
 /// @param addr Any byte of the line.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void prefetch_L2_evict_last(const void* addr) {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "prefetch.global.L2::evict_last needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_last", true);
   asm volatile("prefetch.global.L2::evict_last [%0];" : : "l"(addr) : "memory");
 }
 
@@ -158,9 +173,8 @@ PTXGEN_DEVICE void prefetch_L2_evict_last(const void* addr) {
 /// @param addr Any byte of the line.
 template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void prefetch_L2_evict_normal(space_t<Space>, const void* addr) {
-  static_assert(Space == dot_space::global, "prefetch.global.L2::evict_normal takes space_global here");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "prefetch.global.L2::evict_normal needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "prefetch takes space_global here");
+  PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_normal", true);
   asm volatile("prefetch.global.L2::evict_normal [%0];" : : "l"(addr) : "memory");
 }
 
@@ -172,8 +186,7 @@ PTXGEN_DEVICE void prefetch_L2_evict_normal(space_t<Space>, const void* addr) {
 /// @param addr Any byte of the line.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void prefetch_L2_evict_normal(const void* addr) {
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "prefetch.global.L2::evict_normal needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_normal", true);
   asm volatile("prefetch.global.L2::evict_normal [%0];" : : "l"(addr) : "memory");
 }
 
@@ -185,8 +198,7 @@ PTXGEN_DEVICE void prefetch_L2_evict_normal(const void* addr) {
 /// @param addr The tensor map.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void prefetch_tensormap(const void* addr) {
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "prefetch.tensormap needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90_PTX800("prefetch.tensormap", true);
   asm volatile("prefetch.tensormap [%0];" : : "l"(addr) : "memory");
 }
 
@@ -200,16 +212,14 @@ PTXGEN_DEVICE void prefetch_tensormap(const void* addr) {
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void prefetch_tensormap(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::constant, dot_space::param>,
-    "prefetch.tensormap takes space_const or space_param here");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "prefetch.tensormap needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+    "prefetch takes space_const or space_param here");
+  PTXGEN_NEEDS_SM90_PTX800("prefetch.tensormap", true);
   if constexpr (Space == dot_space::constant) {
     asm volatile("prefetch.const.tensormap [%0];" : : "l"(detail::as_constant(addr)) : "memory");
   } else if constexpr (Space == dot_space::param) {
     asm volatile("prefetch.param.tensormap [%0];" : : "l"(detail::as_param(addr)) : "memory");
   } else {
-    static_assert(detail::never<Host>,
-      "prefetch.tensormap has no form with these modifiers; see `ptxgen show prefetch`");
+    static_assert(detail::never<Host>, "prefetch has no form with these modifiers; see `ptxgen show prefetch`");
   }
 }
 

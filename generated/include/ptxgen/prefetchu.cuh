@@ -9,6 +9,7 @@
 #define PTXGEN_HAS_PREFETCHU_L1 (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Starts to bring the line at an address into the cache that `ldu` reads.

@@ -17,6 +17,7 @@
 #define PTXGEN_HAS_PRMT_RC16 (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Builds a word from any four of the eight bytes of two words.
@@ -30,10 +31,9 @@ namespace ptxgen {
 /// @return The picked bytes.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t prmt(AType a, BType b, uint32_t selector) {
-  static_assert(detail::is_b32<AType, BType>, "prmt.b32: a and b must be any type of 4 bytes");
+  static_assert(detail::is_b32<AType, BType>, "prmt: a and b must be any type of 4 bytes");
   uint32_t d;
-  asm(
-    "prmt.b32 %0, %1, %2, %3;"
+  asm("prmt.b32 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(selector));
   return d;
@@ -50,10 +50,9 @@ PTXGEN_DEVICE uint32_t prmt(AType a, BType b, uint32_t selector) {
 /// @return The picked bytes.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t prmt_f4e(AType a, BType b, uint32_t selector) {
-  static_assert(detail::is_b32<AType, BType>, "prmt.b32.f4e: a and b must be any type of 4 bytes");
+  static_assert(detail::is_b32<AType, BType>, "prmt: a and b must be any type of 4 bytes");
   uint32_t d;
-  asm(
-    "prmt.b32.f4e %0, %1, %2, %3;"
+  asm("prmt.b32.f4e %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(selector));
   return d;
@@ -70,10 +69,9 @@ PTXGEN_DEVICE uint32_t prmt_f4e(AType a, BType b, uint32_t selector) {
 /// @return The picked bytes.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t prmt_b4e(AType a, BType b, uint32_t selector) {
-  static_assert(detail::is_b32<AType, BType>, "prmt.b32.b4e: a and b must be any type of 4 bytes");
+  static_assert(detail::is_b32<AType, BType>, "prmt: a and b must be any type of 4 bytes");
   uint32_t d;
-  asm(
-    "prmt.b32.b4e %0, %1, %2, %3;"
+  asm("prmt.b32.b4e %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(selector));
   return d;
@@ -90,10 +88,9 @@ PTXGEN_DEVICE uint32_t prmt_b4e(AType a, BType b, uint32_t selector) {
 /// @return The picked bytes.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t prmt_rc8(AType a, BType b, uint32_t selector) {
-  static_assert(detail::is_b32<AType, BType>, "prmt.b32.rc8: a and b must be any type of 4 bytes");
+  static_assert(detail::is_b32<AType, BType>, "prmt: a and b must be any type of 4 bytes");
   uint32_t d;
-  asm(
-    "prmt.b32.rc8 %0, %1, %2, %3;"
+  asm("prmt.b32.rc8 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(selector));
   return d;
@@ -110,10 +107,9 @@ PTXGEN_DEVICE uint32_t prmt_rc8(AType a, BType b, uint32_t selector) {
 /// @return The picked bytes.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t prmt_ecl(AType a, BType b, uint32_t selector) {
-  static_assert(detail::is_b32<AType, BType>, "prmt.b32.ecl: a and b must be any type of 4 bytes");
+  static_assert(detail::is_b32<AType, BType>, "prmt: a and b must be any type of 4 bytes");
   uint32_t d;
-  asm(
-    "prmt.b32.ecl %0, %1, %2, %3;"
+  asm("prmt.b32.ecl %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(selector));
   return d;
@@ -130,10 +126,9 @@ PTXGEN_DEVICE uint32_t prmt_ecl(AType a, BType b, uint32_t selector) {
 /// @return The picked bytes.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t prmt_ecr(AType a, BType b, uint32_t selector) {
-  static_assert(detail::is_b32<AType, BType>, "prmt.b32.ecr: a and b must be any type of 4 bytes");
+  static_assert(detail::is_b32<AType, BType>, "prmt: a and b must be any type of 4 bytes");
   uint32_t d;
-  asm(
-    "prmt.b32.ecr %0, %1, %2, %3;"
+  asm("prmt.b32.ecr %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(selector));
   return d;
@@ -150,10 +145,9 @@ PTXGEN_DEVICE uint32_t prmt_ecr(AType a, BType b, uint32_t selector) {
 /// @return The picked bytes.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t prmt_rc16(AType a, BType b, uint32_t selector) {
-  static_assert(detail::is_b32<AType, BType>, "prmt.b32.rc16: a and b must be any type of 4 bytes");
+  static_assert(detail::is_b32<AType, BType>, "prmt: a and b must be any type of 4 bytes");
   uint32_t d;
-  asm(
-    "prmt.b32.rc16 %0, %1, %2, %3;"
+  asm("prmt.b32.rc16 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(selector));
   return d;

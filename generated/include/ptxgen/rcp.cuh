@@ -21,6 +21,7 @@
 #define PTXGEN_HAS_RCP_RP_FTZ (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Takes the reciprocal.
@@ -57,7 +58,7 @@ PTXGEN_DEVICE AType rcp_approx_ftz(AType a) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "rcp.approx.ftz has no form with these operand types (a is f32 or f64); see `ptxgen show rcp`");
+      "rcp has no form with these operand types (a is f32 or f64); see `ptxgen show rcp`");
   }
 }
 
@@ -81,7 +82,7 @@ PTXGEN_DEVICE AType rcp_rn(AType a) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "rcp.rn has no form with these operand types (a is f32 or f64); see `ptxgen show rcp`");
+      "rcp has no form with these operand types (a is f32 or f64); see `ptxgen show rcp`");
   }
 }
 
@@ -119,7 +120,7 @@ PTXGEN_DEVICE AType rcp_rz(AType a) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "rcp.rz has no form with these operand types (a is f32 or f64); see `ptxgen show rcp`");
+      "rcp has no form with these operand types (a is f32 or f64); see `ptxgen show rcp`");
   }
 }
 
@@ -157,7 +158,7 @@ PTXGEN_DEVICE AType rcp_rm(AType a) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "rcp.rm has no form with these operand types (a is f32 or f64); see `ptxgen show rcp`");
+      "rcp has no form with these operand types (a is f32 or f64); see `ptxgen show rcp`");
   }
 }
 
@@ -195,7 +196,7 @@ PTXGEN_DEVICE AType rcp_rp(AType a) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "rcp.rp has no form with these operand types (a is f32 or f64); see `ptxgen show rcp`");
+      "rcp has no form with these operand types (a is f32 or f64); see `ptxgen show rcp`");
   }
 }
 

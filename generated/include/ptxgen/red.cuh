@@ -26,2581 +26,75 @@
 #define PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_BF16X2 (PTXGEN_SM >= 90)
 #define PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
 
-#if defined(PTXGEN_DEVICE) && !PTXGEN_CAN_SPLICE
+#ifdef PTXGEN_DEVICE
+#if !PTXGEN_CAN_SPLICE
 #include "detail/literal/red.cuh"
-#elif defined(PTXGEN_DEVICE)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70)
+#define PTXGEN_NEEDS_SM70_PTX600(what, ...)
+#else
+#define PTXGEN_NEEDS_SM70_PTX600(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 6.0", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 60)
+#define PTXGEN_NEEDS_SM60_PTX500(what, ...)
+#else
+#define PTXGEN_NEEDS_SM60_PTX500(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_60 or later with PTX 5.0", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
+#define PTXGEN_NEEDS_SM90_PTX810(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX810(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_NEEDS_SM80_PTX740(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX740(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
+#define PTXGEN_NEEDS_SM70_PTX630(what, ...)
+#else
+#define PTXGEN_NEEDS_SM70_PTX630(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 6.3", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620)
+#define PTXGEN_NEEDS_SM60_PTX620(what, ...)
+#else
+#define PTXGEN_NEEDS_SM60_PTX620(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_60 or later with PTX 6.2", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620)
+#define PTXGEN_NEEDS_SM70_PTX620(what, ...)
+#else
+#define PTXGEN_NEEDS_SM70_PTX620(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 6.2", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
+#define PTXGEN_NEEDS_SM90_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
-
-/// Changes a value in memory atomically, without waiting for a result.
-///
-///     red.<op>.<type> [addr], value;
-///       op: .add .min .max .inc .dec .and .or .xor
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
-///
-/// Needs any target.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "red takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.add.u32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.min.u32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::max)
-      asm volatile(
-        "red.max.u32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::inc)
-      asm volatile(
-        "red.inc.u32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.dec.u32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.add.s32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.min.s32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.max.s32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "red.add.u64 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-      : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "red.add.f32 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value))
-      : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    static_assert(Host || (PTXGEN_SM >= 60),
-      "red with these arguments needs sm_60 or later with PTX 5.0" PTXGEN_BUILDING);
-    asm volatile(
-      "red.add.f64 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value))
-      : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.min.u64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.max.u64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.min.s64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.max.s64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "red.and.b32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "red.or.b32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.xor.b32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "red.and.b64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "red.or.b64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.xor.b64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
-  }
-}
-
-/// Changes a value in memory atomically, without waiting for a result.
-///
-///     red.<space>.<op>.<type> [addr], value;
-///       space: .global .shared .shared::cluster
-///       op: .add .min .max .inc .dec .and .or .xor
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
-///
-/// Needs any target.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red(space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "red takes space_global, space_cluster or space_shared here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "red takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  static_assert(Host || !(Space == dot_space::cluster) || (PTXGEN_SM >= 90),
-    "red with space_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.global.add.u32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.global.min.u32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::max)
-      asm volatile(
-        "red.global.max.u32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::inc)
-      asm volatile(
-        "red.global.inc.u32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.global.dec.u32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.global.add.s32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.global.min.s32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.global.max.s32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Space == dot_space::global && Op == dot_op::add) {
-    asm volatile(
-      "red.global.add.u64 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-      : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Space == dot_space::global && Op == dot_op::add) {
-    asm volatile(
-      "red.global.add.f32 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "f"(detail::to<float>(value))
-      : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Space == dot_space::global && Op == dot_op::add) {
-    static_assert(Host || (PTXGEN_SM >= 60),
-      "red with these arguments needs sm_60 or later with PTX 5.0" PTXGEN_BUILDING);
-    asm volatile(
-      "red.global.add.f64 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "d"(detail::to<double>(value))
-      : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.global.min.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.global.max.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.global.min.s64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.global.max.s64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.shared.add.u32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.shared.min.u32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::max)
-      asm volatile(
-        "red.shared.max.u32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::inc)
-      asm volatile(
-        "red.shared.inc.u32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.shared.dec.u32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.shared.add.s32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.shared.min.s32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.shared.max.s32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
-    asm volatile(
-      "red.shared.add.u64 [%0], %1;"
-      :
-      : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-      : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
-    asm volatile(
-      "red.shared.add.f32 [%0], %1;"
-      :
-      : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value))
-      : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
-    static_assert(Host || (PTXGEN_SM >= 60),
-      "red with these arguments needs sm_60 or later with PTX 5.0" PTXGEN_BUILDING);
-    asm volatile(
-      "red.shared.add.f64 [%0], %1;"
-      :
-      : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value))
-      : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.shared.min.u64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.shared.max.u64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.shared.min.s64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.shared.max.s64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.shared::cluster.add.u32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.shared::cluster.min.u32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::max)
-      asm volatile(
-        "red.shared::cluster.max.u32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::inc)
-      asm volatile(
-        "red.shared::cluster.inc.u32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.shared::cluster.dec.u32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.shared::cluster.add.s32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.shared::cluster.min.s32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.shared::cluster.max.s32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
-    asm volatile(
-      "red.shared::cluster.add.u64 [%0], %1;"
-      :
-      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-      : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
-    asm volatile(
-      "red.shared::cluster.add.f32 [%0], %1;"
-      :
-      : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value))
-      : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
-    static_assert(Host || (PTXGEN_SM >= 60),
-      "red with these arguments needs sm_60 or later with PTX 5.0" PTXGEN_BUILDING);
-    asm volatile(
-      "red.shared::cluster.add.f64 [%0], %1;"
-      :
-      : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value))
-      : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.shared::cluster.min.u64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.shared::cluster.max.u64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.shared::cluster.min.s64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.shared::cluster.max.s64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "red.global.and.b32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "red.global.or.b32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.global.xor.b32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "red.global.and.b64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "red.global.or.b64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.global.xor.b64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "red.shared.and.b32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "red.shared.or.b32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.shared.xor.b32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "red.shared.and.b64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "red.shared.or.b64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.shared.xor.b64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "red.shared::cluster.and.b32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "red.shared::cluster.or.b32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.shared::cluster.xor.b32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "red.shared::cluster.and.b64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "red.shared::cluster.or.b64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.shared::cluster.xor.b64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
-  }
-}
-
-/// Changes a value in memory atomically, without waiting for a result.
-///
-///     red.<scope>.<op>.<type> [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max .inc .dec .and .or .xor
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
-///
-/// Needs sm_60 or later with PTX 5.0.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "red takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 60), "red needs sm_60 or later with PTX 5.0" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%2%3.u32 [%0], %1;", 2, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%2%3.s32 [%0], %1;", 2, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value))
-        : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value))
-        : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
-      asm volatile(
-        "red.cta.min.u64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
-      asm volatile(
-        "red.cta.max.u64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
-      asm volatile(
-        "red.cluster.min.u64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::max)
-      asm volatile(
-        "red.cluster.max.u64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
-      asm volatile(
-        "red.gpu.min.u64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
-      asm volatile(
-        "red.gpu.max.u64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
-      asm volatile(
-        "red.sys.min.u64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.max.u64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
-      asm volatile(
-        "red.cta.min.s64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
-      asm volatile(
-        "red.cta.max.s64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
-      asm volatile(
-        "red.cluster.min.s64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::max)
-      asm volatile(
-        "red.cluster.max.s64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
-      asm volatile(
-        "red.gpu.min.s64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
-      asm volatile(
-        "red.gpu.max.s64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
-      asm volatile(
-        "red.sys.min.s64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.max.s64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%2%3.b32 [%0], %1;", 2, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%2%3.b64 [%0], %1;", 2, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
-  }
-}
-
-/// Changes a value in memory atomically, without waiting for a result.
-///
-///     red.<scope>.<space>.<op>.<type> [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       space: .global .shared .shared::cluster
-///       op: .add .min .max .inc .dec .and .or .xor
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
-///
-/// Needs sm_60 or later with PTX 5.0.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "red takes space_global, space_cluster or space_shared here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "red takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 60), "red needs sm_60 or later with PTX 5.0" PTXGEN_BUILDING);
-  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("red%2.global%3.u32 [%0], %1;", 2, Scope, Op)
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("red%2.global%3.s32 [%0], %1;", 2, Scope, Op)
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Space == dot_space::global && Op == dot_op::add) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.global.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.global.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.global.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.global.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Space == dot_space::global && Op == dot_op::add) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.global.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.global.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.global.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.global.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value))
-        : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Space == dot_space::global && Op == dot_op::add) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.global.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.global.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.global.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.global.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value))
-        : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::max, dot_op::min>) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
-      asm volatile(
-        "red.cta.global.min.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
-      asm volatile(
-        "red.cta.global.max.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
-      asm volatile(
-        "red.cluster.global.min.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::max)
-      asm volatile(
-        "red.cluster.global.max.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
-      asm volatile(
-        "red.gpu.global.min.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
-      asm volatile(
-        "red.gpu.global.max.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
-      asm volatile(
-        "red.sys.global.min.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.global.max.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::max, dot_op::min>) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
-      asm volatile(
-        "red.cta.global.min.s64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
-      asm volatile(
-        "red.cta.global.max.s64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
-      asm volatile(
-        "red.cluster.global.min.s64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::max)
-      asm volatile(
-        "red.cluster.global.max.s64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
-      asm volatile(
-        "red.gpu.global.min.s64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
-      asm volatile(
-        "red.gpu.global.max.s64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
-      asm volatile(
-        "red.sys.global.min.s64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.global.max.s64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("red%2.shared%3.u32 [%0], %1;", 2, Scope, Op)
-      :
-      : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("red%2.shared%3.s32 [%0], %1;", 2, Scope, Op)
-      :
-      : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.shared.add.u64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.shared.add.u64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.shared.add.u64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.shared.add.u64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.shared.add.f32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.shared.add.f32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.shared.add.f32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.shared.add.f32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value))
-        : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.shared.add.f64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.shared.add.f64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.shared.add.f64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.shared.add.f64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value))
-        : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
-      asm volatile(
-        "red.cta.shared.min.u64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
-      asm volatile(
-        "red.cta.shared.max.u64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
-      asm volatile(
-        "red.cluster.shared.min.u64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::max)
-      asm volatile(
-        "red.cluster.shared.max.u64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
-      asm volatile(
-        "red.gpu.shared.min.u64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
-      asm volatile(
-        "red.gpu.shared.max.u64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
-      asm volatile(
-        "red.sys.shared.min.u64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.shared.max.u64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
-      asm volatile(
-        "red.cta.shared.min.s64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
-      asm volatile(
-        "red.cta.shared.max.s64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
-      asm volatile(
-        "red.cluster.shared.min.s64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::max)
-      asm volatile(
-        "red.cluster.shared.max.s64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
-      asm volatile(
-        "red.gpu.shared.min.s64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
-      asm volatile(
-        "red.gpu.shared.max.s64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
-      asm volatile(
-        "red.sys.shared.min.s64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.shared.max.s64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "red with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("red%2.shared::cluster%3.u32 [%0], %1;", 2, Scope, Op)
-      :
-      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "red with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("red%2.shared::cluster%3.s32 [%0], %1;", 2, Scope, Op)
-      :
-      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "red with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.shared::cluster.add.u64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.shared::cluster.add.u64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.shared::cluster.add.u64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.shared::cluster.add.u64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "red with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.shared::cluster.add.f32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.shared::cluster.add.f32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.shared::cluster.add.f32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.shared::cluster.add.f32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value))
-        : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "red with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.shared::cluster.add.f64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.shared::cluster.add.f64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.shared::cluster.add.f64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.shared::cluster.add.f64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value))
-        : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "red with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
-      asm volatile(
-        "red.cta.shared::cluster.min.u64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
-      asm volatile(
-        "red.cta.shared::cluster.max.u64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
-      asm volatile(
-        "red.cluster.shared::cluster.min.u64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::max)
-      asm volatile(
-        "red.cluster.shared::cluster.max.u64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
-      asm volatile(
-        "red.gpu.shared::cluster.min.u64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
-      asm volatile(
-        "red.gpu.shared::cluster.max.u64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
-      asm volatile(
-        "red.sys.shared::cluster.min.u64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.shared::cluster.max.u64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "red with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
-      asm volatile(
-        "red.cta.shared::cluster.min.s64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
-      asm volatile(
-        "red.cta.shared::cluster.max.s64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
-      asm volatile(
-        "red.cluster.shared::cluster.min.s64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::max)
-      asm volatile(
-        "red.cluster.shared::cluster.max.s64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
-      asm volatile(
-        "red.gpu.shared::cluster.min.s64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
-      asm volatile(
-        "red.gpu.shared::cluster.max.s64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
-      asm volatile(
-        "red.sys.shared::cluster.min.s64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.shared::cluster.max.s64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("red%2.global%3.b32 [%0], %1;", 2, Scope, Op)
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("red%2.global%3.b64 [%0], %1;", 2, Scope, Op)
-      :
-      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("red%2.shared%3.b32 [%0], %1;", 2, Scope, Op)
-      :
-      : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("red%2.shared%3.b64 [%0], %1;", 2, Scope, Op)
-      :
-      : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "red with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("red%2.shared::cluster%3.b32 [%0], %1;", 2, Scope, Op)
-      :
-      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "red with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("red%2.shared::cluster%3.b64 [%0], %1;", 2, Scope, Op)
-      :
-      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
-  }
-}
-
-/// Changes a value in memory atomically, without waiting for a result.
-///
-///     red.<sem>.<op>.<type> [addr], value;
-///       sem: .relaxed .release
-///       op: .add .min .max .inc .dec .and .or .xor
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
-///
-/// Needs sm_70 or later with PTX 6.0.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "red takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70), "red needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
-  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%2%3.u32 [%0], %1;", 2, Sem, Op)
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.add.s32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.min.s32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.max.s32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.add.s32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.min.s32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.max.s32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value))
-        : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value))
-        : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.min.u64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.max.u64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.min.u64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.max.u64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.min.s64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.max.s64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.min.s64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.max.s64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::and_op)
-      asm volatile(
-        "red.relaxed.and.b32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::or_op)
-      asm volatile(
-        "red.relaxed.or.b32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::xor_op)
-      asm volatile(
-        "red.relaxed.xor.b32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::and_op)
-      asm volatile(
-        "red.release.and.b32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::or_op)
-      asm volatile(
-        "red.release.or.b32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.xor.b32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::and_op)
-      asm volatile(
-        "red.relaxed.and.b64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::or_op)
-      asm volatile(
-        "red.relaxed.or.b64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::xor_op)
-      asm volatile(
-        "red.relaxed.xor.b64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::and_op)
-      asm volatile(
-        "red.release.and.b64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::or_op)
-      asm volatile(
-        "red.release.or.b64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.xor.b64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
-  }
-}
-
-/// Changes a value in memory atomically, without waiting for a result.
-///
-///     red.<sem>.<space>.<op>.<type> [addr], value;
-///       sem: .relaxed .release
-///       space: .global .shared .shared::cluster
-///       op: .add .min .max .inc .dec .and .or .xor
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
-///
-/// Needs sm_70 or later with PTX 6.0.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "red takes space_global, space_cluster or space_shared here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "red takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70), "red needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
-  static_assert(Host || !(Space == dot_space::cluster) || (PTXGEN_SM >= 90),
-    "red with space_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%2.global%3.u32 [%0], %1;", 2, Sem, Op)
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.global.add.s32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.global.min.s32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.global.max.s32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.global.add.s32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.global.min.s32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.max.s32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Space == dot_space::global && Op == dot_op::add) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.global.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Space == dot_space::global && Op == dot_op::add) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.global.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value))
-        : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Space == dot_space::global && Op == dot_op::add) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.global.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value))
-        : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.global.min.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.global.max.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.global.min.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.max.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.global.min.s64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.global.max.s64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.global.min.s64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.max.s64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%2.shared%3.u32 [%0], %1;", 2, Sem, Op)
-      :
-      : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.shared.add.s32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.shared.min.s32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.shared.max.s32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.shared.add.s32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.shared.min.s32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.shared.max.s32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.shared.add.u64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.shared.add.u64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.shared.add.f32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.shared.add.f32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value))
-        : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.shared.add.f64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.shared.add.f64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value))
-        : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.shared.min.u64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.shared.max.u64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.shared.min.u64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.shared.max.u64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.shared.min.s64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.shared.max.s64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.shared.min.s64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.shared.max.s64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%2.shared::cluster%3.u32 [%0], %1;", 2, Sem, Op)
-      :
-      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.shared::cluster.add.s32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.shared::cluster.min.s32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.shared::cluster.max.s32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.shared::cluster.add.s32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.shared::cluster.min.s32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.shared::cluster.max.s32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.shared::cluster.add.u64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.shared::cluster.add.u64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.shared::cluster.add.f32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.shared::cluster.add.f32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value))
-        : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.shared::cluster.add.f64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.shared::cluster.add.f64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value))
-        : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.shared::cluster.min.u64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.shared::cluster.max.u64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.shared::cluster.min.u64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.shared::cluster.max.u64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.shared::cluster.min.s64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.shared::cluster.max.s64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.shared::cluster.min.s64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.shared::cluster.max.s64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::and_op)
-      asm volatile(
-        "red.relaxed.global.and.b32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::or_op)
-      asm volatile(
-        "red.relaxed.global.or.b32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::xor_op)
-      asm volatile(
-        "red.relaxed.global.xor.b32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::and_op)
-      asm volatile(
-        "red.release.global.and.b32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::or_op)
-      asm volatile(
-        "red.release.global.or.b32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.xor.b32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::and_op)
-      asm volatile(
-        "red.relaxed.global.and.b64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::or_op)
-      asm volatile(
-        "red.relaxed.global.or.b64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::xor_op)
-      asm volatile(
-        "red.relaxed.global.xor.b64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::and_op)
-      asm volatile(
-        "red.release.global.and.b64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::or_op)
-      asm volatile(
-        "red.release.global.or.b64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.xor.b64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::and_op)
-      asm volatile(
-        "red.relaxed.shared.and.b32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::or_op)
-      asm volatile(
-        "red.relaxed.shared.or.b32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::xor_op)
-      asm volatile(
-        "red.relaxed.shared.xor.b32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::and_op)
-      asm volatile(
-        "red.release.shared.and.b32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::or_op)
-      asm volatile(
-        "red.release.shared.or.b32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.shared.xor.b32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::and_op)
-      asm volatile(
-        "red.relaxed.shared.and.b64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::or_op)
-      asm volatile(
-        "red.relaxed.shared.or.b64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::xor_op)
-      asm volatile(
-        "red.relaxed.shared.xor.b64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::and_op)
-      asm volatile(
-        "red.release.shared.and.b64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::or_op)
-      asm volatile(
-        "red.release.shared.or.b64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.shared.xor.b64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::and_op)
-      asm volatile(
-        "red.relaxed.shared::cluster.and.b32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::or_op)
-      asm volatile(
-        "red.relaxed.shared::cluster.or.b32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::xor_op)
-      asm volatile(
-        "red.relaxed.shared::cluster.xor.b32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::and_op)
-      asm volatile(
-        "red.release.shared::cluster.and.b32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::or_op)
-      asm volatile(
-        "red.release.shared::cluster.or.b32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.shared::cluster.xor.b32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::and_op)
-      asm volatile(
-        "red.relaxed.shared::cluster.and.b64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::or_op)
-      asm volatile(
-        "red.relaxed.shared::cluster.or.b64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::xor_op)
-      asm volatile(
-        "red.relaxed.shared::cluster.xor.b64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::and_op)
-      asm volatile(
-        "red.release.shared::cluster.and.b64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::or_op)
-      asm volatile(
-        "red.release.shared::cluster.or.b64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.shared::cluster.xor.b64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
-  }
-}
-
-/// Changes a value in memory atomically, without waiting for a result.
-///
-///     red.<sem>.<scope>.<op>.<type> [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max .inc .dec .and .or .xor
-///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
-///
-/// Needs sm_70 or later with PTX 6.0.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "red takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70), "red needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%2%3%4.u32 [%0], %1;", 2, Sem, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%2%3%4.s32 [%0], %1;", 2, Sem, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value))
-        : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value))
-        : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%2%3%4.u64 [%0], %1;", 2, Sem, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%2%3%4.s64 [%0], %1;", 2, Sem, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%2%3%4.b32 [%0], %1;", 2, Sem, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%2%3%4.b64 [%0], %1;", 2, Sem, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
-  }
-}
 
 /// Changes a value in memory atomically, without waiting for a result.
 ///
@@ -2619,1092 +113,388 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void red(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
     "red takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
+  static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
     "red takes space_global, space_cluster or space_shared here");
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
     "red takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70), "red needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
-  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("red%2%3.global%4.u32 [%0], %1;", 2, Sem, Scope, Op)
+  PTXGEN_NEEDS_SM70_PTX600("red with sem_relaxed or sem_release", Sem != dot_sem::none);
+  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
+    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3%4%5.u32 [%0], %1;", 2, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("red%2%3.global%4.s32 [%0], %1;", 2, Sem, Scope, Op)
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".u32 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_BCA6F580("red")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
+    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3%4%5.s32 [%0], %1;", 2, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Space == dot_space::global && Op == dot_op::add) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.global.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.global.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.global.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.global.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.global.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.global.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.global.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.global.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Space == dot_space::global && Op == dot_op::add) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.global.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.global.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.global.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.global.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.global.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.global.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.global.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.global.add.f32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value))
-        : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Space == dot_space::global && Op == dot_op::add) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.global.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.global.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.global.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.global.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.global.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.global.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.global.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.global.add.f64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value))
-        : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::max, dot_op::min>) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("red%2%3.global%4.u64 [%0], %1;", 2, Sem, Scope, Op)
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".s32 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_26CF9C62("red")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
+    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3%4.add.u64 [%0], %1;", 2, Sem, Scope, Space)
       :
-      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space)
       : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::max, dot_op::min>) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("red%2%3.global%4.s64 [%0], %1;", 2, Sem, Scope, Op)
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.u64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_4248F7D3("red")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
+    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3%4.add.f32 [%0], %1;", 2, Sem, Scope, Space)
       :
-      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.f32 [%0], %1;" : : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)) : "memory");
+    PTXGEN_FORMS_4248F7D3("red")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+    PTXGEN_NEEDS_SM60_PTX500("red with these arguments", true);
+    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3%4.add.f64 [%0], %1;", 2, Sem, Scope, Space)
+      :
+      : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.f64 [%0], %1;" : : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)) : "memory");
+    PTXGEN_FORMS_4248F7D3("red")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
+    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
+    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3%4%5.u64 [%0], %1;", 2, Sem, Scope, Space, Op)
+      :
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".u64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_DCF33069("red")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
+    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
+    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3%4%5.s64 [%0], %1;", 2, Sem, Scope, Space, Op)
+      :
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".s64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_DCF33069("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("red%2%3.shared%4.u32 [%0], %1;", 2, Sem, Scope, Op)
+    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
+    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3.shared%4.u32 [%0], %1;", 2, Sem, Scope, Op)
       :
-      : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared" M2 ".u32 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_0DA8F36F("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("red%2%3.shared%4.s32 [%0], %1;", 2, Sem, Scope, Op)
+    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
+    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3.shared%4.s32 [%0], %1;", 2, Sem, Scope, Op)
       :
-      : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared" M2 ".s32 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_9C31D564("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.shared.add.u64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.shared.add.u64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.shared.add.u64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.shared.add.u64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.shared.add.u64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.shared.add.u64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.shared.add.u64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.shared.add.u64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
+    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
+    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.u64 [%0], %1;", 2, Sem, Scope)
+      :
+      : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared.add.u64 [%0], %1;" : : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_51D6EA42("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.shared.add.f32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.shared.add.f32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.shared.add.f32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.shared.add.f32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.shared.add.f32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.shared.add.f32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.shared.add.f32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.shared.add.f32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value))
-        : "memory");
+    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
+    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.f32 [%0], %1;", 2, Sem, Scope)
+      :
+      : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared.add.f32 [%0], %1;" : : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value)) : "memory");
+    PTXGEN_FORMS_51D6EA42("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.shared.add.f64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.shared.add.f64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.shared.add.f64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.shared.add.f64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.shared.add.f64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.shared.add.f64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.shared.add.f64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.shared.add.f64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value))
-        : "memory");
+    PTXGEN_NEEDS_SM60_PTX500("red with these arguments", true);
+    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.f64 [%0], %1;", 2, Sem, Scope)
+      :
+      : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared.add.f64 [%0], %1;" : : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value)) : "memory");
+    PTXGEN_FORMS_51D6EA42("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("red%2%3.shared%4.u64 [%0], %1;", 2, Sem, Scope, Op)
+    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
+    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3.shared%4.u64 [%0], %1;", 2, Sem, Scope, Op)
       :
-      : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared" M2 ".u64 [%0], %1;" : : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_DA77E159("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("red%2%3.shared%4.s64 [%0], %1;", 2, Sem, Scope, Op)
+    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
+    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3.shared%4.s64 [%0], %1;", 2, Sem, Scope, Op)
       :
-      : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared" M2 ".s64 [%0], %1;" : : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_DA77E159("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "red with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("red%2%3.shared::cluster%4.u32 [%0], %1;", 2, Sem, Scope, Op)
+    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
+    PTXGEN_NEEDS_SM90_PTX780("red with these arguments", true);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster%4.u32 [%0], %1;", 2, Sem, Scope, Op)
       :
-      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared::cluster" M2 ".u32 [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_0DA8F36F("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "red with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("red%2%3.shared::cluster%4.s32 [%0], %1;", 2, Sem, Scope, Op)
+    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
+    PTXGEN_NEEDS_SM90_PTX780("red with these arguments", true);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster%4.s32 [%0], %1;", 2, Sem, Scope, Op)
       :
-      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared::cluster" M2 ".s32 [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_9C31D564("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "red with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.shared::cluster.add.u64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.shared::cluster.add.u64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.shared::cluster.add.u64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.shared::cluster.add.u64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.shared::cluster.add.u64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.shared::cluster.add.u64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.shared::cluster.add.u64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.shared::cluster.add.u64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
+    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
+    PTXGEN_NEEDS_SM90_PTX780("red with these arguments", true);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.u64 [%0], %1;", 2, Sem, Scope)
+      :
+      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared::cluster.add.u64 [%0], %1;" : : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_51D6EA42("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "red with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.shared::cluster.add.f32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.shared::cluster.add.f32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.shared::cluster.add.f32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.shared::cluster.add.f32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.shared::cluster.add.f32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.shared::cluster.add.f32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.shared::cluster.add.f32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.shared::cluster.add.f32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value))
-        : "memory");
+    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
+    PTXGEN_NEEDS_SM90_PTX780("red with these arguments", true);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.f32 [%0], %1;", 2, Sem, Scope)
+      :
+      : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared::cluster.add.f32 [%0], %1;" : : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value)) : "memory");
+    PTXGEN_FORMS_51D6EA42("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "red with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.shared::cluster.add.f64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.shared::cluster.add.f64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.shared::cluster.add.f64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.shared::cluster.add.f64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.shared::cluster.add.f64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.shared::cluster.add.f64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.shared::cluster.add.f64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.shared::cluster.add.f64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value))
-        : "memory");
+    PTXGEN_NEEDS_SM90_PTX780("red with these arguments", true);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.f64 [%0], %1;", 2, Sem, Scope)
+      :
+      : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared::cluster.add.f64 [%0], %1;" : : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value)) : "memory");
+    PTXGEN_FORMS_51D6EA42("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "red with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("red%2%3.shared::cluster%4.u64 [%0], %1;", 2, Sem, Scope, Op)
+    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
+    PTXGEN_NEEDS_SM90_PTX780("red with these arguments", true);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster%4.u64 [%0], %1;", 2, Sem, Scope, Op)
       :
-      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared::cluster" M2 ".u64 [%0], %1;" : : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_DA77E159("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "red with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("red%2%3.shared::cluster%4.s64 [%0], %1;", 2, Sem, Scope, Op)
+    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
+    PTXGEN_NEEDS_SM90_PTX780("red with these arguments", true);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster%4.s64 [%0], %1;", 2, Sem, Scope, Op)
       :
-      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("red%2%3.global%4.b32 [%0], %1;", 2, Sem, Scope, Op)
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared::cluster" M2 ".s64 [%0], %1;" : : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_DA77E159("red")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
+    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3%4%5.b32 [%0], %1;", 2, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("red%2%3.global%4.b64 [%0], %1;", 2, Sem, Scope, Op)
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".b32 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_140C5F8E("red")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
+    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3%4%5.b64 [%0], %1;", 2, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".b64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_140C5F8E("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("red%2%3.shared%4.b32 [%0], %1;", 2, Sem, Scope, Op)
+    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
+    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3.shared%4.b32 [%0], %1;", 2, Sem, Scope, Op)
       :
-      : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared" M2 ".b32 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_8F911753("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("red%2%3.shared%4.b64 [%0], %1;", 2, Sem, Scope, Op)
+    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
+    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3.shared%4.b64 [%0], %1;", 2, Sem, Scope, Op)
       :
-      : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared" M2 ".b64 [%0], %1;" : : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_8F911753("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "red with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("red%2%3.shared::cluster%4.b32 [%0], %1;", 2, Sem, Scope, Op)
+    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
+    PTXGEN_NEEDS_SM90_PTX780("red with these arguments", true);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster%4.b32 [%0], %1;", 2, Sem, Scope, Op)
       :
-      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared::cluster" M2 ".b32 [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_8F911753("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "red with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("red%2%3.shared::cluster%4.b64 [%0], %1;", 2, Sem, Scope, Op)
+    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
+    PTXGEN_NEEDS_SM90_PTX780("red with these arguments", true);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster%4.b64 [%0], %1;", 2, Sem, Scope, Op)
       :
-      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 ".shared::cluster" M2 ".b64 [%0], %1;" : : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_8F911753("red")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
       "red has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.add.<vec>.f32 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  static_assert(Op == dot_op::add, "red.add.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "red.add.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>, "red.add.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.add.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    asm volatile(
-      "red.add.v2.f32 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    asm volatile(
-      "red.add.v4.f32 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.global.add.<vec>.f32 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red(space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  static_assert(Space == dot_space::global, "red.global.add.f32 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.global.add.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.add.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    asm volatile(
-      "red.global.add.v2.f32 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    asm volatile(
-      "red.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.add.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.add.<vec>.f32 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red(scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  static_assert(Op == dot_op::add, "red.add.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "red.add.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>, "red.add.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.add.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.global.add.<vec>.f32 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  static_assert(Space == dot_space::global, "red.global.add.f32 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.global.add.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.add.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.global.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.global.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.global.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.global.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.add.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.add.<vec>.f32 [addr], value;
-///       sem: .relaxed .release
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red(sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.f32 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "red.add.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "red.add.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>, "red.add.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.add.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-    else
-      asm volatile(
-        "red.release.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-    else
-      asm volatile(
-        "red.release.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.global.add.<vec>.f32 [addr], value;
-///       sem: .relaxed .release
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.add.f32 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global, "red.global.add.f32 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.global.add.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.add.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.global.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.add.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<scope>.add.<vec>.f32 [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.f32 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "red.add.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "red.add.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>, "red.add.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.add.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
   }
 }
 
@@ -3723,1578 +513,265 @@ template <
   int ValueCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void red(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.add.f32 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global, "red.global.add.f32 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.global.add.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.add.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
+    "red takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
+  static_assert(Op == dot_op::add, "red takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("red.add.f32", true);
   if constexpr (ValueCount == 2) {
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.global.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.global.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.global.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.global.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.global.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.global.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.global.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.global.add.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%3%4%5.add.v2.f32 [%0], {%1, %2};", 3, Sem, Scope, Space)
+      :
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.v2.f32 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]) : "memory");
+    PTXGEN_FORMS_4248F7D3("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (ValueCount == 4) {
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%5%6%7.add.v4.f32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space)
+      :
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.v4.f32 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]) : "memory");
+    PTXGEN_FORMS_4248F7D3("red")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "red.global.add.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
   }
 }
 
 /// Changes a value in memory atomically, without waiting for a result.
 ///
-///     red.<op>.L2::cache_hint.<type> [addr], value, policy;
+///     red.<op>.<type> [addr], value;
 ///       op: .add .min .max .inc .dec .and .or .xor
 ///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
 ///
-/// Needs sm_80 or later with PTX 7.4.
+/// Needs any target.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_L2_cache_hint(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "red.L2::cache_hint takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.L2::cache_hint writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "red.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.add.L2::cache_hint.u32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.min.L2::cache_hint.u32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::max)
-      asm volatile(
-        "red.max.L2::cache_hint.u32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::inc)
-      asm volatile(
-        "red.inc.L2::cache_hint.u32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.dec.L2::cache_hint.u32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.add.L2::cache_hint.s32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.min.L2::cache_hint.s32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.max.L2::cache_hint.s32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "red.add.L2::cache_hint.u64 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "red.add.L2::cache_hint.f32 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "red.add.L2::cache_hint.f64 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.min.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.max.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.min.L2::cache_hint.s64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.max.L2::cache_hint.s64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "red.and.L2::cache_hint.b32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "red.or.L2::cache_hint.b32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.xor.L2::cache_hint.b32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "red.and.L2::cache_hint.b64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "red.or.L2::cache_hint.b64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.xor.L2::cache_hint.b64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.L2::cache_hint has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
-  }
+PTXGEN_DEVICE void red(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::red(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// Changes a value in memory atomically, without waiting for a result.
 ///
-///     red.global.<op>.L2::cache_hint.<type> [addr], value, policy;
+///     red.<space>.<op>.<type> [addr], value;
+///       space: .global .shared .shared::cluster
 ///       op: .add .min .max .inc .dec .and .or .xor
 ///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
 ///
-/// Needs sm_80 or later with PTX 7.4.
+/// Needs any target.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(Space == dot_space::global, "red.global.L2::cache_hint takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "red.global.L2::cache_hint takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.L2::cache_hint writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "red.global.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.global.add.L2::cache_hint.u32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.global.min.L2::cache_hint.u32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::max)
-      asm volatile(
-        "red.global.max.L2::cache_hint.u32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::inc)
-      asm volatile(
-        "red.global.inc.L2::cache_hint.u32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.global.dec.L2::cache_hint.u32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.global.add.L2::cache_hint.s32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.global.min.L2::cache_hint.s32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.global.max.L2::cache_hint.s32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "red.global.add.L2::cache_hint.u64 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "red.global.add.L2::cache_hint.f32 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "f"(detail::to<float>(value)), "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "red.global.add.L2::cache_hint.f64 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "d"(detail::to<double>(value)), "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.global.min.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.global.max.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.global.min.L2::cache_hint.s64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.global.max.L2::cache_hint.s64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "red.global.and.L2::cache_hint.b32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "red.global.or.L2::cache_hint.b32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.global.xor.L2::cache_hint.b32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "red.global.and.L2::cache_hint.b64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "red.global.or.L2::cache_hint.b64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.global.xor.L2::cache_hint.b64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.L2::cache_hint has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
-  }
+PTXGEN_DEVICE void red(space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::red(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
 
 /// Changes a value in memory atomically, without waiting for a result.
 ///
-///     red.<scope>.<op>.L2::cache_hint.<type> [addr], value, policy;
+///     red.<scope>.<op>.<type> [addr], value;
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max .inc .dec .and .or .xor
 ///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
 ///
-/// Needs sm_80 or later with PTX 7.4.
+/// Needs sm_60 or later with PTX 5.0.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "red.L2::cache_hint takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.L2::cache_hint writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "red.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "red.L2::cache_hint with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%3%4.L2::cache_hint.u32 [%0], %1, %2;", 3, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%3%4.L2::cache_hint.s32 [%0], %1, %2;", 3, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.add.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.add.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.add.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.add.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.add.L2::cache_hint.f32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.add.L2::cache_hint.f32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.add.L2::cache_hint.f32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.add.L2::cache_hint.f32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.add.L2::cache_hint.f64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.add.L2::cache_hint.f64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.add.L2::cache_hint.f64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.add.L2::cache_hint.f64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
-      asm volatile(
-        "red.cta.min.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
-      asm volatile(
-        "red.cta.max.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
-      asm volatile(
-        "red.cluster.min.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::max)
-      asm volatile(
-        "red.cluster.max.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
-      asm volatile(
-        "red.gpu.min.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
-      asm volatile(
-        "red.gpu.max.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
-      asm volatile(
-        "red.sys.min.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.max.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
-      asm volatile(
-        "red.cta.min.L2::cache_hint.s64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
-      asm volatile(
-        "red.cta.max.L2::cache_hint.s64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
-      asm volatile(
-        "red.cluster.min.L2::cache_hint.s64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::max)
-      asm volatile(
-        "red.cluster.max.L2::cache_hint.s64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
-      asm volatile(
-        "red.gpu.min.L2::cache_hint.s64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
-      asm volatile(
-        "red.gpu.max.L2::cache_hint.s64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
-      asm volatile(
-        "red.sys.min.L2::cache_hint.s64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.max.L2::cache_hint.s64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%3%4.L2::cache_hint.b32 [%0], %1, %2;", 3, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%3%4.L2::cache_hint.b64 [%0], %1, %2;", 3, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.L2::cache_hint has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
-  }
+PTXGEN_DEVICE void red(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::red(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// Changes a value in memory atomically, without waiting for a result.
 ///
-///     red.<scope>.global.<op>.L2::cache_hint.<type> [addr], value, policy;
+///     red.<scope>.<space>.<op>.<type> [addr], value;
 ///       scope: .cta .cluster .gpu .sys
+///       space: .global .shared .shared::cluster
 ///       op: .add .min .max .inc .dec .and .or .xor
 ///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
 ///
-/// Needs sm_80 or later with PTX 7.4.
+/// Needs sm_60 or later with PTX 5.0.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(Space == dot_space::global, "red.global.L2::cache_hint takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "red.global.L2::cache_hint takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.L2::cache_hint writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "red.global.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "red.global.L2::cache_hint with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%3.global%4.L2::cache_hint.u32 [%0], %1, %2;", 3, Scope, Op)
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%3.global%4.L2::cache_hint.s32 [%0], %1, %2;", 3, Scope, Op)
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.global.add.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.global.add.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.global.add.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.global.add.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.global.add.L2::cache_hint.f32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.global.add.L2::cache_hint.f32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.global.add.L2::cache_hint.f32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.global.add.L2::cache_hint.f32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.global.add.L2::cache_hint.f64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.global.add.L2::cache_hint.f64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.global.add.L2::cache_hint.f64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.global.add.L2::cache_hint.f64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
-      asm volatile(
-        "red.cta.global.min.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
-      asm volatile(
-        "red.cta.global.max.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
-      asm volatile(
-        "red.cluster.global.min.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::max)
-      asm volatile(
-        "red.cluster.global.max.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
-      asm volatile(
-        "red.gpu.global.min.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
-      asm volatile(
-        "red.gpu.global.max.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
-      asm volatile(
-        "red.sys.global.min.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.global.max.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
-      asm volatile(
-        "red.cta.global.min.L2::cache_hint.s64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
-      asm volatile(
-        "red.cta.global.max.L2::cache_hint.s64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
-      asm volatile(
-        "red.cluster.global.min.L2::cache_hint.s64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::max)
-      asm volatile(
-        "red.cluster.global.max.L2::cache_hint.s64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
-      asm volatile(
-        "red.gpu.global.min.L2::cache_hint.s64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
-      asm volatile(
-        "red.gpu.global.max.L2::cache_hint.s64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
-      asm volatile(
-        "red.sys.global.min.L2::cache_hint.s64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.global.max.L2::cache_hint.s64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%3.global%4.L2::cache_hint.b32 [%0], %1, %2;", 3, Scope, Op)
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%3.global%4.L2::cache_hint.b64 [%0], %1, %2;", 3, Scope, Op)
-      :
-      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.L2::cache_hint has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
-  }
+PTXGEN_DEVICE void red(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::red(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
 
 /// Changes a value in memory atomically, without waiting for a result.
 ///
-///     red.<sem>.<op>.L2::cache_hint.<type> [addr], value, policy;
+///     red.<sem>.<op>.<type> [addr], value;
 ///       sem: .relaxed .release
 ///       op: .add .min .max .inc .dec .and .or .xor
 ///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
 ///
-/// Needs sm_80 or later with PTX 7.4.
+/// Needs sm_70 or later with PTX 6.0.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.L2::cache_hint takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "red.L2::cache_hint takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.L2::cache_hint writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "red.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%3%4.L2::cache_hint.u32 [%0], %1, %2;", 3, Sem, Op)
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.add.L2::cache_hint.s32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.min.L2::cache_hint.s32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.max.L2::cache_hint.s32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.add.L2::cache_hint.s32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.min.L2::cache_hint.s32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.max.L2::cache_hint.s32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.add.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.add.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.add.L2::cache_hint.f32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.add.L2::cache_hint.f32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.add.L2::cache_hint.f64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.add.L2::cache_hint.f64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.min.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.max.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.min.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.max.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.min.L2::cache_hint.s64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.max.L2::cache_hint.s64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.min.L2::cache_hint.s64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.max.L2::cache_hint.s64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::and_op)
-      asm volatile(
-        "red.relaxed.and.L2::cache_hint.b32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::or_op)
-      asm volatile(
-        "red.relaxed.or.L2::cache_hint.b32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::xor_op)
-      asm volatile(
-        "red.relaxed.xor.L2::cache_hint.b32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::and_op)
-      asm volatile(
-        "red.release.and.L2::cache_hint.b32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::or_op)
-      asm volatile(
-        "red.release.or.L2::cache_hint.b32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.xor.L2::cache_hint.b32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::and_op)
-      asm volatile(
-        "red.relaxed.and.L2::cache_hint.b64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::or_op)
-      asm volatile(
-        "red.relaxed.or.L2::cache_hint.b64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::xor_op)
-      asm volatile(
-        "red.relaxed.xor.L2::cache_hint.b64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::and_op)
-      asm volatile(
-        "red.release.and.L2::cache_hint.b64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::or_op)
-      asm volatile(
-        "red.release.or.L2::cache_hint.b64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.xor.L2::cache_hint.b64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.L2::cache_hint has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
-  }
+PTXGEN_DEVICE void red(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::red(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// Changes a value in memory atomically, without waiting for a result.
 ///
-///     red.<sem>.global.<op>.L2::cache_hint.<type> [addr], value, policy;
+///     red.<sem>.<space>.<op>.<type> [addr], value;
 ///       sem: .relaxed .release
+///       space: .global .shared .shared::cluster
 ///       op: .add .min .max .inc .dec .and .or .xor
 ///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
 ///
-/// Needs sm_80 or later with PTX 7.4.
+/// Needs sm_70 or later with PTX 6.0.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.L2::cache_hint takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global, "red.global.L2::cache_hint takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "red.global.L2::cache_hint takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.L2::cache_hint writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "red.global.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%3.global%4.L2::cache_hint.u32 [%0], %1, %2;", 3, Sem, Op)
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.global.add.L2::cache_hint.s32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.global.min.L2::cache_hint.s32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.global.max.L2::cache_hint.s32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.global.add.L2::cache_hint.s32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.global.min.L2::cache_hint.s32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.max.L2::cache_hint.s32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.global.add.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.add.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.global.add.L2::cache_hint.f32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.add.L2::cache_hint.f32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.global.add.L2::cache_hint.f64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.add.L2::cache_hint.f64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.global.min.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.global.max.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.global.min.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.max.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.global.min.L2::cache_hint.s64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.global.max.L2::cache_hint.s64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.global.min.L2::cache_hint.s64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.max.L2::cache_hint.s64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::and_op)
-      asm volatile(
-        "red.relaxed.global.and.L2::cache_hint.b32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::or_op)
-      asm volatile(
-        "red.relaxed.global.or.L2::cache_hint.b32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::xor_op)
-      asm volatile(
-        "red.relaxed.global.xor.L2::cache_hint.b32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::and_op)
-      asm volatile(
-        "red.release.global.and.L2::cache_hint.b32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::or_op)
-      asm volatile(
-        "red.release.global.or.L2::cache_hint.b32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.xor.L2::cache_hint.b32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::and_op)
-      asm volatile(
-        "red.relaxed.global.and.L2::cache_hint.b64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::or_op)
-      asm volatile(
-        "red.relaxed.global.or.L2::cache_hint.b64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::xor_op)
-      asm volatile(
-        "red.relaxed.global.xor.L2::cache_hint.b64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::and_op)
-      asm volatile(
-        "red.release.global.and.L2::cache_hint.b64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::or_op)
-      asm volatile(
-        "red.release.global.or.L2::cache_hint.b64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.xor.L2::cache_hint.b64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.L2::cache_hint has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
-  }
+PTXGEN_DEVICE void red(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::red(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
 
 /// Changes a value in memory atomically, without waiting for a result.
 ///
-///     red.<sem>.<scope>.<op>.L2::cache_hint.<type> [addr], value, policy;
+///     red.<sem>.<scope>.<op>.<type> [addr], value;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max .inc .dec .and .or .xor
 ///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
 ///
-/// Needs sm_80 or later with PTX 7.4.
+/// Needs sm_70 or later with PTX 6.0.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.L2::cache_hint takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "red.L2::cache_hint takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.L2::cache_hint writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "red.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "red.L2::cache_hint with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%3%4%5.L2::cache_hint.u32 [%0], %1, %2;", 3, Sem, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%3%4%5.L2::cache_hint.s32 [%0], %1, %2;", 3, Sem, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.add.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.add.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.add.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.add.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.add.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.add.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.add.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.add.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.add.L2::cache_hint.f32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.add.L2::cache_hint.f32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.add.L2::cache_hint.f32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.add.L2::cache_hint.f32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.add.L2::cache_hint.f32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.add.L2::cache_hint.f32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.add.L2::cache_hint.f32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.add.L2::cache_hint.f32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.add.L2::cache_hint.f64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.add.L2::cache_hint.f64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.add.L2::cache_hint.f64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.add.L2::cache_hint.f64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.add.L2::cache_hint.f64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.add.L2::cache_hint.f64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.add.L2::cache_hint.f64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.add.L2::cache_hint.f64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%3%4%5.L2::cache_hint.u64 [%0], %1, %2;", 3, Sem, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%3%4%5.L2::cache_hint.s64 [%0], %1, %2;", 3, Sem, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%3%4%5.L2::cache_hint.b32 [%0], %1, %2;", 3, Sem, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%3%4%5.L2::cache_hint.b64 [%0], %1, %2;", 3, Sem, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.L2::cache_hint has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
-  }
+PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::red(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.add.<vec>.f32 [addr], value;
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::red(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.global.add.<vec>.f32 [addr], value;
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red(space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::red(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<scope>.add.<vec>.f32 [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red(scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::red(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<scope>.global.add.<vec>.f32 [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::red(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.add.<vec>.f32 [addr], value;
+///       sem: .relaxed .release
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red(sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::red(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.global.add.<vec>.f32 [addr], value;
+///       sem: .relaxed .release
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::red(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.<scope>.add.<vec>.f32 [addr], value;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::red(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// Changes a value in memory atomically, without waiting for a result.
@@ -5315,684 +792,125 @@ template <
 PTXGEN_DEVICE void red_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
   uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.L2::cache_hint takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global, "red.global.L2::cache_hint takes space_global here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
+    "red takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "red.global.L2::cache_hint takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.L2::cache_hint writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "red.global.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "red.global.L2::cache_hint with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "red takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX740("red.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM90_PTX780("red.L2::cache_hint with scope_cluster", Scope == dot_scope::cluster);
   if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%3%4.global%5.L2::cache_hint.u32 [%0], %1, %2;", 3, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%3%4%5%6.L2::cache_hint.u32 [%0], %1, %2;", 3, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".L2::cache_hint.u32 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
+    PTXGEN_FORMS_BCA6F580("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%3%4.global%5.L2::cache_hint.s32 [%0], %1, %2;", 3, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%3%4%5%6.L2::cache_hint.s32 [%0], %1, %2;", 3, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".L2::cache_hint.s32 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
+    PTXGEN_FORMS_26CF9C62("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.global.add.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.global.add.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.global.add.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.global.add.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.global.add.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.global.add.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.global.add.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.global.add.L2::cache_hint.u64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%3%4%5.add.L2::cache_hint.u64 [%0], %1, %2;", 3, Sem, Scope, Space)
+      :
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.L2::cache_hint.u64 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy) : "memory");
+    PTXGEN_FORMS_4248F7D3("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.global.add.L2::cache_hint.f32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.global.add.L2::cache_hint.f32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.global.add.L2::cache_hint.f32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.global.add.L2::cache_hint.f32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.global.add.L2::cache_hint.f32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.global.add.L2::cache_hint.f32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.global.add.L2::cache_hint.f32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.global.add.L2::cache_hint.f32 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value)), "l"(policy)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%3%4%5.add.L2::cache_hint.f32 [%0], %1, %2;", 3, Sem, Scope, Space)
+      :
+      : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.L2::cache_hint.f32 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy) : "memory");
+    PTXGEN_FORMS_4248F7D3("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.global.add.L2::cache_hint.f64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.global.add.L2::cache_hint.f64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.global.add.L2::cache_hint.f64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.global.add.L2::cache_hint.f64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.global.add.L2::cache_hint.f64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.global.add.L2::cache_hint.f64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value)), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.global.add.L2::cache_hint.f64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value)), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.global.add.L2::cache_hint.f64 [%0], %1, %2;"
-        :
-        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value)), "l"(policy)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%3%4%5.add.L2::cache_hint.f64 [%0], %1, %2;", 3, Sem, Scope, Space)
+      :
+      : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.L2::cache_hint.f64 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy) : "memory");
+    PTXGEN_FORMS_4248F7D3("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%3%4.global%5.L2::cache_hint.u64 [%0], %1, %2;", 3, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%3%4%5%6.L2::cache_hint.u64 [%0], %1, %2;", 3, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".L2::cache_hint.u64 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy) : "memory");
+    PTXGEN_FORMS_DCF33069("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%3%4.global%5.L2::cache_hint.s64 [%0], %1, %2;", 3, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%3%4%5%6.L2::cache_hint.s64 [%0], %1, %2;", 3, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".L2::cache_hint.s64 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy) : "memory");
+    PTXGEN_FORMS_DCF33069("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%3%4.global%5.L2::cache_hint.b32 [%0], %1, %2;", 3, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%3%4%5%6.L2::cache_hint.b32 [%0], %1, %2;", 3, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".L2::cache_hint.b32 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
+    PTXGEN_FORMS_140C5F8E("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    asm volatile(
-      PTXGEN_SPLICE("red%3%4.global%5.L2::cache_hint.b64 [%0], %1, %2;", 3, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%3%4%5%6.L2::cache_hint.b64 [%0], %1, %2;", 3, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".L2::cache_hint.b64 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy) : "memory");
+    PTXGEN_FORMS_140C5F8E("red")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "red.global.L2::cache_hint has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.add.L2::cache_hint.<vec>.f32 [addr], value, policy;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_L2_cache_hint(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  static_assert(Op == dot_op::add, "red.add.L2::cache_hint.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.add.L2::cache_hint.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.L2::cache_hint.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.add.L2::cache_hint.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    asm volatile(
-      "red.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-      :
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    asm volatile(
-      "red.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-      :
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.L2::cache_hint.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.global.add.L2::cache_hint.<vec>.f32 [addr], value, policy;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  static_assert(Space == dot_space::global, "red.global.add.L2::cache_hint.f32 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.L2::cache_hint.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.global.add.L2::cache_hint.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.L2::cache_hint.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.add.L2::cache_hint.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    asm volatile(
-      "red.global.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-      :
-      : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    asm volatile(
-      "red.global.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-      :
-      : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.add.L2::cache_hint.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.add.L2::cache_hint.<vec>.f32 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  static_assert(Op == dot_op::add, "red.add.L2::cache_hint.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.add.L2::cache_hint.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.L2::cache_hint.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.add.L2::cache_hint.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.L2::cache_hint.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.global.add.L2::cache_hint.<vec>.f32 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  static_assert(Space == dot_space::global, "red.global.add.L2::cache_hint.f32 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.L2::cache_hint.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.global.add.L2::cache_hint.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.L2::cache_hint.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.add.L2::cache_hint.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.global.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.global.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.global.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.global.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.global.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.global.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.global.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.global.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.add.L2::cache_hint.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.add.L2::cache_hint.<vec>.f32 [addr], value, policy;
-///       sem: .relaxed .release
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.L2::cache_hint.f32 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "red.add.L2::cache_hint.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.add.L2::cache_hint.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.L2::cache_hint.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.add.L2::cache_hint.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.L2::cache_hint.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.global.add.L2::cache_hint.<vec>.f32 [addr], value, policy;
-///       sem: .relaxed .release
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.add.L2::cache_hint.f32 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global, "red.global.add.L2::cache_hint.f32 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.L2::cache_hint.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.global.add.L2::cache_hint.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.L2::cache_hint.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.add.L2::cache_hint.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.global.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.global.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.add.L2::cache_hint.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<scope>.add.L2::cache_hint.<vec>.f32 [addr], value, policy;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.L2::cache_hint.f32 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "red.add.L2::cache_hint.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.add.L2::cache_hint.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.L2::cache_hint.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.add.L2::cache_hint.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.L2::cache_hint.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
   }
 }
 
@@ -6013,512 +931,300 @@ template <
 PTXGEN_DEVICE void red_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
   uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.add.L2::cache_hint.f32 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global, "red.global.add.L2::cache_hint.f32 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.L2::cache_hint.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.global.add.L2::cache_hint.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.L2::cache_hint.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.add.L2::cache_hint.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
+    "red takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
+  static_assert(Op == dot_op::add, "red takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("red.add.L2::cache_hint.f32", true);
   if constexpr (ValueCount == 2) {
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.global.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.global.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.global.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.global.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.global.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.global.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.global.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.global.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%4%5%6.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space)
+      :
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy) : "memory");
+    PTXGEN_FORMS_4248F7D3("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (ValueCount == 4) {
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.global.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.global.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.global.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.global.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.global.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.global.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.global.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.global.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%6%7%8.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Space)
+      :
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;" : : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy) : "memory");
+    PTXGEN_FORMS_4248F7D3("red")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "red.global.add.L2::cache_hint.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
   }
 }
 
-/// Adds to a floating-point value atomically, keeping subnormals.
+/// Changes a value in memory atomically, without waiting for a result.
 ///
-///     red.add.noftz.f16 [addr], value;
+///     red.<op>.L2::cache_hint.<type> [addr], value, policy;
+///       op: .add .min .max .inc .dec .and .or .xor
+///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
 ///
-/// Needs sm_70 or later with PTX 6.3.
+/// Needs sm_80 or later with PTX 7.4.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_f16(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(Op == dot_op::add, "red.add.noftz.f16 takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "red.add.noftz.f16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "red.add.noftz.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "red.add.noftz.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
-  asm volatile(
-    "red.add.noftz.f16 [%0], %1;"
-    :
-    : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-    : "memory");
+PTXGEN_DEVICE void red_L2_cache_hint(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  return ::ptxgen::red_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
-/// Adds to a floating-point value atomically, keeping subnormals.
+/// Changes a value in memory atomically, without waiting for a result.
 ///
-///     red.<space>.add.noftz.f16 [addr], value;
-///       space: .global .shared .shared::cluster
+///     red.global.<op>.L2::cache_hint.<type> [addr], value, policy;
+///       op: .add .min .max .inc .dec .and .or .xor
+///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
 ///
-/// Needs sm_70 or later with PTX 6.3.
+/// Needs sm_80 or later with PTX 7.4.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_f16(space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "red.add.noftz.f16 takes space_global, space_cluster or space_shared here");
-  static_assert(Op == dot_op::add, "red.add.noftz.f16 takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "red.add.noftz.f16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "red.add.noftz.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "red.add.noftz.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
-  static_assert(Host || !(Space == dot_space::cluster) || (PTXGEN_SM >= 90),
-    "red.add.noftz.f16 with space_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "red.global.add.noftz.f16 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "red.shared.add.noftz.f16 [%0], %1;"
-      :
-      : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  } else if constexpr (Space == dot_space::cluster) {
-    asm volatile(
-      "red.shared::cluster.add.noftz.f16 [%0], %1;"
-      :
-      : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.noftz.f16 has no form with these modifiers and operand types; see `ptxgen show red`");
-  }
+PTXGEN_DEVICE void red_L2_cache_hint(
+  space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  return ::ptxgen::red_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
 }
 
-/// Adds to a floating-point value atomically, keeping subnormals.
+/// Changes a value in memory atomically, without waiting for a result.
 ///
-///     red.<scope>.add.noftz.f16 [addr], value;
+///     red.<scope>.<op>.L2::cache_hint.<type> [addr], value, policy;
 ///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max .inc .dec .and .or .xor
+///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
 ///
-/// Needs sm_70 or later with PTX 6.3.
+/// Needs sm_80 or later with PTX 7.4.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(Op == dot_op::add, "red.add.noftz.f16 takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "red.add.noftz.f16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "red.add.noftz.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "red.add.noftz.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "red.add.noftz.f16 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Scope == dot_scope::cta)
-    asm volatile(
-      "red.cta.add.noftz.f16 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  else if constexpr (Scope == dot_scope::cluster)
-    asm volatile(
-      "red.cluster.add.noftz.f16 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  else if constexpr (Scope == dot_scope::gpu)
-    asm volatile(
-      "red.gpu.add.noftz.f16 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  else
-    asm volatile(
-      "red.sys.add.noftz.f16 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
+PTXGEN_DEVICE void red_L2_cache_hint(
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  return ::ptxgen::red_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
-/// Adds to a floating-point value atomically, keeping subnormals.
+/// Changes a value in memory atomically, without waiting for a result.
 ///
-///     red.<scope>.<space>.add.noftz.f16 [addr], value;
+///     red.<scope>.global.<op>.L2::cache_hint.<type> [addr], value, policy;
 ///       scope: .cta .cluster .gpu .sys
-///       space: .global .shared .shared::cluster
+///       op: .add .min .max .inc .dec .and .or .xor
+///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
 ///
-/// Needs sm_70 or later with PTX 6.3.
+/// Needs sm_80 or later with PTX 7.4.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_f16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "red.add.noftz.f16 takes space_global, space_cluster or space_shared here");
-  static_assert(Op == dot_op::add, "red.add.noftz.f16 takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "red.add.noftz.f16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "red.add.noftz.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "red.add.noftz.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::global) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red.add.noftz.f16 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.global.add.noftz.f16 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.global.add.noftz.f16 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.global.add.noftz.f16 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.global.add.noftz.f16 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red.add.noftz.f16 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.shared.add.noftz.f16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.shared.add.noftz.f16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.shared.add.noftz.f16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.shared.add.noftz.f16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-  } else if constexpr (Space == dot_space::cluster) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "red.add.noftz.f16 with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.shared::cluster.add.noftz.f16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.shared::cluster.add.noftz.f16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.shared::cluster.add.noftz.f16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.shared::cluster.add.noftz.f16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.noftz.f16 has no form with these modifiers and operand types; see `ptxgen show red`");
-  }
+PTXGEN_DEVICE void red_L2_cache_hint(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  return ::ptxgen::red_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
 }
 
-/// Adds to a floating-point value atomically, keeping subnormals.
+/// Changes a value in memory atomically, without waiting for a result.
 ///
-///     red.<sem>.add.noftz.f16 [addr], value;
+///     red.<sem>.<op>.L2::cache_hint.<type> [addr], value, policy;
 ///       sem: .relaxed .release
+///       op: .add .min .max .inc .dec .and .or .xor
+///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
 ///
-/// Needs sm_70 or later with PTX 6.3.
+/// Needs sm_80 or later with PTX 7.4.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.f16 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "red.add.noftz.f16 takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "red.add.noftz.f16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "red.add.noftz.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "red.add.noftz.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::relaxed)
-    asm volatile(
-      "red.relaxed.add.noftz.f16 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  else
-    asm volatile(
-      "red.release.add.noftz.f16 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
+PTXGEN_DEVICE void red_L2_cache_hint(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  return ::ptxgen::red_L2_cache_hint(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
-/// Adds to a floating-point value atomically, keeping subnormals.
+/// Changes a value in memory atomically, without waiting for a result.
 ///
-///     red.<sem>.<space>.add.noftz.f16 [addr], value;
+///     red.<sem>.global.<op>.L2::cache_hint.<type> [addr], value, policy;
 ///       sem: .relaxed .release
-///       space: .global .shared .shared::cluster
+///       op: .add .min .max .inc .dec .and .or .xor
+///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
 ///
-/// Needs sm_70 or later with PTX 6.3.
+/// Needs sm_80 or later with PTX 7.4.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.f16 takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "red.add.noftz.f16 takes space_global, space_cluster or space_shared here");
-  static_assert(Op == dot_op::add, "red.add.noftz.f16 takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "red.add.noftz.f16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "red.add.noftz.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "red.add.noftz.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
-  static_assert(Host || !(Space == dot_space::cluster) || (PTXGEN_SM >= 90),
-    "red.add.noftz.f16 with space_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::global) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.global.add.noftz.f16 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.add.noftz.f16 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.shared.add.noftz.f16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.shared.add.noftz.f16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-  } else if constexpr (Space == dot_space::cluster) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.shared::cluster.add.noftz.f16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.shared::cluster.add.noftz.f16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.noftz.f16 has no form with these modifiers and operand types; see `ptxgen show red`");
-  }
+PTXGEN_DEVICE void red_L2_cache_hint(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  return ::ptxgen::red_L2_cache_hint(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
 }
 
-/// Adds to a floating-point value atomically, keeping subnormals.
+/// Changes a value in memory atomically, without waiting for a result.
 ///
-///     red.<sem>.<scope>.add.noftz.f16 [addr], value;
+///     red.<sem>.<scope>.<op>.L2::cache_hint.<type> [addr], value, policy;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max .inc .dec .and .or .xor
+///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
 ///
-/// Needs sm_70 or later with PTX 6.3.
+/// Needs sm_80 or later with PTX 7.4.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.f16 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "red.add.noftz.f16 takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "red.add.noftz.f16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "red.add.noftz.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "red.add.noftz.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "red.add.noftz.f16 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "red.relaxed.cta.add.noftz.f16 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-    asm volatile(
-      "red.relaxed.cluster.add.noftz.f16 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-    asm volatile(
-      "red.relaxed.gpu.add.noftz.f16 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-    asm volatile(
-      "red.relaxed.sys.add.noftz.f16 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-    asm volatile(
-      "red.release.cta.add.noftz.f16 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-    asm volatile(
-      "red.release.cluster.add.noftz.f16 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-    asm volatile(
-      "red.release.gpu.add.noftz.f16 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  else
-    asm volatile(
-      "red.release.sys.add.noftz.f16 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
+PTXGEN_DEVICE void red_L2_cache_hint(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  return ::ptxgen::red_L2_cache_hint(
+    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.add.L2::cache_hint.<vec>.f32 [addr], value, policy;
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_L2_cache_hint(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.global.add.L2::cache_hint.<vec>.f32 [addr], value, policy;
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_L2_cache_hint(
+  space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<scope>.add.L2::cache_hint.<vec>.f32 [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_L2_cache_hint(
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<scope>.global.add.L2::cache_hint.<vec>.f32 [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_L2_cache_hint(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.add.L2::cache_hint.<vec>.f32 [addr], value, policy;
+///       sem: .relaxed .release
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_L2_cache_hint(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_L2_cache_hint(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.global.add.L2::cache_hint.<vec>.f32 [addr], value, policy;
+///       sem: .relaxed .release
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_L2_cache_hint(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_L2_cache_hint(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.<scope>.add.L2::cache_hint.<vec>.f32 [addr], value, policy;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_L2_cache_hint(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_L2_cache_hint(
+    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
@@ -6536,838 +1242,55 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void red_noftz_f16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.f16 takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "red.add.noftz.f16 takes space_global, space_cluster or space_shared here");
-  static_assert(Op == dot_op::add, "red.add.noftz.f16 takes op_add here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
+    "red takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
+    "red takes space_global, space_cluster or space_shared here");
+  static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "red.add.noftz.f16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "red.add.noftz.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "red.add.noftz.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::global) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red.add.noftz.f16 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.global.add.noftz.f16 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.global.add.noftz.f16 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.global.add.noftz.f16 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.global.add.noftz.f16 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.global.add.noftz.f16 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.global.add.noftz.f16 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.global.add.noftz.f16 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.global.add.noftz.f16 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
+    "red: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM70_PTX630("red.add.noftz.f16", true);
+  if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+    PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.f16 with scope_cluster", Scope == dot_scope::cluster);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3%4.add.noftz.f16 [%0], %1;", 2, Sem, Scope, Space)
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.noftz.f16 [%0], %1;" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
+    PTXGEN_FORMS_4248F7D3("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (Space == dot_space::shared) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red.add.noftz.f16 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.shared.add.noftz.f16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.shared.add.noftz.f16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.shared.add.noftz.f16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.shared.add.noftz.f16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.shared.add.noftz.f16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.shared.add.noftz.f16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.shared.add.noftz.f16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.shared.add.noftz.f16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
+    PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.f16 with scope_cluster", Scope == dot_scope::cluster);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.noftz.f16 [%0], %1;", 2, Sem, Scope)
+      :
+      : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared.add.noftz.f16 [%0], %1;" : : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
+    PTXGEN_FORMS_51D6EA42("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (Space == dot_space::cluster) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "red.add.noftz.f16 with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.shared::cluster.add.noftz.f16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.shared::cluster.add.noftz.f16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.shared::cluster.add.noftz.f16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.shared::cluster.add.noftz.f16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.shared::cluster.add.noftz.f16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.shared::cluster.add.noftz.f16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.shared::cluster.add.noftz.f16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.shared::cluster.add.noftz.f16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
+    PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.f16 with these arguments", true);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.noftz.f16 [%0], %1;", 2, Sem, Scope)
+      :
+      : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared::cluster.add.noftz.f16 [%0], %1;" : : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
+    PTXGEN_FORMS_51D6EA42("red")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "red.add.noftz.f16 has no form with these modifiers and operand types; see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<op>.noftz.<vec>.f16 [addr], value;
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_f16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.noftz.f16 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "red.noftz.f16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "red.noftz.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.noftz.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.add.noftz.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.min.noftz.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "red.max.noftz.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.add.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.min.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "red.max.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.add.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.min.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else
-      asm volatile(
-        "red.max.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.noftz.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.global.<op>.noftz.<vec>.f16 [addr], value;
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_f16(space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(Space == dot_space::global, "red.global.noftz.f16 takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.global.noftz.f16 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "red.global.noftz.f16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.noftz.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.noftz.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.global.add.noftz.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.global.min.noftz.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "red.global.max.noftz.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.global.add.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.global.min.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "red.global.max.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.global.add.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.global.min.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else
-      asm volatile(
-        "red.global.max.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.noftz.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.<op>.noftz.<vec>.f16 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.noftz.f16 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "red.noftz.f16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "red.noftz.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.noftz.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%3%4.noftz.v2.f16 [%0], {%1, %2};", 3, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%5%6.noftz.v4.f16 [%0], {%1, %2, %3, %4};", 5, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%9%10.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.noftz.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.global.<op>.noftz.<vec>.f16 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_f16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(Space == dot_space::global, "red.global.noftz.f16 takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.global.noftz.f16 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "red.global.noftz.f16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.noftz.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.noftz.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%3.global%4.noftz.v2.f16 [%0], {%1, %2};", 3, Scope, Op)
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%5.global%6.noftz.v4.f16 [%0], {%1, %2, %3, %4};", 5, Scope, Op)
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%9.global%10.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Scope, Op)
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.noftz.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<op>.noftz.<vec>.f16 [addr], value;
-///       sem: .relaxed .release
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.noftz.f16 takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.noftz.f16 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "red.noftz.f16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "red.noftz.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.noftz.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.add.noftz.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.min.noftz.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.max.noftz.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.add.noftz.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.min.noftz.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "red.release.max.noftz.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.add.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.min.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.max.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.add.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.min.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "red.release.max.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.add.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.min.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.max.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.add.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.min.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else
-      asm volatile(
-        "red.release.max.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.noftz.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.global.<op>.noftz.<vec>.f16 [addr], value;
-///       sem: .relaxed .release
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_f16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.noftz.f16 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global, "red.global.noftz.f16 takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.global.noftz.f16 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "red.global.noftz.f16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.noftz.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.noftz.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.global.add.noftz.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.global.min.noftz.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.global.max.noftz.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.global.add.noftz.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.global.min.noftz.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.max.noftz.v2.f16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.global.add.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.global.min.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.global.max.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.global.add.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.global.min.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.max.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.global.add.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.global.min.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.global.max.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.global.add.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.global.min.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.max.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.noftz.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<scope>.<op>.noftz.<vec>.f16 [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_f16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.noftz.f16 takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.noftz.f16 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "red.noftz.f16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "red.noftz.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.noftz.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%3%4%5.noftz.v2.f16 [%0], {%1, %2};", 3, Sem, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%5%6%7.noftz.v4.f16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%9%10%11.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.noftz.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types; see `ptxgen show red`");
   }
 }
 
@@ -7387,451 +1310,288 @@ template <
   class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void red_noftz_f16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.noftz.f16 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global, "red.global.noftz.f16 takes space_global here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
+    "red takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.global.noftz.f16 takes op_add, op_max or op_min here");
+    "red takes op_add, op_max or op_min here");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "red.global.noftz.f16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.noftz.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.noftz.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+    "red: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("red.noftz.f16", true);
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%3%4.global%5.noftz.v2.f16 [%0], {%1, %2};", 3, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%3%4%5%6.noftz.v2.f16 [%0], {%1, %2};", 3, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v2.f16 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_26CF9C62("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%5%6.global%7.noftz.v4.f16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%5%6%7%8.noftz.v4.f16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v4.f16 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_26CF9C62("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (ValueCount == 8) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%9%10.global%11.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%9%10%11%12.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]) : "memory");
+    PTXGEN_FORMS_26CF9C62("red")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "red.global.noftz.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
   }
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.add.noftz.f16x2 [addr], value;
+///     red.add.noftz.f16 [addr], value;
 ///
-/// Needs sm_60 or later with PTX 6.2.
+/// Needs sm_70 or later with PTX 6.3.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_f16x2(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(Op == dot_op::add, "red.add.noftz.f16x2 takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.f16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620),
-    "red.add.noftz.f16x2 needs sm_60 or later with PTX 6.2" PTXGEN_BUILDING);
-  asm volatile(
-    "red.add.noftz.f16x2 [%0], %1;"
-    :
-    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-    : "memory");
+PTXGEN_DEVICE void red_noftz_f16(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::red_noftz_f16(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<space>.add.noftz.f16x2 [addr], value;
+///     red.<space>.add.noftz.f16 [addr], value;
 ///       space: .global .shared .shared::cluster
 ///
-/// Needs sm_60 or later with PTX 6.2.
+/// Needs sm_70 or later with PTX 6.3.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_f16x2(space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "red.add.noftz.f16x2 takes space_global, space_cluster or space_shared here");
-  static_assert(Op == dot_op::add, "red.add.noftz.f16x2 takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.f16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620),
-    "red.add.noftz.f16x2 needs sm_60 or later with PTX 6.2" PTXGEN_BUILDING);
-  static_assert(Host || !(Space == dot_space::cluster) || (PTXGEN_SM >= 90),
-    "red.add.noftz.f16x2 with space_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "red.global.add.noftz.f16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "red.shared.add.noftz.f16x2 [%0], %1;"
-      :
-      : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  } else if constexpr (Space == dot_space::cluster) {
-    asm volatile(
-      "red.shared::cluster.add.noftz.f16x2 [%0], %1;"
-      :
-      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.noftz.f16x2 has no form with these modifiers and operand types; see `ptxgen show red`");
-  }
+PTXGEN_DEVICE void red_noftz_f16(space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::red_noftz_f16(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<scope>.add.noftz.f16x2 [addr], value;
+///     red.<scope>.add.noftz.f16 [addr], value;
 ///       scope: .cta .cluster .gpu .sys
 ///
-/// Needs sm_60 or later with PTX 6.2.
+/// Needs sm_70 or later with PTX 6.3.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_f16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(Op == dot_op::add, "red.add.noftz.f16x2 takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.f16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620),
-    "red.add.noftz.f16x2 needs sm_60 or later with PTX 6.2" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "red.add.noftz.f16x2 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Scope == dot_scope::cta)
-    asm volatile(
-      "red.cta.add.noftz.f16x2 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Scope == dot_scope::cluster)
-    asm volatile(
-      "red.cluster.add.noftz.f16x2 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Scope == dot_scope::gpu)
-    asm volatile(
-      "red.gpu.add.noftz.f16x2 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else
-    asm volatile(
-      "red.sys.add.noftz.f16x2 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
+PTXGEN_DEVICE void red_noftz_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::red_noftz_f16(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<scope>.<space>.add.noftz.f16x2 [addr], value;
+///     red.<scope>.<space>.add.noftz.f16 [addr], value;
 ///       scope: .cta .cluster .gpu .sys
 ///       space: .global .shared .shared::cluster
 ///
-/// Needs sm_60 or later with PTX 6.2.
+/// Needs sm_70 or later with PTX 6.3.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_f16x2(
+PTXGEN_DEVICE void red_noftz_f16(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "red.add.noftz.f16x2 takes space_global, space_cluster or space_shared here");
-  static_assert(Op == dot_op::add, "red.add.noftz.f16x2 takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.f16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620),
-    "red.add.noftz.f16x2 needs sm_60 or later with PTX 6.2" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::global) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red.add.noftz.f16x2 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.global.add.noftz.f16x2 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.global.add.noftz.f16x2 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.global.add.noftz.f16x2 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.global.add.noftz.f16x2 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red.add.noftz.f16x2 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.shared.add.noftz.f16x2 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.shared.add.noftz.f16x2 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.shared.add.noftz.f16x2 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.shared.add.noftz.f16x2 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (Space == dot_space::cluster) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "red.add.noftz.f16x2 with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.shared::cluster.add.noftz.f16x2 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.shared::cluster.add.noftz.f16x2 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.shared::cluster.add.noftz.f16x2 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.shared::cluster.add.noftz.f16x2 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.noftz.f16x2 has no form with these modifiers and operand types; see `ptxgen show red`");
-  }
+  return ::ptxgen::red_noftz_f16(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.add.noftz.f16x2 [addr], value;
+///     red.<sem>.add.noftz.f16 [addr], value;
 ///       sem: .relaxed .release
 ///
-/// Needs sm_70 or later with PTX 6.2.
+/// Needs sm_70 or later with PTX 6.3.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.f16x2 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "red.add.noftz.f16x2 takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.f16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620),
-    "red.add.noftz.f16x2 needs sm_70 or later with PTX 6.2" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::relaxed)
-    asm volatile(
-      "red.relaxed.add.noftz.f16x2 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else
-    asm volatile(
-      "red.release.add.noftz.f16x2 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
+PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::red_noftz_f16(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.<space>.add.noftz.f16x2 [addr], value;
+///     red.<sem>.<space>.add.noftz.f16 [addr], value;
 ///       sem: .relaxed .release
 ///       space: .global .shared .shared::cluster
 ///
-/// Needs sm_70 or later with PTX 6.2.
+/// Needs sm_70 or later with PTX 6.3.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_f16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.f16x2 takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "red.add.noftz.f16x2 takes space_global, space_cluster or space_shared here");
-  static_assert(Op == dot_op::add, "red.add.noftz.f16x2 takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.f16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620),
-    "red.add.noftz.f16x2 needs sm_70 or later with PTX 6.2" PTXGEN_BUILDING);
-  static_assert(Host || !(Space == dot_space::cluster) || (PTXGEN_SM >= 90),
-    "red.add.noftz.f16x2 with space_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::global) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.global.add.noftz.f16x2 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.add.noftz.f16x2 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.shared.add.noftz.f16x2 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.shared.add.noftz.f16x2 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (Space == dot_space::cluster) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.shared::cluster.add.noftz.f16x2 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.shared::cluster.add.noftz.f16x2 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.noftz.f16x2 has no form with these modifiers and operand types; see `ptxgen show red`");
-  }
+PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::red_noftz_f16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.<scope>.add.noftz.f16x2 [addr], value;
+///     red.<sem>.<scope>.add.noftz.f16 [addr], value;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///
-/// Needs sm_70 or later with PTX 6.2.
+/// Needs sm_70 or later with PTX 6.3.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_f16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.f16x2 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "red.add.noftz.f16x2 takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.f16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620),
-    "red.add.noftz.f16x2 needs sm_70 or later with PTX 6.2" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "red.add.noftz.f16x2 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "red.relaxed.cta.add.noftz.f16x2 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-    asm volatile(
-      "red.relaxed.cluster.add.noftz.f16x2 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-    asm volatile(
-      "red.relaxed.gpu.add.noftz.f16x2 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-    asm volatile(
-      "red.relaxed.sys.add.noftz.f16x2 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-    asm volatile(
-      "red.release.cta.add.noftz.f16x2 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-    asm volatile(
-      "red.release.cluster.add.noftz.f16x2 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-    asm volatile(
-      "red.release.gpu.add.noftz.f16x2 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else
-    asm volatile(
-      "red.release.sys.add.noftz.f16x2 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
+PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::red_noftz_f16(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<op>.noftz.<vec>.f16 [addr], value;
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_f16(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.global.<op>.noftz.<vec>.f16 [addr], value;
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16(space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_f16(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<scope>.<op>.noftz.<vec>.f16 [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_f16(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<scope>.global.<op>.noftz.<vec>.f16 [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_f16(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.<op>.noftz.<vec>.f16 [addr], value;
+///       sem: .relaxed .release
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_f16(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.global.<op>.noftz.<vec>.f16 [addr], value;
+///       sem: .relaxed .release
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_f16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.<scope>.<op>.noftz.<vec>.f16 [addr], value;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_f16(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
@@ -7849,657 +1609,56 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void red_noftz_f16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.f16x2 takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "red.add.noftz.f16x2 takes space_global, space_cluster or space_shared here");
-  static_assert(Op == dot_op::add, "red.add.noftz.f16x2 takes op_add here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
+    "red takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
+    "red takes space_global, space_cluster or space_shared here");
+  static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.f16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620),
-    "red.add.noftz.f16x2 needs sm_70 or later with PTX 6.2" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::global) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red.add.noftz.f16x2 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.global.add.noftz.f16x2 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.global.add.noftz.f16x2 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.global.add.noftz.f16x2 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.global.add.noftz.f16x2 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.global.add.noftz.f16x2 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.global.add.noftz.f16x2 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.global.add.noftz.f16x2 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.global.add.noftz.f16x2 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
+    "red: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM60_PTX620("red.add.noftz.f16x2", true);
+  PTXGEN_NEEDS_SM70_PTX620("red.add.noftz.f16x2 with sem_relaxed or sem_release", Sem != dot_sem::none);
+  if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+    PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.f16x2 with scope_cluster", Scope == dot_scope::cluster);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3%4.add.noftz.f16x2 [%0], %1;", 2, Sem, Scope, Space)
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.noftz.f16x2 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_4248F7D3("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (Space == dot_space::shared) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "red.add.noftz.f16x2 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.shared.add.noftz.f16x2 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.shared.add.noftz.f16x2 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.shared.add.noftz.f16x2 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.shared.add.noftz.f16x2 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.shared.add.noftz.f16x2 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.shared.add.noftz.f16x2 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.shared.add.noftz.f16x2 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.shared.add.noftz.f16x2 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
+    PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.f16x2 with scope_cluster", Scope == dot_scope::cluster);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.noftz.f16x2 [%0], %1;", 2, Sem, Scope)
+      :
+      : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared.add.noftz.f16x2 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_51D6EA42("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (Space == dot_space::cluster) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "red.add.noftz.f16x2 with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.shared::cluster.add.noftz.f16x2 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.shared::cluster.add.noftz.f16x2 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.shared::cluster.add.noftz.f16x2 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.shared::cluster.add.noftz.f16x2 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.shared::cluster.add.noftz.f16x2 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.shared::cluster.add.noftz.f16x2 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.shared::cluster.add.noftz.f16x2 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.shared::cluster.add.noftz.f16x2 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.noftz.f16x2 has no form with these modifiers and operand types; see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<op>.noftz.<vec>.f16x2 [addr], value;
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_f16x2(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.noftz.f16x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "red.noftz.f16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "red.noftz.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.noftz.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.add.noftz.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.min.noftz.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "red.max.noftz.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.min.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "red.max.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.noftz.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.global.<op>.noftz.<vec>.f16x2 [addr], value;
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_f16x2(space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(Space == dot_space::global, "red.global.noftz.f16x2 takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.global.noftz.f16x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "red.global.noftz.f16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.noftz.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.noftz.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.global.add.noftz.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.global.min.noftz.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "red.global.max.noftz.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.global.add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.global.min.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "red.global.max.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.noftz.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.<op>.noftz.<vec>.f16x2 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_f16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.noftz.f16x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "red.noftz.f16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "red.noftz.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.noftz.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%3%4.noftz.v2.f16x2 [%0], {%1, %2};", 3, Scope, Op)
+    PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.f16x2 with these arguments", true);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.noftz.f16x2 [%0], %1;", 2, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%5%6.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};", 5, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
-      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared::cluster.add.noftz.f16x2 [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_51D6EA42("red")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "red.noftz.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.global.<op>.noftz.<vec>.f16x2 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_f16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(Space == dot_space::global, "red.global.noftz.f16x2 takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.global.noftz.f16x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "red.global.noftz.f16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.noftz.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.noftz.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%3.global%4.noftz.v2.f16x2 [%0], {%1, %2};", 3, Scope, Op)
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%5.global%6.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};", 5, Scope, Op)
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.noftz.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<op>.noftz.<vec>.f16x2 [addr], value;
-///       sem: .relaxed .release
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.noftz.f16x2 takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.noftz.f16x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "red.noftz.f16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "red.noftz.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.noftz.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.add.noftz.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.min.noftz.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.max.noftz.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.add.noftz.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.min.noftz.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "red.release.max.noftz.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.min.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.max.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.min.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "red.release.max.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.noftz.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.global.<op>.noftz.<vec>.f16x2 [addr], value;
-///       sem: .relaxed .release
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_f16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.noftz.f16x2 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global, "red.global.noftz.f16x2 takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.global.noftz.f16x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "red.global.noftz.f16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.noftz.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.noftz.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.global.add.noftz.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.global.min.noftz.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.global.max.noftz.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.global.add.noftz.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.global.min.noftz.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.max.noftz.v2.f16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.global.add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.global.min.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.global.max.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.global.add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.global.min.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.max.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.noftz.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<scope>.<op>.noftz.<vec>.f16x2 [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_f16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.noftz.f16x2 takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.noftz.f16x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "red.noftz.f16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "red.noftz.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.noftz.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%3%4%5.noftz.v2.f16x2 [%0], {%1, %2};", 3, Sem, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%5%6%7.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.noftz.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types; see `ptxgen show red`");
   }
 }
 
@@ -8519,427 +1678,282 @@ template <
   class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void red_noftz_f16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.noftz.f16x2 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global, "red.global.noftz.f16x2 takes space_global here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
+    "red takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.global.noftz.f16x2 takes op_add, op_max or op_min here");
+    "red takes op_add, op_max or op_min here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "red.global.noftz.f16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.noftz.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.noftz.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+    "red: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("red.noftz.f16x2", true);
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%3%4.global%5.noftz.v2.f16x2 [%0], {%1, %2};", 3, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%3%4%5%6.noftz.v2.f16x2 [%0], {%1, %2};", 3, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v2.f16x2 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_26CF9C62("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%5%6.global%7.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%5%6%7%8.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
+        "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v4.f16x2 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_26CF9C62("red")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "red.global.noftz.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
   }
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.add.noftz.bf16 [addr], value;
+///     red.add.noftz.f16x2 [addr], value;
 ///
-/// Needs sm_90 or later with PTX 7.8.
+/// Needs sm_60 or later with PTX 6.2.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_bf16(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(Op == dot_op::add, "red.add.noftz.bf16 takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "red.add.noftz.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "red.add.noftz.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "red.add.noftz.bf16 [%0], %1;"
-    :
-    : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-    : "memory");
+PTXGEN_DEVICE void red_noftz_f16x2(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::red_noftz_f16x2(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<space>.add.noftz.bf16 [addr], value;
+///     red.<space>.add.noftz.f16x2 [addr], value;
 ///       space: .global .shared .shared::cluster
 ///
-/// Needs sm_90 or later with PTX 7.8.
+/// Needs sm_60 or later with PTX 6.2.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_bf16(space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "red.add.noftz.bf16 takes space_global, space_cluster or space_shared here");
-  static_assert(Op == dot_op::add, "red.add.noftz.bf16 takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "red.add.noftz.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "red.add.noftz.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "red.global.add.noftz.bf16 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "red.shared.add.noftz.bf16 [%0], %1;"
-      :
-      : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  } else if constexpr (Space == dot_space::cluster) {
-    asm volatile(
-      "red.shared::cluster.add.noftz.bf16 [%0], %1;"
-      :
-      : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.noftz.bf16 has no form with these modifiers and operand types; see `ptxgen show red`");
-  }
+PTXGEN_DEVICE void red_noftz_f16x2(space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::red_noftz_f16x2(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<scope>.add.noftz.bf16 [addr], value;
+///     red.<scope>.add.noftz.f16x2 [addr], value;
 ///       scope: .cta .cluster .gpu .sys
 ///
-/// Needs sm_90 or later with PTX 7.8.
+/// Needs sm_60 or later with PTX 6.2.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_bf16(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(Op == dot_op::add, "red.add.noftz.bf16 takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "red.add.noftz.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "red.add.noftz.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Scope == dot_scope::cta)
-    asm volatile(
-      "red.cta.add.noftz.bf16 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  else if constexpr (Scope == dot_scope::cluster)
-    asm volatile(
-      "red.cluster.add.noftz.bf16 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  else if constexpr (Scope == dot_scope::gpu)
-    asm volatile(
-      "red.gpu.add.noftz.bf16 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  else
-    asm volatile(
-      "red.sys.add.noftz.bf16 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
+PTXGEN_DEVICE void red_noftz_f16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::red_noftz_f16x2(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<scope>.<space>.add.noftz.bf16 [addr], value;
+///     red.<scope>.<space>.add.noftz.f16x2 [addr], value;
 ///       scope: .cta .cluster .gpu .sys
 ///       space: .global .shared .shared::cluster
 ///
-/// Needs sm_90 or later with PTX 7.8.
+/// Needs sm_60 or later with PTX 6.2.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_bf16(
+PTXGEN_DEVICE void red_noftz_f16x2(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "red.add.noftz.bf16 takes space_global, space_cluster or space_shared here");
-  static_assert(Op == dot_op::add, "red.add.noftz.bf16 takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "red.add.noftz.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "red.add.noftz.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::global) {
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.global.add.noftz.bf16 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.global.add.noftz.bf16 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.global.add.noftz.bf16 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.global.add.noftz.bf16 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.shared.add.noftz.bf16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.shared.add.noftz.bf16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.shared.add.noftz.bf16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.shared.add.noftz.bf16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-  } else if constexpr (Space == dot_space::cluster) {
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.shared::cluster.add.noftz.bf16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.shared::cluster.add.noftz.bf16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.shared::cluster.add.noftz.bf16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.shared::cluster.add.noftz.bf16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.noftz.bf16 has no form with these modifiers and operand types; see `ptxgen show red`");
-  }
+  return ::ptxgen::red_noftz_f16x2(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.add.noftz.bf16 [addr], value;
+///     red.<sem>.add.noftz.f16x2 [addr], value;
 ///       sem: .relaxed .release
 ///
-/// Needs sm_90 or later with PTX 7.8.
+/// Needs sm_70 or later with PTX 6.2.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_bf16(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.bf16 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "red.add.noftz.bf16 takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "red.add.noftz.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "red.add.noftz.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::relaxed)
-    asm volatile(
-      "red.relaxed.add.noftz.bf16 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  else
-    asm volatile(
-      "red.release.add.noftz.bf16 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
+PTXGEN_DEVICE void red_noftz_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::red_noftz_f16x2(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.<space>.add.noftz.bf16 [addr], value;
+///     red.<sem>.<space>.add.noftz.f16x2 [addr], value;
 ///       sem: .relaxed .release
 ///       space: .global .shared .shared::cluster
 ///
-/// Needs sm_90 or later with PTX 7.8.
+/// Needs sm_70 or later with PTX 6.2.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_bf16(
+PTXGEN_DEVICE void red_noftz_f16x2(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.bf16 takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "red.add.noftz.bf16 takes space_global, space_cluster or space_shared here");
-  static_assert(Op == dot_op::add, "red.add.noftz.bf16 takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "red.add.noftz.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "red.add.noftz.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::global) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.global.add.noftz.bf16 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.add.noftz.bf16 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.shared.add.noftz.bf16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.shared.add.noftz.bf16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-  } else if constexpr (Space == dot_space::cluster) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.shared::cluster.add.noftz.bf16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.shared::cluster.add.noftz.bf16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.noftz.bf16 has no form with these modifiers and operand types; see `ptxgen show red`");
-  }
+  return ::ptxgen::red_noftz_f16x2(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.<scope>.add.noftz.bf16 [addr], value;
+///     red.<sem>.<scope>.add.noftz.f16x2 [addr], value;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///
-/// Needs sm_90 or later with PTX 7.8.
+/// Needs sm_70 or later with PTX 6.2.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_bf16(
+PTXGEN_DEVICE void red_noftz_f16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.bf16 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "red.add.noftz.bf16 takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "red.add.noftz.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "red.add.noftz.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "red.relaxed.cta.add.noftz.bf16 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-    asm volatile(
-      "red.relaxed.cluster.add.noftz.bf16 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-    asm volatile(
-      "red.relaxed.gpu.add.noftz.bf16 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-    asm volatile(
-      "red.relaxed.sys.add.noftz.bf16 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-    asm volatile(
-      "red.release.cta.add.noftz.bf16 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-    asm volatile(
-      "red.release.cluster.add.noftz.bf16 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-    asm volatile(
-      "red.release.gpu.add.noftz.bf16 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  else
-    asm volatile(
-      "red.release.sys.add.noftz.bf16 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
+  return ::ptxgen::red_noftz_f16x2(
+    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<op>.noftz.<vec>.f16x2 [addr], value;
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16x2(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_f16x2(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.global.<op>.noftz.<vec>.f16x2 [addr], value;
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16x2(space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_f16x2(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<scope>.<op>.noftz.<vec>.f16x2 [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_f16x2(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<scope>.global.<op>.noftz.<vec>.f16x2 [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16x2(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_f16x2(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.<op>.noftz.<vec>.f16x2 [addr], value;
+///       sem: .relaxed .release
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_f16x2(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.global.<op>.noftz.<vec>.f16x2 [addr], value;
+///       sem: .relaxed .release
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16x2(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_f16x2(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.<scope>.<op>.noftz.<vec>.f16x2 [addr], value;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16x2(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_f16x2(
+    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
@@ -8957,833 +1971,52 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void red_noftz_bf16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.bf16 takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "red.add.noftz.bf16 takes space_global, space_cluster or space_shared here");
-  static_assert(Op == dot_op::add, "red.add.noftz.bf16 takes op_add here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
+    "red takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
+    "red takes space_global, space_cluster or space_shared here");
+  static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "red.add.noftz.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "red.add.noftz.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::global) {
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.global.add.noftz.bf16 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.global.add.noftz.bf16 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.global.add.noftz.bf16 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.global.add.noftz.bf16 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.global.add.noftz.bf16 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.global.add.noftz.bf16 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.global.add.noftz.bf16 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.global.add.noftz.bf16 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
+    "red: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.bf16", true);
+  if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3%4.add.noftz.bf16 [%0], %1;", 2, Sem, Scope, Space)
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.noftz.bf16 [%0], %1;" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
+    PTXGEN_FORMS_4248F7D3("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (Space == dot_space::shared) {
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.shared.add.noftz.bf16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.shared.add.noftz.bf16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.shared.add.noftz.bf16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.shared.add.noftz.bf16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.shared.add.noftz.bf16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.shared.add.noftz.bf16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.shared.add.noftz.bf16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.shared.add.noftz.bf16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.noftz.bf16 [%0], %1;", 2, Sem, Scope)
+      :
+      : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared.add.noftz.bf16 [%0], %1;" : : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
+    PTXGEN_FORMS_51D6EA42("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (Space == dot_space::cluster) {
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.shared::cluster.add.noftz.bf16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.shared::cluster.add.noftz.bf16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.shared::cluster.add.noftz.bf16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.shared::cluster.add.noftz.bf16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.shared::cluster.add.noftz.bf16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.shared::cluster.add.noftz.bf16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.shared::cluster.add.noftz.bf16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.shared::cluster.add.noftz.bf16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.noftz.bf16 [%0], %1;", 2, Sem, Scope)
+      :
+      : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared::cluster.add.noftz.bf16 [%0], %1;" : : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
+    PTXGEN_FORMS_51D6EA42("red")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "red.add.noftz.bf16 has no form with these modifiers and operand types; see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<op>.noftz.<vec>.bf16 [addr], value;
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_bf16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.noftz.bf16 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "red.noftz.bf16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "red.noftz.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.noftz.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.add.noftz.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.min.noftz.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "red.max.noftz.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.add.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.min.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "red.max.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.add.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.min.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else
-      asm volatile(
-        "red.max.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.noftz.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.global.<op>.noftz.<vec>.bf16 [addr], value;
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_bf16(space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(Space == dot_space::global, "red.global.noftz.bf16 takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.global.noftz.bf16 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "red.global.noftz.bf16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.noftz.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.noftz.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.global.add.noftz.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.global.min.noftz.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "red.global.max.noftz.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.global.add.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.global.min.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "red.global.max.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.global.add.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.global.min.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else
-      asm volatile(
-        "red.global.max.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.noftz.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.<op>.noftz.<vec>.bf16 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_bf16(scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.noftz.bf16 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "red.noftz.bf16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "red.noftz.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.noftz.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%3%4.noftz.v2.bf16 [%0], {%1, %2};", 3, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%5%6.noftz.v4.bf16 [%0], {%1, %2, %3, %4};", 5, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%9%10.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.noftz.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.global.<op>.noftz.<vec>.bf16 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_bf16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(Space == dot_space::global, "red.global.noftz.bf16 takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.global.noftz.bf16 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "red.global.noftz.bf16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.noftz.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.noftz.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%3.global%4.noftz.v2.bf16 [%0], {%1, %2};", 3, Scope, Op)
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%5.global%6.noftz.v4.bf16 [%0], {%1, %2, %3, %4};", 5, Scope, Op)
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%9.global%10.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Scope, Op)
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.noftz.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<op>.noftz.<vec>.bf16 [addr], value;
-///       sem: .relaxed .release
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_bf16(sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.noftz.bf16 takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.noftz.bf16 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "red.noftz.bf16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "red.noftz.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.noftz.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.add.noftz.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.min.noftz.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.max.noftz.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.add.noftz.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.min.noftz.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "red.release.max.noftz.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.add.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.min.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.max.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.add.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.min.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "red.release.max.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.add.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.min.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.max.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.add.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.min.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else
-      asm volatile(
-        "red.release.max.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.noftz.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.global.<op>.noftz.<vec>.bf16 [addr], value;
-///       sem: .relaxed .release
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_bf16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.noftz.bf16 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global, "red.global.noftz.bf16 takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.global.noftz.bf16 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "red.global.noftz.bf16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.noftz.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.noftz.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.global.add.noftz.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.global.min.noftz.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.global.max.noftz.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.global.add.noftz.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.global.min.noftz.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.max.noftz.v2.bf16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.global.add.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.global.min.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.global.max.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.global.add.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.global.min.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.max.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.global.add.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.global.min.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.global.max.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.global.add.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.global.min.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.max.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.noftz.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<scope>.<op>.noftz.<vec>.bf16 [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_bf16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.noftz.bf16 takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.noftz.bf16 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "red.noftz.bf16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "red.noftz.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.noftz.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%3%4%5.noftz.v2.bf16 [%0], {%1, %2};", 3, Sem, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%5%6%7.noftz.v4.bf16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%9%10%11.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.noftz.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types; see `ptxgen show red`");
   }
 }
 
@@ -9803,162 +2036,105 @@ template <
   class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void red_noftz_bf16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.noftz.bf16 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global, "red.global.noftz.bf16 takes space_global here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
+    "red takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.global.noftz.bf16 takes op_add, op_max or op_min here");
+    "red takes op_add, op_max or op_min here");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "red.global.noftz.bf16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.noftz.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.noftz.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+    "red: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("red.noftz.bf16", true);
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%3%4.global%5.noftz.v2.bf16 [%0], {%1, %2};", 3, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%3%4%5%6.noftz.v2.bf16 [%0], {%1, %2};", 3, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v2.bf16 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_26CF9C62("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%5%6.global%7.noftz.v4.bf16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%5%6%7%8.noftz.v4.bf16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v4.bf16 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_26CF9C62("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (ValueCount == 8) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%9%10.global%11.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%9%10%11%12.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]) : "memory");
+    PTXGEN_FORMS_26CF9C62("red")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "red.global.noftz.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
   }
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.add.noftz.bf16x2 [addr], value;
+///     red.add.noftz.bf16 [addr], value;
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_bf16x2(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(Op == dot_op::add, "red.add.noftz.bf16x2 takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.bf16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "red.add.noftz.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "red.add.noftz.bf16x2 [%0], %1;"
-    :
-    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-    : "memory");
+PTXGEN_DEVICE void red_noftz_bf16(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::red_noftz_bf16(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<space>.add.noftz.bf16x2 [addr], value;
+///     red.<space>.add.noftz.bf16 [addr], value;
 ///       space: .global .shared .shared::cluster
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_bf16x2(space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "red.add.noftz.bf16x2 takes space_global, space_cluster or space_shared here");
-  static_assert(Op == dot_op::add, "red.add.noftz.bf16x2 takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.bf16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "red.add.noftz.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "red.global.add.noftz.bf16x2 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "red.shared.add.noftz.bf16x2 [%0], %1;"
-      :
-      : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  } else if constexpr (Space == dot_space::cluster) {
-    asm volatile(
-      "red.shared::cluster.add.noftz.bf16x2 [%0], %1;"
-      :
-      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.noftz.bf16x2 has no form with these modifiers and operand types; see `ptxgen show red`");
-  }
+PTXGEN_DEVICE void red_noftz_bf16(space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::red_noftz_bf16(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<scope>.add.noftz.bf16x2 [addr], value;
+///     red.<scope>.add.noftz.bf16 [addr], value;
 ///       scope: .cta .cluster .gpu .sys
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_bf16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(Op == dot_op::add, "red.add.noftz.bf16x2 takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.bf16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "red.add.noftz.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Scope == dot_scope::cta)
-    asm volatile(
-      "red.cta.add.noftz.bf16x2 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Scope == dot_scope::cluster)
-    asm volatile(
-      "red.cluster.add.noftz.bf16x2 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Scope == dot_scope::gpu)
-    asm volatile(
-      "red.gpu.add.noftz.bf16x2 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else
-    asm volatile(
-      "red.sys.add.noftz.bf16x2 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
+PTXGEN_DEVICE void red_noftz_bf16(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::red_noftz_bf16(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<scope>.<space>.add.noftz.bf16x2 [addr], value;
+///     red.<scope>.<space>.add.noftz.bf16 [addr], value;
 ///       scope: .cta .cluster .gpu .sys
 ///       space: .global .shared .shared::cluster
 ///
@@ -9968,134 +2144,29 @@ PTXGEN_DEVICE void red_noftz_bf16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr, deta
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_bf16x2(
+PTXGEN_DEVICE void red_noftz_bf16(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "red.add.noftz.bf16x2 takes space_global, space_cluster or space_shared here");
-  static_assert(Op == dot_op::add, "red.add.noftz.bf16x2 takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.bf16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "red.add.noftz.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::global) {
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.global.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.global.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.global.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.global.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.shared.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.shared.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.shared.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.shared.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (Space == dot_space::cluster) {
-    if constexpr (Scope == dot_scope::cta)
-      asm volatile(
-        "red.cta.shared::cluster.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::cluster)
-      asm volatile(
-        "red.cluster.shared::cluster.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.gpu.shared::cluster.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.sys.shared::cluster.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.noftz.bf16x2 has no form with these modifiers and operand types; see `ptxgen show red`");
-  }
+  return ::ptxgen::red_noftz_bf16(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.add.noftz.bf16x2 [addr], value;
+///     red.<sem>.add.noftz.bf16 [addr], value;
 ///       sem: .relaxed .release
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.bf16x2 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "red.add.noftz.bf16x2 takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.bf16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "red.add.noftz.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::relaxed)
-    asm volatile(
-      "red.relaxed.add.noftz.bf16x2 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else
-    asm volatile(
-      "red.release.add.noftz.bf16x2 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
+PTXGEN_DEVICE void red_noftz_bf16(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::red_noftz_bf16(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.<space>.add.noftz.bf16x2 [addr], value;
+///     red.<sem>.<space>.add.noftz.bf16 [addr], value;
 ///       sem: .relaxed .release
 ///       space: .global .shared .shared::cluster
 ///
@@ -10105,67 +2176,15 @@ PTXGEN_DEVICE void red_noftz_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_bf16x2(
+PTXGEN_DEVICE void red_noftz_bf16(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.bf16x2 takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "red.add.noftz.bf16x2 takes space_global, space_cluster or space_shared here");
-  static_assert(Op == dot_op::add, "red.add.noftz.bf16x2 takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.bf16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "red.add.noftz.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::global) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.global.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.shared.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.shared.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (Space == dot_space::cluster) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.shared::cluster.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.shared::cluster.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.noftz.bf16x2 has no form with these modifiers and operand types; see `ptxgen show red`");
-  }
+  return ::ptxgen::red_noftz_bf16(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.<scope>.add.noftz.bf16x2 [addr], value;
+///     red.<sem>.<scope>.add.noftz.bf16 [addr], value;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///
@@ -10175,65 +2194,138 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_bf16x2(
+PTXGEN_DEVICE void red_noftz_bf16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.bf16x2 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "red.add.noftz.bf16x2 takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.bf16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "red.add.noftz.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "red.relaxed.cta.add.noftz.bf16x2 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-    asm volatile(
-      "red.relaxed.cluster.add.noftz.bf16x2 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-    asm volatile(
-      "red.relaxed.gpu.add.noftz.bf16x2 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-    asm volatile(
-      "red.relaxed.sys.add.noftz.bf16x2 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-    asm volatile(
-      "red.release.cta.add.noftz.bf16x2 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-    asm volatile(
-      "red.release.cluster.add.noftz.bf16x2 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-    asm volatile(
-      "red.release.gpu.add.noftz.bf16x2 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else
-    asm volatile(
-      "red.release.sys.add.noftz.bf16x2 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
+  return ::ptxgen::red_noftz_bf16(
+    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<op>.noftz.<vec>.bf16 [addr], value;
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_bf16(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.global.<op>.noftz.<vec>.bf16 [addr], value;
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16(space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_bf16(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<scope>.<op>.noftz.<vec>.bf16 [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16(scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_bf16(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<scope>.global.<op>.noftz.<vec>.bf16 [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_bf16(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.<op>.noftz.<vec>.bf16 [addr], value;
+///       sem: .relaxed .release
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16(sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_bf16(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.global.<op>.noftz.<vec>.bf16 [addr], value;
+///       sem: .relaxed .release
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_bf16(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.<scope>.<op>.noftz.<vec>.bf16 [addr], value;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_bf16(
+    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
@@ -10251,651 +2343,52 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void red_noftz_bf16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.bf16x2 takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "red.add.noftz.bf16x2 takes space_global, space_cluster or space_shared here");
-  static_assert(Op == dot_op::add, "red.add.noftz.bf16x2 takes op_add here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
+    "red takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
+    "red takes space_global, space_cluster or space_shared here");
+  static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.bf16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "red.add.noftz.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::global) {
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.global.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.global.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.global.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.global.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.global.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.global.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.global.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.global.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
+    "red: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.bf16x2", true);
+  if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3%4.add.noftz.bf16x2 [%0], %1;", 2, Sem, Scope, Space)
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.noftz.bf16x2 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_4248F7D3("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (Space == dot_space::shared) {
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.shared.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.shared.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.shared.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.shared.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.shared.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.shared.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.shared.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.shared.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.noftz.bf16x2 [%0], %1;", 2, Sem, Scope)
+      :
+      : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared.add.noftz.bf16x2 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_51D6EA42("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (Space == dot_space::cluster) {
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "red.relaxed.cta.shared::cluster.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.relaxed.cluster.shared::cluster.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.relaxed.gpu.shared::cluster.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "red.relaxed.sys.shared::cluster.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "red.release.cta.shared::cluster.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "red.release.cluster.shared::cluster.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "red.release.gpu.shared::cluster.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.release.sys.shared::cluster.add.noftz.bf16x2 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.noftz.bf16x2 has no form with these modifiers and operand types; see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<op>.noftz.<vec>.bf16x2 [addr], value;
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_bf16x2(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.noftz.bf16x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "red.noftz.bf16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "red.noftz.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.noftz.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.add.noftz.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.min.noftz.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "red.max.noftz.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.add.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.min.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "red.max.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.noftz.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.global.<op>.noftz.<vec>.bf16x2 [addr], value;
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_bf16x2(space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(Space == dot_space::global, "red.global.noftz.bf16x2 takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.global.noftz.bf16x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "red.global.noftz.bf16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.noftz.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.noftz.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.global.add.noftz.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.global.min.noftz.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "red.global.max.noftz.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.global.add.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.global.min.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "red.global.max.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.noftz.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.<op>.noftz.<vec>.bf16x2 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_bf16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.noftz.bf16x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "red.noftz.bf16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "red.noftz.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.noftz.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%3%4.noftz.v2.bf16x2 [%0], {%1, %2};", 3, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.noftz.bf16x2 [%0], %1;", 2, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%5%6.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};", 5, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
-      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("red" M0 M1 ".shared::cluster.add.noftz.bf16x2 [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_51D6EA42("red")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "red.noftz.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.global.<op>.noftz.<vec>.bf16x2 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_bf16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(Space == dot_space::global, "red.global.noftz.bf16x2 takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.global.noftz.bf16x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "red.global.noftz.bf16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.noftz.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.noftz.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%3.global%4.noftz.v2.bf16x2 [%0], {%1, %2};", 3, Scope, Op)
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%5.global%6.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};", 5, Scope, Op)
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.noftz.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<op>.noftz.<vec>.bf16x2 [addr], value;
-///       sem: .relaxed .release
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.noftz.bf16x2 takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.noftz.bf16x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "red.noftz.bf16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "red.noftz.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.noftz.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.add.noftz.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.min.noftz.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.max.noftz.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.add.noftz.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.min.noftz.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "red.release.max.noftz.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.add.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.min.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.max.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.add.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.min.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "red.release.max.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.noftz.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.global.<op>.noftz.<vec>.bf16x2 [addr], value;
-///       sem: .relaxed .release
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_bf16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.noftz.bf16x2 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global, "red.global.noftz.bf16x2 takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.global.noftz.bf16x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "red.global.noftz.bf16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.noftz.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.noftz.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.global.add.noftz.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.global.min.noftz.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.global.max.noftz.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.global.add.noftz.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.global.min.noftz.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.max.noftz.v2.bf16x2 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.global.add.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.global.min.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.global.max.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.global.add.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.global.min.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.max.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.noftz.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<scope>.<op>.noftz.<vec>.bf16x2 [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.noftz.bf16x2 takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.noftz.bf16x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "red.noftz.bf16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "red.noftz.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.noftz.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%3%4%5.noftz.v2.bf16x2 [%0], {%1, %2};", 3, Sem, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%5%6%7.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.noftz.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types; see `ptxgen show red`");
   }
 }
 
@@ -10915,296 +2408,282 @@ template <
   class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void red_noftz_bf16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.noftz.bf16x2 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global, "red.global.noftz.bf16x2 takes space_global here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
+    "red takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.global.noftz.bf16x2 takes op_add, op_max or op_min here");
+    "red takes op_add, op_max or op_min here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "red.global.noftz.bf16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.noftz.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.noftz.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+    "red: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("red.noftz.bf16x2", true);
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%3%4.global%5.noftz.v2.bf16x2 [%0], {%1, %2};", 3, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%3%4%5%6.noftz.v2.bf16x2 [%0], {%1, %2};", 3, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v2.bf16x2 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_26CF9C62("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%5%6.global%7.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%5%6%7%8.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
+        "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_26CF9C62("red")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "red.global.noftz.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
   }
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.add.noftz.f32 [addr], value;
+///     red.add.noftz.bf16x2 [addr], value;
 ///
-/// Needs sm_90 or later with PTX 9.4.
+/// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz(op_t<Op>, AddrPtr addr, float value) {
-  static_assert(Op == dot_op::add, "red.add.noftz.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>, "red.add.noftz.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "red.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  asm volatile("red.add.noftz.f32 [%0], %1;" : : "l"(detail::as_generic(addr)), "f"(value) : "memory");
+PTXGEN_DEVICE void red_noftz_bf16x2(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::red_noftz_bf16x2(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<space>.add.noftz.f32 [addr], value;
+///     red.<space>.add.noftz.bf16x2 [addr], value;
 ///       space: .global .shared .shared::cluster
 ///
-/// Needs sm_90 or later with PTX 9.4.
+/// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz(space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "red.add.noftz.f32 takes space_global, space_cluster or space_shared here");
-  static_assert(Op == dot_op::add, "red.add.noftz.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>, "red.add.noftz.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "red.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::global) {
-    asm volatile("red.global.add.noftz.f32 [%0], %1;" : : "l"(detail::as_global(addr)), "f"(value) : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    asm volatile("red.shared.add.noftz.f32 [%0], %1;" : : "r"(detail::as_shared(addr)), "f"(value) : "memory");
-  } else if constexpr (Space == dot_space::cluster) {
-    asm volatile(
-      "red.shared::cluster.add.noftz.f32 [%0], %1;"
-      :
-      : "r"(detail::as_cluster(addr)), "f"(value)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.noftz.f32 has no form with these modifiers and operand types; see `ptxgen show red`");
-  }
+PTXGEN_DEVICE void red_noftz_bf16x2(space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::red_noftz_bf16x2(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<scope>.add.noftz.f32 [addr], value;
+///     red.<scope>.add.noftz.bf16x2 [addr], value;
 ///       scope: .cta .cluster .gpu .sys
 ///
-/// Needs sm_90 or later with PTX 9.4.
+/// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value) {
-  static_assert(Op == dot_op::add, "red.add.noftz.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>, "red.add.noftz.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "red.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "red.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("red%2.add.noftz.f32 [%0], %1;", 2, Scope)
-    :
-    : "l"(detail::as_generic(addr)), "f"(value), PTXGEN_TEXT(Scope)
-    : "memory");
+PTXGEN_DEVICE void red_noftz_bf16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::red_noftz_bf16x2(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<scope>.<space>.add.noftz.f32 [addr], value;
+///     red.<scope>.<space>.add.noftz.bf16x2 [addr], value;
 ///       scope: .cta .cluster .gpu .sys
 ///       space: .global .shared .shared::cluster
 ///
-/// Needs sm_90 or later with PTX 9.4.
+/// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "red.add.noftz.f32 takes space_global, space_cluster or space_shared here");
-  static_assert(Op == dot_op::add, "red.add.noftz.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>, "red.add.noftz.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "red.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::global) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "red.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("red%2.global.add.noftz.f32 [%0], %1;", 2, Scope)
-      :
-      : "l"(detail::as_global(addr)), "f"(value), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "red.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("red%2.shared.add.noftz.f32 [%0], %1;", 2, Scope)
-      :
-      : "r"(detail::as_shared(addr)), "f"(value), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else if constexpr (Space == dot_space::cluster) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "red.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("red%2.shared::cluster.add.noftz.f32 [%0], %1;", 2, Scope)
-      :
-      : "r"(detail::as_cluster(addr)), "f"(value), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.noftz.f32 has no form with these modifiers and operand types; see `ptxgen show red`");
-  }
+PTXGEN_DEVICE void red_noftz_bf16x2(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::red_noftz_bf16x2(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.add.noftz.f32 [addr], value;
+///     red.<sem>.add.noftz.bf16x2 [addr], value;
 ///       sem: .relaxed .release
 ///
-/// Needs sm_90 or later with PTX 9.4.
+/// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.f32 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "red.add.noftz.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>, "red.add.noftz.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "red.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::relaxed)
-    asm volatile(
-      "red.relaxed.add.noftz.f32 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "f"(value)
-      : "memory");
-  else
-    asm volatile(
-      "red.release.add.noftz.f32 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "f"(value)
-      : "memory");
+PTXGEN_DEVICE void red_noftz_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::red_noftz_bf16x2(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.<space>.add.noftz.f32 [addr], value;
+///     red.<sem>.<space>.add.noftz.bf16x2 [addr], value;
 ///       sem: .relaxed .release
 ///       space: .global .shared .shared::cluster
 ///
-/// Needs sm_90 or later with PTX 9.4.
+/// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.f32 takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "red.add.noftz.f32 takes space_global, space_cluster or space_shared here");
-  static_assert(Op == dot_op::add, "red.add.noftz.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>, "red.add.noftz.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "red.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::global) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.global.add.noftz.f32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.add.noftz.f32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value)
-        : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.shared.add.noftz.f32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "f"(value)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.shared.add.noftz.f32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "f"(value)
-        : "memory");
-  } else if constexpr (Space == dot_space::cluster) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.shared::cluster.add.noftz.f32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "f"(value)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.shared::cluster.add.noftz.f32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "f"(value)
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.noftz.f32 has no form with these modifiers and operand types; see `ptxgen show red`");
-  }
+PTXGEN_DEVICE void red_noftz_bf16x2(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::red_noftz_bf16x2(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.<scope>.add.noftz.f32 [addr], value;
+///     red.<sem>.<scope>.add.noftz.bf16x2 [addr], value;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///
-/// Needs sm_90 or later with PTX 9.4.
+/// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, float value) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.f32 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "red.add.noftz.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>, "red.add.noftz.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "red.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "red.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("red%2%3.add.noftz.f32 [%0], %1;", 2, Sem, Scope)
-    :
-    : "l"(detail::as_generic(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-    : "memory");
+PTXGEN_DEVICE void red_noftz_bf16x2(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::red_noftz_bf16x2(
+    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<op>.noftz.<vec>.bf16x2 [addr], value;
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16x2(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_bf16x2(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.global.<op>.noftz.<vec>.bf16x2 [addr], value;
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16x2(space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_bf16x2(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<scope>.<op>.noftz.<vec>.bf16x2 [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_bf16x2(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<scope>.global.<op>.noftz.<vec>.bf16x2 [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16x2(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_bf16x2(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.<op>.noftz.<vec>.bf16x2 [addr], value;
+///       sem: .relaxed .release
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_bf16x2(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.global.<op>.noftz.<vec>.bf16x2 [addr], value;
+///       sem: .relaxed .release
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16x2(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_bf16x2(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.<scope>.<op>.noftz.<vec>.bf16x2 [addr], value;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16x2(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz_bf16x2(
+    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
@@ -11221,354 +2700,35 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void red_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.f32 takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "red.add.noftz.f32 takes space_global, space_cluster or space_shared here");
-  static_assert(Op == dot_op::add, "red.add.noftz.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>, "red.add.noftz.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "red.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::global) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "red.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("red%2%3.global.add.noftz.f32 [%0], %1;", 2, Sem, Scope)
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
+    "red takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
+    "red takes space_global, space_cluster or space_shared here");
+  static_assert(Op == dot_op::add, "red takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.f32", true);
+  if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+    PTXGEN_NEEDS_SPLICING("red");
+    asm volatile(PTXGEN_SPLICE("red%2%3%4.add.noftz.f32 [%0], %1;", 2, Sem, Scope, Space)
       :
-      : "l"(detail::as_global(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "red.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("red%2%3.shared.add.noftz.f32 [%0], %1;", 2, Sem, Scope)
+    PTXGEN_NEEDS_SPLICING("red");
+    asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.noftz.f32 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_shared(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::cluster) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "red.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("red%2%3.shared::cluster.add.noftz.f32 [%0], %1;", 2, Sem, Scope)
+    PTXGEN_NEEDS_SPLICING("red");
+    asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.noftz.f32 [%0], %1;", 2, Sem, Scope)
       :
       : "r"(detail::as_cluster(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "red.add.noftz.f32 has no form with these modifiers and operand types; see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.add.noftz.<vec>.f32 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  static_assert(Op == dot_op::add, "red.add.noftz.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>, "red.add.noftz.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "red.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    asm volatile(
-      "red.add.noftz.v2.f32 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    asm volatile(
-      "red.add.noftz.v4.f32 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.noftz.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.global.add.noftz.<vec>.f32 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz(space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  static_assert(Space == dot_space::global, "red.global.add.noftz.f32 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.noftz.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.global.add.noftz.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.noftz.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "red.global.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    asm volatile(
-      "red.global.add.noftz.v2.f32 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    asm volatile(
-      "red.global.add.noftz.v4.f32 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.add.noftz.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.add.noftz.<vec>.f32 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz(scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  static_assert(Op == dot_op::add, "red.add.noftz.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>, "red.add.noftz.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "red.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "red.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("red%3.add.noftz.v2.f32 [%0], {%1, %2};", 3, Scope)
-      :
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "red.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("red%5.add.noftz.v4.f32 [%0], {%1, %2, %3, %4};", 5, Scope)
-      :
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.noftz.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.global.add.noftz.<vec>.f32 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  static_assert(Space == dot_space::global, "red.global.add.noftz.f32 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.noftz.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.global.add.noftz.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.noftz.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "red.global.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "red.global.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("red%3.global.add.noftz.v2.f32 [%0], {%1, %2};", 3, Scope)
-      :
-      : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "red.global.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("red%5.global.add.noftz.v4.f32 [%0], {%1, %2, %3, %4};", 5, Scope)
-      :
-      : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.add.noftz.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.add.noftz.<vec>.f32 [addr], value;
-///       sem: .relaxed .release
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz(sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.f32 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "red.add.noftz.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>, "red.add.noftz.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "red.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.add.noftz.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-    else
-      asm volatile(
-        "red.release.add.noftz.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.add.noftz.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-    else
-      asm volatile(
-        "red.release.add.noftz.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.noftz.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.global.add.noftz.<vec>.f32 [addr], value;
-///       sem: .relaxed .release
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.add.noftz.f32 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global, "red.global.add.noftz.f32 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.noftz.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.global.add.noftz.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.noftz.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "red.global.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.global.add.noftz.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.add.noftz.v2.f32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.global.add.noftz.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.add.noftz.v4.f32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.add.noftz.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<scope>.add.noftz.<vec>.f32 [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.f32 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "red.add.noftz.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>, "red.add.noftz.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "red.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "red.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("red%3%4.add.noftz.v2.f32 [%0], {%1, %2};", 3, Sem, Scope)
-      :
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "red.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("red%5%6.add.noftz.v4.f32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
-      :
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]),
-        "f"(value[2]), "f"(value[3]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.noftz.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types; see `ptxgen show red`");
   }
 }
 
@@ -11587,338 +2747,248 @@ template <
   int ValueCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void red_noftz(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.add.noftz.f32 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global, "red.global.add.noftz.f32 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.noftz.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.global.add.noftz.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.noftz.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "red.global.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
+    "red takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
+  static_assert(Op == dot_op::add, "red takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.f32", true);
   if constexpr (ValueCount == 2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "red.global.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("red%3%4.global.add.noftz.v2.f32 [%0], {%1, %2};", 3, Sem, Scope)
+    PTXGEN_NEEDS_SPLICING("red");
+    asm volatile(PTXGEN_SPLICE("red%3%4%5.add.noftz.v2.f32 [%0], {%1, %2};", 3, Sem, Scope, Space)
       :
-      : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "red.global.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("red%5%6.global.add.noftz.v4.f32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
+    PTXGEN_NEEDS_SPLICING("red");
+    asm volatile(PTXGEN_SPLICE("red%5%6%7.add.noftz.v4.f32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space)
       :
-      : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]),
-        "f"(value[2]), "f"(value[3]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "red.global.add.noftz.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
   }
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.add.noftz.L2::cache_hint.f16 [addr], value, policy;
+///     red.add.noftz.f32 [addr], value;
 ///
-/// Needs sm_80 or later with PTX 7.4.
+/// Needs sm_90 or later with PTX 9.4.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.f16 takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "red.add.noftz.L2::cache_hint.f16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.L2::cache_hint.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "red.add.noftz.L2::cache_hint.f16 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "red.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
-    :
-    : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-    : "memory");
+PTXGEN_DEVICE void red_noftz(op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::red_noftz(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.global.add.noftz.L2::cache_hint.f16 [addr], value, policy;
+///     red.<space>.add.noftz.f32 [addr], value;
+///       space: .global .shared .shared::cluster
 ///
-/// Needs sm_80 or later with PTX 7.4.
+/// Needs sm_90 or later with PTX 9.4.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(Space == dot_space::global,
-    "red.global.add.noftz.L2::cache_hint.f16 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.f16 takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "red.global.add.noftz.L2::cache_hint.f16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.noftz.L2::cache_hint.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "red.global.add.noftz.L2::cache_hint.f16 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "red.global.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
-    :
-    : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-    : "memory");
+PTXGEN_DEVICE void red_noftz(space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::red_noftz(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<scope>.add.noftz.L2::cache_hint.f16 [addr], value, policy;
+///     red.<scope>.add.noftz.f32 [addr], value;
 ///       scope: .cta .cluster .gpu .sys
 ///
-/// Needs sm_80 or later with PTX 7.4.
+/// Needs sm_90 or later with PTX 9.4.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.f16 takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "red.add.noftz.L2::cache_hint.f16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.L2::cache_hint.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "red.add.noftz.L2::cache_hint.f16 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "red.add.noftz.L2::cache_hint.f16 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Scope == dot_scope::cta)
-    asm volatile(
-      "red.cta.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Scope == dot_scope::cluster)
-    asm volatile(
-      "red.cluster.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Scope == dot_scope::gpu)
-    asm volatile(
-      "red.gpu.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else
-    asm volatile(
-      "red.sys.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
+PTXGEN_DEVICE void red_noftz(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::red_noftz(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<scope>.global.add.noftz.L2::cache_hint.f16 [addr], value, policy;
+///     red.<scope>.<space>.add.noftz.f32 [addr], value;
 ///       scope: .cta .cluster .gpu .sys
+///       space: .global .shared .shared::cluster
 ///
-/// Needs sm_80 or later with PTX 7.4.
+/// Needs sm_90 or later with PTX 9.4.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(Space == dot_space::global,
-    "red.global.add.noftz.L2::cache_hint.f16 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.f16 takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "red.global.add.noftz.L2::cache_hint.f16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.noftz.L2::cache_hint.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "red.global.add.noftz.L2::cache_hint.f16 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "red.global.add.noftz.L2::cache_hint.f16 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Scope == dot_scope::cta)
-    asm volatile(
-      "red.cta.global.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Scope == dot_scope::cluster)
-    asm volatile(
-      "red.cluster.global.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Scope == dot_scope::gpu)
-    asm volatile(
-      "red.gpu.global.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else
-    asm volatile(
-      "red.sys.global.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
+PTXGEN_DEVICE void red_noftz(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::red_noftz(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.add.noftz.L2::cache_hint.f16 [addr], value, policy;
+///     red.<sem>.add.noftz.f32 [addr], value;
 ///       sem: .relaxed .release
 ///
-/// Needs sm_80 or later with PTX 7.4.
+/// Needs sm_90 or later with PTX 9.4.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.L2::cache_hint.f16 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.f16 takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "red.add.noftz.L2::cache_hint.f16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.L2::cache_hint.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "red.add.noftz.L2::cache_hint.f16 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::relaxed)
-    asm volatile(
-      "red.relaxed.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else
-    asm volatile(
-      "red.release.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
+PTXGEN_DEVICE void red_noftz(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::red_noftz(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.global.add.noftz.L2::cache_hint.f16 [addr], value, policy;
+///     red.<sem>.<space>.add.noftz.f32 [addr], value;
 ///       sem: .relaxed .release
+///       space: .global .shared .shared::cluster
 ///
-/// Needs sm_80 or later with PTX 7.4.
+/// Needs sm_90 or later with PTX 9.4.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.add.noftz.L2::cache_hint.f16 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global,
-    "red.global.add.noftz.L2::cache_hint.f16 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.f16 takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "red.global.add.noftz.L2::cache_hint.f16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.noftz.L2::cache_hint.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "red.global.add.noftz.L2::cache_hint.f16 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::relaxed)
-    asm volatile(
-      "red.relaxed.global.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else
-    asm volatile(
-      "red.release.global.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
+PTXGEN_DEVICE void red_noftz(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::red_noftz(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.<scope>.add.noftz.L2::cache_hint.f16 [addr], value, policy;
+///     red.<sem>.<scope>.add.noftz.f32 [addr], value;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///
-/// Needs sm_80 or later with PTX 7.4.
+/// Needs sm_90 or later with PTX 9.4.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.L2::cache_hint.f16 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.f16 takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "red.add.noftz.L2::cache_hint.f16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.L2::cache_hint.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "red.add.noftz.L2::cache_hint.f16 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "red.add.noftz.L2::cache_hint.f16 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "red.relaxed.cta.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-    asm volatile(
-      "red.relaxed.cluster.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-    asm volatile(
-      "red.relaxed.gpu.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-    asm volatile(
-      "red.relaxed.sys.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-    asm volatile(
-      "red.release.cta.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-    asm volatile(
-      "red.release.cluster.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-    asm volatile(
-      "red.release.gpu.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else
-    asm volatile(
-      "red.release.sys.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
+PTXGEN_DEVICE void red_noftz(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::red_noftz(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.add.noftz.<vec>.f32 [addr], value;
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.global.add.noftz.<vec>.f32 [addr], value;
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz(space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<scope>.add.noftz.<vec>.f32 [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz(scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<scope>.global.add.noftz.<vec>.f32 [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.add.noftz.<vec>.f32 [addr], value;
+///       sem: .relaxed .release
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz(sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.global.add.noftz.<vec>.f32 [addr], value;
+///       sem: .relaxed .release
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.<scope>.add.noftz.<vec>.f32 [addr], value;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
@@ -11937,788 +3007,26 @@ template <
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
   uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.add.noftz.L2::cache_hint.f16 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global,
-    "red.global.add.noftz.L2::cache_hint.f16 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.f16 takes op_add here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
+    "red takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
+  static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "red.global.add.noftz.L2::cache_hint.f16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.noftz.L2::cache_hint.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "red.global.add.noftz.L2::cache_hint.f16 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "red.global.add.noftz.L2::cache_hint.f16 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "red.relaxed.cta.global.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-    asm volatile(
-      "red.relaxed.cluster.global.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-    asm volatile(
-      "red.relaxed.gpu.global.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-    asm volatile(
-      "red.relaxed.sys.global.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-    asm volatile(
-      "red.release.cta.global.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-    asm volatile(
-      "red.release.cluster.global.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-    asm volatile(
-      "red.release.gpu.global.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else
-    asm volatile(
-      "red.release.sys.global.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<op>.noftz.L2::cache_hint.<vec>.f16 [addr], value, policy;
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.noftz.L2::cache_hint.f16 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "red.noftz.L2::cache_hint.f16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.noftz.L2::cache_hint.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.noftz.L2::cache_hint.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.add.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.min.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.max.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.add.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.min.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.max.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.add.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.min.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.max.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.noftz.L2::cache_hint.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.global.<op>.noftz.L2::cache_hint.<vec>.f16 [addr], value, policy;
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  static_assert(Space == dot_space::global, "red.global.noftz.L2::cache_hint.f16 takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.global.noftz.L2::cache_hint.f16 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "red.global.noftz.L2::cache_hint.f16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.noftz.L2::cache_hint.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.noftz.L2::cache_hint.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.global.add.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.global.min.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.global.max.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.global.add.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.global.min.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.global.max.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.global.add.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.global.min.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.global.max.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.noftz.L2::cache_hint.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.<op>.noftz.L2::cache_hint.<vec>.f16 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.noftz.L2::cache_hint.f16 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "red.noftz.L2::cache_hint.f16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.noftz.L2::cache_hint.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.noftz.L2::cache_hint.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%4%5.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;", 4, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%6%7.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;", 6, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%10%11.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;", 10, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.noftz.L2::cache_hint.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.global.<op>.noftz.L2::cache_hint.<vec>.f16 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  static_assert(Space == dot_space::global, "red.global.noftz.L2::cache_hint.f16 takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.global.noftz.L2::cache_hint.f16 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "red.global.noftz.L2::cache_hint.f16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.noftz.L2::cache_hint.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.noftz.L2::cache_hint.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%4.global%5.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;", 4, Scope, Op)
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%6.global%7.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;", 6, Scope, Op)
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%10.global%11.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;", 10, Scope, Op)
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.noftz.L2::cache_hint.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<op>.noftz.L2::cache_hint.<vec>.f16 [addr], value, policy;
-///       sem: .relaxed .release
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.noftz.L2::cache_hint.f16 takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.noftz.L2::cache_hint.f16 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "red.noftz.L2::cache_hint.f16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.noftz.L2::cache_hint.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.noftz.L2::cache_hint.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.add.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.min.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.max.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.add.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.min.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.max.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.add.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.min.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.max.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.add.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.min.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.max.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.add.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.min.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.max.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.add.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.min.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.max.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.noftz.L2::cache_hint.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.global.<op>.noftz.L2::cache_hint.<vec>.f16 [addr], value, policy;
-///       sem: .relaxed .release
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.noftz.L2::cache_hint.f16 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global, "red.global.noftz.L2::cache_hint.f16 takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.global.noftz.L2::cache_hint.f16 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "red.global.noftz.L2::cache_hint.f16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.noftz.L2::cache_hint.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.noftz.L2::cache_hint.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.global.add.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.global.min.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.global.max.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.global.add.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.global.min.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.max.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.global.add.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.global.min.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.global.max.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.global.add.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.global.min.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.max.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.global.add.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.global.min.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.global.max.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.global.add.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.global.min.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.max.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.noftz.L2::cache_hint.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<scope>.<op>.noftz.L2::cache_hint.<vec>.f16 [addr], value, policy;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.noftz.L2::cache_hint.f16 takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.noftz.L2::cache_hint.f16 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "red.noftz.L2::cache_hint.f16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.noftz.L2::cache_hint.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.noftz.L2::cache_hint.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%4%5%6.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;", 4, Sem, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%6%7%8.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%10%11%12.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;", 10, Sem, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.noftz.L2::cache_hint.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
-  }
+    "red: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX740("red.add.noftz.L2::cache_hint.f16", true);
+  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.f16 with scope_cluster", Scope == dot_scope::cluster);
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("red%3%4%5.add.noftz.L2::cache_hint.f16 [%0], %1, %2;", 3, Sem, Scope, Space)
+    :
+    : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
+      PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.noftz.L2::cache_hint.f16 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy) : "memory");
+  PTXGEN_FORMS_4248F7D3("red")
+#undef PTXGEN_FORM
+#endif
 }
 
 /// Changes each element of a vector in global memory atomically.
@@ -12739,107 +3047,95 @@ template <
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.noftz.L2::cache_hint.f16 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global, "red.global.noftz.L2::cache_hint.f16 takes space_global here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
+    "red takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.global.noftz.L2::cache_hint.f16 takes op_add, op_max or op_min here");
+    "red takes op_add, op_max or op_min here");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "red.global.noftz.L2::cache_hint.f16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.noftz.L2::cache_hint.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.noftz.L2::cache_hint.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+    "red: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.f16", true);
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%4%5.global%6.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;", 4, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%4%5%6%7.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy) : "memory");
+    PTXGEN_FORMS_26CF9C62("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%6%7.global%8.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%6%7%8%9.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%10%11.global%12.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;", 10, Sem, Scope, Op)
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy) : "memory");
+    PTXGEN_FORMS_26CF9C62("red")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (ValueCount == 8) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%10%11%12%13.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;", 10, Sem, Scope, Space, Op)
+      :
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]), "l"(policy) : "memory");
+    PTXGEN_FORMS_26CF9C62("red")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "red.global.noftz.L2::cache_hint.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
   }
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.add.noftz.L2::cache_hint.f16x2 [addr], value, policy;
+///     red.add.noftz.L2::cache_hint.f16 [addr], value, policy;
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.f16x2 takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.L2::cache_hint.f16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "red.add.noftz.L2::cache_hint.f16x2 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "red.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
-    :
-    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-    : "memory");
+  return ::ptxgen::red_noftz_L2_cache_hint_f16(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.global.add.noftz.L2::cache_hint.f16x2 [addr], value, policy;
+///     red.global.add.noftz.L2::cache_hint.f16 [addr], value, policy;
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(Space == dot_space::global,
-    "red.global.add.noftz.L2::cache_hint.f16x2 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.f16x2 takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "red.global.add.noftz.L2::cache_hint.f16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "red.global.add.noftz.L2::cache_hint.f16x2 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "red.global.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
-    :
-    : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-    : "memory");
+  return ::ptxgen::red_noftz_L2_cache_hint_f16(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<scope>.add.noftz.L2::cache_hint.f16x2 [addr], value, policy;
+///     red.<scope>.add.noftz.L2::cache_hint.f16 [addr], value, policy;
 ///       scope: .cta .cluster .gpu .sys
 ///
 /// Needs sm_80 or later with PTX 7.4.
@@ -12847,46 +3143,15 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.f16x2 takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.L2::cache_hint.f16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "red.add.noftz.L2::cache_hint.f16x2 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "red.add.noftz.L2::cache_hint.f16x2 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Scope == dot_scope::cta)
-    asm volatile(
-      "red.cta.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Scope == dot_scope::cluster)
-    asm volatile(
-      "red.cluster.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Scope == dot_scope::gpu)
-    asm volatile(
-      "red.gpu.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else
-    asm volatile(
-      "red.sys.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
+  return ::ptxgen::red_noftz_L2_cache_hint_f16(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<scope>.global.add.noftz.L2::cache_hint.f16x2 [addr], value, policy;
+///     red.<scope>.global.add.noftz.L2::cache_hint.f16 [addr], value, policy;
 ///       scope: .cta .cluster .gpu .sys
 ///
 /// Needs sm_80 or later with PTX 7.4.
@@ -12896,48 +3161,15 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(Space == dot_space::global,
-    "red.global.add.noftz.L2::cache_hint.f16x2 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.f16x2 takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "red.global.add.noftz.L2::cache_hint.f16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "red.global.add.noftz.L2::cache_hint.f16x2 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "red.global.add.noftz.L2::cache_hint.f16x2 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Scope == dot_scope::cta)
-    asm volatile(
-      "red.cta.global.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Scope == dot_scope::cluster)
-    asm volatile(
-      "red.cluster.global.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Scope == dot_scope::gpu)
-    asm volatile(
-      "red.gpu.global.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else
-    asm volatile(
-      "red.sys.global.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
+  return ::ptxgen::red_noftz_L2_cache_hint_f16(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.add.noftz.L2::cache_hint.f16x2 [addr], value, policy;
+///     red.<sem>.add.noftz.L2::cache_hint.f16 [addr], value, policy;
 ///       sem: .relaxed .release
 ///
 /// Needs sm_80 or later with PTX 7.4.
@@ -12945,34 +3177,15 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.L2::cache_hint.f16x2 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.f16x2 takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.L2::cache_hint.f16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "red.add.noftz.L2::cache_hint.f16x2 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::relaxed)
-    asm volatile(
-      "red.relaxed.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else
-    asm volatile(
-      "red.release.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
+  return ::ptxgen::red_noftz_L2_cache_hint_f16(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.global.add.noftz.L2::cache_hint.f16x2 [addr], value, policy;
+///     red.<sem>.global.add.noftz.L2::cache_hint.f16 [addr], value, policy;
 ///       sem: .relaxed .release
 ///
 /// Needs sm_80 or later with PTX 7.4.
@@ -12982,36 +3195,15 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.add.noftz.L2::cache_hint.f16x2 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global,
-    "red.global.add.noftz.L2::cache_hint.f16x2 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.f16x2 takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "red.global.add.noftz.L2::cache_hint.f16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "red.global.add.noftz.L2::cache_hint.f16x2 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::relaxed)
-    asm volatile(
-      "red.relaxed.global.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else
-    asm volatile(
-      "red.release.global.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
+  return ::ptxgen::red_noftz_L2_cache_hint_f16(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.<scope>.add.noftz.L2::cache_hint.f16x2 [addr], value, policy;
+///     red.<sem>.<scope>.add.noftz.L2::cache_hint.f16 [addr], value, policy;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///
@@ -13022,67 +3214,149 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.L2::cache_hint.f16x2 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.f16x2 takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.L2::cache_hint.f16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "red.add.noftz.L2::cache_hint.f16x2 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "red.add.noftz.L2::cache_hint.f16x2 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "red.relaxed.cta.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-    asm volatile(
-      "red.relaxed.cluster.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-    asm volatile(
-      "red.relaxed.gpu.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-    asm volatile(
-      "red.relaxed.sys.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-    asm volatile(
-      "red.release.cta.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-    asm volatile(
-      "red.release.cluster.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-    asm volatile(
-      "red.release.gpu.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else
-    asm volatile(
-      "red.release.sys.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
+  return ::ptxgen::red_noftz_L2_cache_hint_f16(
+    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<op>.noftz.L2::cache_hint.<vec>.f16 [addr], value, policy;
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
+  op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_f16(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.global.<op>.noftz.L2::cache_hint.<vec>.f16 [addr], value, policy;
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
+  space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_f16(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<scope>.<op>.noftz.L2::cache_hint.<vec>.f16 [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_f16(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<scope>.global.<op>.noftz.L2::cache_hint.<vec>.f16 [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_f16(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.<op>.noftz.L2::cache_hint.<vec>.f16 [addr], value, policy;
+///       sem: .relaxed .release
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_f16(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.global.<op>.noftz.L2::cache_hint.<vec>.f16 [addr], value, policy;
+///       sem: .relaxed .release
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_f16(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.<scope>.<op>.noftz.L2::cache_hint.<vec>.f16 [addr], value, policy;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_f16(
+    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
@@ -13101,587 +3375,26 @@ template <
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
   uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.add.noftz.L2::cache_hint.f16x2 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global,
-    "red.global.add.noftz.L2::cache_hint.f16x2 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.f16x2 takes op_add here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
+    "red takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
+  static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "red.global.add.noftz.L2::cache_hint.f16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "red.global.add.noftz.L2::cache_hint.f16x2 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "red.global.add.noftz.L2::cache_hint.f16x2 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "red.relaxed.cta.global.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-    asm volatile(
-      "red.relaxed.cluster.global.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-    asm volatile(
-      "red.relaxed.gpu.global.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-    asm volatile(
-      "red.relaxed.sys.global.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-    asm volatile(
-      "red.release.cta.global.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-    asm volatile(
-      "red.release.cluster.global.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-    asm volatile(
-      "red.release.gpu.global.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else
-    asm volatile(
-      "red.release.sys.global.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<op>.noftz.L2::cache_hint.<vec>.f16x2 [addr], value, policy;
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.noftz.L2::cache_hint.f16x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "red.noftz.L2::cache_hint.f16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.noftz.L2::cache_hint.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.add.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.min.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.max.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.add.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.min.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.max.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.noftz.L2::cache_hint.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.global.<op>.noftz.L2::cache_hint.<vec>.f16x2 [addr], value, policy;
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  static_assert(Space == dot_space::global, "red.global.noftz.L2::cache_hint.f16x2 takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.global.noftz.L2::cache_hint.f16x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "red.global.noftz.L2::cache_hint.f16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.noftz.L2::cache_hint.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.global.add.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.global.min.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.global.max.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.global.add.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.global.min.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.global.max.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.noftz.L2::cache_hint.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.<op>.noftz.L2::cache_hint.<vec>.f16x2 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.noftz.L2::cache_hint.f16x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "red.noftz.L2::cache_hint.f16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.noftz.L2::cache_hint.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%4%5.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;", 4, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%6%7.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;", 6, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.noftz.L2::cache_hint.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.global.<op>.noftz.L2::cache_hint.<vec>.f16x2 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  static_assert(Space == dot_space::global, "red.global.noftz.L2::cache_hint.f16x2 takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.global.noftz.L2::cache_hint.f16x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "red.global.noftz.L2::cache_hint.f16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.noftz.L2::cache_hint.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%4.global%5.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;", 4, Scope, Op)
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%6.global%7.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;", 6, Scope, Op)
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.noftz.L2::cache_hint.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<op>.noftz.L2::cache_hint.<vec>.f16x2 [addr], value, policy;
-///       sem: .relaxed .release
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.noftz.L2::cache_hint.f16x2 takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.noftz.L2::cache_hint.f16x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "red.noftz.L2::cache_hint.f16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.noftz.L2::cache_hint.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.add.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.min.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.max.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.add.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.min.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.max.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.add.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.min.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.max.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.add.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.min.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.max.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.noftz.L2::cache_hint.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.global.<op>.noftz.L2::cache_hint.<vec>.f16x2 [addr], value, policy;
-///       sem: .relaxed .release
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.noftz.L2::cache_hint.f16x2 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global, "red.global.noftz.L2::cache_hint.f16x2 takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.global.noftz.L2::cache_hint.f16x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "red.global.noftz.L2::cache_hint.f16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.noftz.L2::cache_hint.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.global.add.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.global.min.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.global.max.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.global.add.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.global.min.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.max.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.global.add.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.global.min.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.global.max.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.global.add.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.global.min.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.max.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.noftz.L2::cache_hint.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<scope>.<op>.noftz.L2::cache_hint.<vec>.f16x2 [addr], value, policy;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.noftz.L2::cache_hint.f16x2 takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.noftz.L2::cache_hint.f16x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "red.noftz.L2::cache_hint.f16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.noftz.L2::cache_hint.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%4%5%6.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;", 4, Sem, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%6%7%8.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.noftz.L2::cache_hint.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
+    "red: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX740("red.add.noftz.L2::cache_hint.f16x2", true);
+  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.f16x2 with scope_cluster", Scope == dot_scope::cluster);
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("red%3%4%5.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;", 3, Sem, Scope, Space)
+    :
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
+      PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
+  PTXGEN_FORMS_4248F7D3("red")
+#undef PTXGEN_FORM
+#endif
 }
 
 /// Changes each element of a vector in global memory atomically.
@@ -13702,333 +3415,302 @@ template <
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.noftz.L2::cache_hint.f16x2 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global, "red.global.noftz.L2::cache_hint.f16x2 takes space_global here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
+    "red takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.global.noftz.L2::cache_hint.f16x2 takes op_add, op_max or op_min here");
+    "red takes op_add, op_max or op_min here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "red.global.noftz.L2::cache_hint.f16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.noftz.L2::cache_hint.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+    "red: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.f16x2", true);
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%4%5.global%6.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;", 4, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%4%5%6%7.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy) : "memory");
+    PTXGEN_FORMS_26CF9C62("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%6%7.global%8.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%6%7%8%9.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
+        "r"(value_reg.r[3]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy) : "memory");
+    PTXGEN_FORMS_26CF9C62("red")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "red.global.noftz.L2::cache_hint.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
   }
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.add.noftz.L2::cache_hint.bf16 [addr], value, policy;
+///     red.add.noftz.L2::cache_hint.f16x2 [addr], value, policy;
 ///
-/// Needs sm_90 or later with PTX 7.8.
+/// Needs sm_80 or later with PTX 7.4.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.bf16 takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "red.add.noftz.L2::cache_hint.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "red.add.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "red.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
-    :
-    : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-    : "memory");
+  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.global.add.noftz.L2::cache_hint.bf16 [addr], value, policy;
+///     red.global.add.noftz.L2::cache_hint.f16x2 [addr], value, policy;
 ///
-/// Needs sm_90 or later with PTX 7.8.
+/// Needs sm_80 or later with PTX 7.4.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(Space == dot_space::global,
-    "red.global.add.noftz.L2::cache_hint.bf16 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.bf16 takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "red.global.add.noftz.L2::cache_hint.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "red.global.add.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "red.global.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
-    :
-    : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-    : "memory");
+  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<scope>.add.noftz.L2::cache_hint.bf16 [addr], value, policy;
+///     red.<scope>.add.noftz.L2::cache_hint.f16x2 [addr], value, policy;
 ///       scope: .cta .cluster .gpu .sys
 ///
-/// Needs sm_90 or later with PTX 7.8.
+/// Needs sm_80 or later with PTX 7.4.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.bf16 takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "red.add.noftz.L2::cache_hint.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "red.add.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Scope == dot_scope::cta)
-    asm volatile(
-      "red.cta.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Scope == dot_scope::cluster)
-    asm volatile(
-      "red.cluster.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Scope == dot_scope::gpu)
-    asm volatile(
-      "red.gpu.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else
-    asm volatile(
-      "red.sys.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
+  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<scope>.global.add.noftz.L2::cache_hint.bf16 [addr], value, policy;
+///     red.<scope>.global.add.noftz.L2::cache_hint.f16x2 [addr], value, policy;
 ///       scope: .cta .cluster .gpu .sys
 ///
-/// Needs sm_90 or later with PTX 7.8.
+/// Needs sm_80 or later with PTX 7.4.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(Space == dot_space::global,
-    "red.global.add.noftz.L2::cache_hint.bf16 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.bf16 takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "red.global.add.noftz.L2::cache_hint.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "red.global.add.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Scope == dot_scope::cta)
-    asm volatile(
-      "red.cta.global.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Scope == dot_scope::cluster)
-    asm volatile(
-      "red.cluster.global.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Scope == dot_scope::gpu)
-    asm volatile(
-      "red.gpu.global.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else
-    asm volatile(
-      "red.sys.global.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
+  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.add.noftz.L2::cache_hint.bf16 [addr], value, policy;
+///     red.<sem>.add.noftz.L2::cache_hint.f16x2 [addr], value, policy;
 ///       sem: .relaxed .release
 ///
-/// Needs sm_90 or later with PTX 7.8.
+/// Needs sm_80 or later with PTX 7.4.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.L2::cache_hint.bf16 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.bf16 takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "red.add.noftz.L2::cache_hint.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "red.add.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::relaxed)
-    asm volatile(
-      "red.relaxed.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else
-    asm volatile(
-      "red.release.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
+  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.global.add.noftz.L2::cache_hint.bf16 [addr], value, policy;
+///     red.<sem>.global.add.noftz.L2::cache_hint.f16x2 [addr], value, policy;
 ///       sem: .relaxed .release
 ///
-/// Needs sm_90 or later with PTX 7.8.
+/// Needs sm_80 or later with PTX 7.4.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.add.noftz.L2::cache_hint.bf16 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global,
-    "red.global.add.noftz.L2::cache_hint.bf16 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.bf16 takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "red.global.add.noftz.L2::cache_hint.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "red.global.add.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::relaxed)
-    asm volatile(
-      "red.relaxed.global.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else
-    asm volatile(
-      "red.release.global.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
+  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.<scope>.add.noftz.L2::cache_hint.bf16 [addr], value, policy;
+///     red.<sem>.<scope>.add.noftz.L2::cache_hint.f16x2 [addr], value, policy;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///
-/// Needs sm_90 or later with PTX 7.8.
+/// Needs sm_80 or later with PTX 7.4.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.L2::cache_hint.bf16 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.bf16 takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "red.add.noftz.L2::cache_hint.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "red.add.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "red.relaxed.cta.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-    asm volatile(
-      "red.relaxed.cluster.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-    asm volatile(
-      "red.relaxed.gpu.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-    asm volatile(
-      "red.relaxed.sys.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-    asm volatile(
-      "red.release.cta.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-    asm volatile(
-      "red.release.cluster.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-    asm volatile(
-      "red.release.gpu.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else
-    asm volatile(
-      "red.release.sys.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
+  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
+    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<op>.noftz.L2::cache_hint.<vec>.f16x2 [addr], value, policy;
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
+  op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.global.<op>.noftz.L2::cache_hint.<vec>.f16x2 [addr], value, policy;
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
+  space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<scope>.<op>.noftz.L2::cache_hint.<vec>.f16x2 [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<scope>.global.<op>.noftz.L2::cache_hint.<vec>.f16x2 [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.<op>.noftz.L2::cache_hint.<vec>.f16x2 [addr], value, policy;
+///       sem: .relaxed .release
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.global.<op>.noftz.L2::cache_hint.<vec>.f16x2 [addr], value, policy;
+///       sem: .relaxed .release
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.<scope>.<op>.noftz.L2::cache_hint.<vec>.f16x2 [addr], value, policy;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
+    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
@@ -14047,786 +3729,25 @@ template <
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
   uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.add.noftz.L2::cache_hint.bf16 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global,
-    "red.global.add.noftz.L2::cache_hint.bf16 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.bf16 takes op_add here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
+    "red takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
+  static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "red.global.add.noftz.L2::cache_hint.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "red.global.add.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "red.relaxed.cta.global.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-    asm volatile(
-      "red.relaxed.cluster.global.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-    asm volatile(
-      "red.relaxed.gpu.global.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-    asm volatile(
-      "red.relaxed.sys.global.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-    asm volatile(
-      "red.release.cta.global.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-    asm volatile(
-      "red.release.cluster.global.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-    asm volatile(
-      "red.release.gpu.global.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-  else
-    asm volatile(
-      "red.release.sys.global.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
-      : "memory");
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<op>.noftz.L2::cache_hint.<vec>.bf16 [addr], value, policy;
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.noftz.L2::cache_hint.bf16 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "red.noftz.L2::cache_hint.bf16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.add.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.min.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.max.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.add.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.min.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.max.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.add.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.min.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.max.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.noftz.L2::cache_hint.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.global.<op>.noftz.L2::cache_hint.<vec>.bf16 [addr], value, policy;
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  static_assert(Space == dot_space::global, "red.global.noftz.L2::cache_hint.bf16 takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.global.noftz.L2::cache_hint.bf16 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "red.global.noftz.L2::cache_hint.bf16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.global.add.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.global.min.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.global.max.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.global.add.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.global.min.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.global.max.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.global.add.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.global.min.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.global.max.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.noftz.L2::cache_hint.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.<op>.noftz.L2::cache_hint.<vec>.bf16 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.noftz.L2::cache_hint.bf16 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "red.noftz.L2::cache_hint.bf16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%4%5.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;", 4, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%6%7.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;", 6, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%10%11.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;", 10, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.noftz.L2::cache_hint.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.global.<op>.noftz.L2::cache_hint.<vec>.bf16 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  static_assert(Space == dot_space::global, "red.global.noftz.L2::cache_hint.bf16 takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.global.noftz.L2::cache_hint.bf16 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "red.global.noftz.L2::cache_hint.bf16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%4.global%5.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;", 4, Scope, Op)
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%6.global%7.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;", 6, Scope, Op)
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%10.global%11.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;", 10, Scope, Op)
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.noftz.L2::cache_hint.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<op>.noftz.L2::cache_hint.<vec>.bf16 [addr], value, policy;
-///       sem: .relaxed .release
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.noftz.L2::cache_hint.bf16 takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.noftz.L2::cache_hint.bf16 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "red.noftz.L2::cache_hint.bf16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.add.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.min.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.max.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.add.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.min.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.max.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.add.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.min.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.max.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.add.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.min.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.max.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.add.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.min.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.max.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.add.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.min.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.max.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.noftz.L2::cache_hint.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.global.<op>.noftz.L2::cache_hint.<vec>.bf16 [addr], value, policy;
-///       sem: .relaxed .release
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.noftz.L2::cache_hint.bf16 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global, "red.global.noftz.L2::cache_hint.bf16 takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.global.noftz.L2::cache_hint.bf16 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "red.global.noftz.L2::cache_hint.bf16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.global.add.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.global.min.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.global.max.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.global.add.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.global.min.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.max.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.global.add.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.global.min.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.global.max.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.global.add.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.global.min.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.max.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
-        : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.global.add.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.global.min.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.global.max.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.global.add.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.global.min.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.max.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-        :
-        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-          "l"(policy)
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.noftz.L2::cache_hint.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<scope>.<op>.noftz.L2::cache_hint.<vec>.bf16 [addr], value, policy;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.noftz.L2::cache_hint.bf16 takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.noftz.L2::cache_hint.bf16 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "red.noftz.L2::cache_hint.bf16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%4%5%6.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;", 4, Sem, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%6%7%8.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%10%11%12.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;", 10, Sem, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.noftz.L2::cache_hint.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
-  }
+    "red: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.bf16", true);
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("red%3%4%5.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;", 3, Sem, Scope, Space)
+    :
+    : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
+      PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.noftz.L2::cache_hint.bf16 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy) : "memory");
+  PTXGEN_FORMS_4248F7D3("red")
+#undef PTXGEN_FORM
+#endif
 }
 
 /// Changes each element of a vector in global memory atomically.
@@ -14847,107 +3768,95 @@ template <
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.noftz.L2::cache_hint.bf16 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global, "red.global.noftz.L2::cache_hint.bf16 takes space_global here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
+    "red takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.global.noftz.L2::cache_hint.bf16 takes op_add, op_max or op_min here");
+    "red takes op_add, op_max or op_min here");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
-    "red.global.noftz.L2::cache_hint.bf16: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+    "red: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.bf16", true);
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%4%5.global%6.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;", 4, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%4%5%6%7.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy) : "memory");
+    PTXGEN_FORMS_26CF9C62("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%6%7.global%8.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%6%7%8%9.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%10%11.global%12.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;", 10, Sem, Scope, Op)
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
-        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy) : "memory");
+    PTXGEN_FORMS_26CF9C62("red")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (ValueCount == 8) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%10%11%12%13.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;", 10, Sem, Scope, Space, Op)
+      :
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]), "l"(policy) : "memory");
+    PTXGEN_FORMS_26CF9C62("red")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "red.global.noftz.L2::cache_hint.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
   }
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.add.noftz.L2::cache_hint.bf16x2 [addr], value, policy;
+///     red.add.noftz.L2::cache_hint.bf16 [addr], value, policy;
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.bf16x2 takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.L2::cache_hint.bf16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "red.add.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "red.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
-    :
-    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-    : "memory");
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.global.add.noftz.L2::cache_hint.bf16x2 [addr], value, policy;
+///     red.global.add.noftz.L2::cache_hint.bf16 [addr], value, policy;
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(Space == dot_space::global,
-    "red.global.add.noftz.L2::cache_hint.bf16x2 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.bf16x2 takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "red.global.add.noftz.L2::cache_hint.bf16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "red.global.add.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "red.global.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
-    :
-    : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-    : "memory");
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<scope>.add.noftz.L2::cache_hint.bf16x2 [addr], value, policy;
+///     red.<scope>.add.noftz.L2::cache_hint.bf16 [addr], value, policy;
 ///       scope: .cta .cluster .gpu .sys
 ///
 /// Needs sm_90 or later with PTX 7.8.
@@ -14955,44 +3864,15 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.bf16x2 takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.L2::cache_hint.bf16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "red.add.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Scope == dot_scope::cta)
-    asm volatile(
-      "red.cta.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Scope == dot_scope::cluster)
-    asm volatile(
-      "red.cluster.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Scope == dot_scope::gpu)
-    asm volatile(
-      "red.gpu.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else
-    asm volatile(
-      "red.sys.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<scope>.global.add.noftz.L2::cache_hint.bf16x2 [addr], value, policy;
+///     red.<scope>.global.add.noftz.L2::cache_hint.bf16 [addr], value, policy;
 ///       scope: .cta .cluster .gpu .sys
 ///
 /// Needs sm_90 or later with PTX 7.8.
@@ -15002,46 +3882,15 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(Space == dot_space::global,
-    "red.global.add.noftz.L2::cache_hint.bf16x2 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.bf16x2 takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "red.global.add.noftz.L2::cache_hint.bf16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "red.global.add.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Scope == dot_scope::cta)
-    asm volatile(
-      "red.cta.global.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Scope == dot_scope::cluster)
-    asm volatile(
-      "red.cluster.global.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Scope == dot_scope::gpu)
-    asm volatile(
-      "red.gpu.global.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else
-    asm volatile(
-      "red.sys.global.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.add.noftz.L2::cache_hint.bf16x2 [addr], value, policy;
+///     red.<sem>.add.noftz.L2::cache_hint.bf16 [addr], value, policy;
 ///       sem: .relaxed .release
 ///
 /// Needs sm_90 or later with PTX 7.8.
@@ -15049,34 +3898,15 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.L2::cache_hint.bf16x2 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.bf16x2 takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.L2::cache_hint.bf16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "red.add.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::relaxed)
-    asm volatile(
-      "red.relaxed.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else
-    asm volatile(
-      "red.release.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.global.add.noftz.L2::cache_hint.bf16x2 [addr], value, policy;
+///     red.<sem>.global.add.noftz.L2::cache_hint.bf16 [addr], value, policy;
 ///       sem: .relaxed .release
 ///
 /// Needs sm_90 or later with PTX 7.8.
@@ -15086,36 +3916,15 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.add.noftz.L2::cache_hint.bf16x2 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global,
-    "red.global.add.noftz.L2::cache_hint.bf16x2 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.bf16x2 takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "red.global.add.noftz.L2::cache_hint.bf16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "red.global.add.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::relaxed)
-    asm volatile(
-      "red.relaxed.global.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else
-    asm volatile(
-      "red.release.global.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.<scope>.add.noftz.L2::cache_hint.bf16x2 [addr], value, policy;
+///     red.<sem>.<scope>.add.noftz.L2::cache_hint.bf16 [addr], value, policy;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///
@@ -15126,65 +3935,149 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.L2::cache_hint.bf16x2 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.bf16x2 takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.L2::cache_hint.bf16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "red.add.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "red.relaxed.cta.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-    asm volatile(
-      "red.relaxed.cluster.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-    asm volatile(
-      "red.relaxed.gpu.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-    asm volatile(
-      "red.relaxed.sys.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-    asm volatile(
-      "red.release.cta.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-    asm volatile(
-      "red.release.cluster.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-    asm volatile(
-      "red.release.gpu.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else
-    asm volatile(
-      "red.release.sys.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
+    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<op>.noftz.L2::cache_hint.<vec>.bf16 [addr], value, policy;
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
+  op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.global.<op>.noftz.L2::cache_hint.<vec>.bf16 [addr], value, policy;
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
+  space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<scope>.<op>.noftz.L2::cache_hint.<vec>.bf16 [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<scope>.global.<op>.noftz.L2::cache_hint.<vec>.bf16 [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.<op>.noftz.L2::cache_hint.<vec>.bf16 [addr], value, policy;
+///       sem: .relaxed .release
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.global.<op>.noftz.L2::cache_hint.<vec>.bf16 [addr], value, policy;
+///       sem: .relaxed .release
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.<scope>.<op>.noftz.L2::cache_hint.<vec>.bf16 [addr], value, policy;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16(
+    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
@@ -15203,585 +4096,25 @@ template <
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
   uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.add.noftz.L2::cache_hint.bf16x2 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global,
-    "red.global.add.noftz.L2::cache_hint.bf16x2 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.bf16x2 takes op_add here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
+    "red takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
+  static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "red.global.add.noftz.L2::cache_hint.bf16x2: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "red.global.add.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-    asm volatile(
-      "red.relaxed.cta.global.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-    asm volatile(
-      "red.relaxed.cluster.global.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-    asm volatile(
-      "red.relaxed.gpu.global.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-    asm volatile(
-      "red.relaxed.sys.global.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-    asm volatile(
-      "red.release.cta.global.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-    asm volatile(
-      "red.release.cluster.global.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-    asm volatile(
-      "red.release.gpu.global.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-  else
-    asm volatile(
-      "red.release.sys.global.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
-      : "memory");
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<op>.noftz.L2::cache_hint.<vec>.bf16x2 [addr], value, policy;
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.noftz.L2::cache_hint.bf16x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "red.noftz.L2::cache_hint.bf16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.add.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.min.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.max.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.add.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.min.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.max.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.noftz.L2::cache_hint.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.global.<op>.noftz.L2::cache_hint.<vec>.bf16x2 [addr], value, policy;
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  static_assert(Space == dot_space::global, "red.global.noftz.L2::cache_hint.bf16x2 takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.global.noftz.L2::cache_hint.bf16x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "red.global.noftz.L2::cache_hint.bf16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.global.add.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.global.min.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.global.max.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.global.add.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.global.min.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.global.max.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.noftz.L2::cache_hint.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.<op>.noftz.L2::cache_hint.<vec>.bf16x2 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.noftz.L2::cache_hint.bf16x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "red.noftz.L2::cache_hint.bf16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%4%5.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;", 4, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%6%7.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;", 6, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.noftz.L2::cache_hint.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.global.<op>.noftz.L2::cache_hint.<vec>.bf16x2 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  static_assert(Space == dot_space::global, "red.global.noftz.L2::cache_hint.bf16x2 takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.global.noftz.L2::cache_hint.bf16x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "red.global.noftz.L2::cache_hint.bf16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%4.global%5.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;", 4, Scope, Op)
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%6.global%7.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;", 6, Scope, Op)
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.noftz.L2::cache_hint.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<op>.noftz.L2::cache_hint.<vec>.bf16x2 [addr], value, policy;
-///       sem: .relaxed .release
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.noftz.L2::cache_hint.bf16x2 takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.noftz.L2::cache_hint.bf16x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "red.noftz.L2::cache_hint.bf16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.add.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.min.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.max.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.add.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.min.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.max.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.add.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.min.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.max.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.add.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.min.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.max.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.noftz.L2::cache_hint.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.global.<op>.noftz.L2::cache_hint.<vec>.bf16x2 [addr], value, policy;
-///       sem: .relaxed .release
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.noftz.L2::cache_hint.bf16x2 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global, "red.global.noftz.L2::cache_hint.bf16x2 takes space_global here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.global.noftz.L2::cache_hint.bf16x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "red.global.noftz.L2::cache_hint.bf16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.global.add.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.global.min.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.global.max.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.global.add.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.global.min.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.max.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
-      asm volatile(
-        "red.relaxed.global.add.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
-      asm volatile(
-        "red.relaxed.global.min.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
-      asm volatile(
-        "red.relaxed.global.max.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
-      asm volatile(
-        "red.release.global.add.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
-      asm volatile(
-        "red.release.global.min.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.max.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.noftz.L2::cache_hint.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<scope>.<op>.noftz.L2::cache_hint.<vec>.bf16x2 [addr], value, policy;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.noftz.L2::cache_hint.bf16x2 takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.noftz.L2::cache_hint.bf16x2 takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "red.noftz.L2::cache_hint.bf16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%4%5%6.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;", 4, Sem, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%6%7%8.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Op)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.noftz.L2::cache_hint.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
+    "red: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.bf16x2", true);
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("red%3%4%5.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;", 3, Sem, Scope, Space)
+    :
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
+      PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("red" M0 M1 M2 ".add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
+  PTXGEN_FORMS_4248F7D3("red")
+#undef PTXGEN_FORM
+#endif
 }
 
 /// Changes each element of a vector in global memory atomically.
@@ -15802,254 +4135,302 @@ template <
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.noftz.L2::cache_hint.bf16x2 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global, "red.global.noftz.L2::cache_hint.bf16x2 takes space_global here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
+    "red takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "red.global.noftz.L2::cache_hint.bf16x2 takes op_add, op_max or op_min here");
+    "red takes op_add, op_max or op_min here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "red.global.noftz.L2::cache_hint.bf16x2: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.global.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+    "red: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.bf16x2", true);
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%4%5.global%6.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;", 4, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%4%5%6%7.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy) : "memory");
+    PTXGEN_FORMS_26CF9C62("red")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("red%6%7.global%8.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Op)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red%6%7%8%9.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
+        "r"(value_reg.r[3]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(Op)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy) : "memory");
+    PTXGEN_FORMS_26CF9C62("red")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "red.global.noftz.L2::cache_hint.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
   }
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.add.noftz.L2::cache_hint.f32 [addr], value, policy;
+///     red.add.noftz.L2::cache_hint.bf16x2 [addr], value, policy;
 ///
-/// Needs sm_90 or later with PTX 9.4.
+/// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "red.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "red.add.noftz.L2::cache_hint.f32 [%0], %1, %2;"
-    :
-    : "l"(detail::as_generic(addr)), "f"(value), "l"(policy)
-    : "memory");
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+  op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.global.add.noftz.L2::cache_hint.f32 [addr], value, policy;
+///     red.global.add.noftz.L2::cache_hint.bf16x2 [addr], value, policy;
 ///
-/// Needs sm_90 or later with PTX 9.4.
+/// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  static_assert(Space == dot_space::global,
-    "red.global.add.noftz.L2::cache_hint.f32 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.global.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "red.global.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "red.global.add.noftz.L2::cache_hint.f32 [%0], %1, %2;"
-    :
-    : "l"(detail::as_global(addr)), "f"(value), "l"(policy)
-    : "memory");
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+  space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<scope>.add.noftz.L2::cache_hint.f32 [addr], value, policy;
+///     red.<scope>.add.noftz.L2::cache_hint.bf16x2 [addr], value, policy;
 ///       scope: .cta .cluster .gpu .sys
 ///
-/// Needs sm_90 or later with PTX 9.4.
+/// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "red.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "red.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("red%3.add.noftz.L2::cache_hint.f32 [%0], %1, %2;", 3, Scope)
-    :
-    : "l"(detail::as_generic(addr)), "f"(value), "l"(policy), PTXGEN_TEXT(Scope)
-    : "memory");
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<scope>.global.add.noftz.L2::cache_hint.f32 [addr], value, policy;
+///     red.<scope>.global.add.noftz.L2::cache_hint.bf16x2 [addr], value, policy;
 ///       scope: .cta .cluster .gpu .sys
 ///
-/// Needs sm_90 or later with PTX 9.4.
+/// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  static_assert(Space == dot_space::global,
-    "red.global.add.noftz.L2::cache_hint.f32 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.global.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "red.global.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "red.global.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("red%3.global.add.noftz.L2::cache_hint.f32 [%0], %1, %2;", 3, Scope)
-    :
-    : "l"(detail::as_global(addr)), "f"(value), "l"(policy), PTXGEN_TEXT(Scope)
-    : "memory");
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.add.noftz.L2::cache_hint.f32 [addr], value, policy;
+///     red.<sem>.add.noftz.L2::cache_hint.bf16x2 [addr], value, policy;
 ///       sem: .relaxed .release
 ///
-/// Needs sm_90 or later with PTX 9.4.
+/// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.L2::cache_hint.f32 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "red.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::relaxed)
-    asm volatile(
-      "red.relaxed.add.noftz.L2::cache_hint.f32 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "f"(value), "l"(policy)
-      : "memory");
-  else
-    asm volatile(
-      "red.release.add.noftz.L2::cache_hint.f32 [%0], %1, %2;"
-      :
-      : "l"(detail::as_generic(addr)), "f"(value), "l"(policy)
-      : "memory");
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.global.add.noftz.L2::cache_hint.f32 [addr], value, policy;
+///     red.<sem>.global.add.noftz.L2::cache_hint.bf16x2 [addr], value, policy;
 ///       sem: .relaxed .release
 ///
-/// Needs sm_90 or later with PTX 9.4.
+/// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.add.noftz.L2::cache_hint.f32 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global,
-    "red.global.add.noftz.L2::cache_hint.f32 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.global.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "red.global.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  if constexpr (Sem == dot_sem::relaxed)
-    asm volatile(
-      "red.relaxed.global.add.noftz.L2::cache_hint.f32 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "f"(value), "l"(policy)
-      : "memory");
-  else
-    asm volatile(
-      "red.release.global.add.noftz.L2::cache_hint.f32 [%0], %1, %2;"
-      :
-      : "l"(detail::as_global(addr)), "f"(value), "l"(policy)
-      : "memory");
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
-///     red.<sem>.<scope>.add.noftz.L2::cache_hint.f32 [addr], value, policy;
+///     red.<sem>.<scope>.add.noftz.L2::cache_hint.bf16x2 [addr], value, policy;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///
-/// Needs sm_90 or later with PTX 9.4.
+/// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.L2::cache_hint.f32 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "red.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "red.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("red%3%4.add.noftz.L2::cache_hint.f32 [%0], %1, %2;", 3, Sem, Scope)
-    :
-    : "l"(detail::as_generic(addr)), "f"(value), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-    : "memory");
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
+    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<op>.noftz.L2::cache_hint.<vec>.bf16x2 [addr], value, policy;
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+  op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.global.<op>.noftz.L2::cache_hint.<vec>.bf16x2 [addr], value, policy;
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+  space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<scope>.<op>.noftz.L2::cache_hint.<vec>.bf16x2 [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<scope>.global.<op>.noftz.L2::cache_hint.<vec>.bf16x2 [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.<op>.noftz.L2::cache_hint.<vec>.bf16x2 [addr], value, policy;
+///       sem: .relaxed .release
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.global.<op>.noftz.L2::cache_hint.<vec>.bf16x2 [addr], value, policy;
+///       sem: .relaxed .release
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.<scope>.<op>.noftz.L2::cache_hint.<vec>.bf16x2 [addr], value, policy;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
+    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
@@ -16067,359 +4448,19 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.add.noftz.L2::cache_hint.f32 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global,
-    "red.global.add.noftz.L2::cache_hint.f32 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.global.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "red.global.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "red.global.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm volatile(
-    PTXGEN_SPLICE("red%3%4.global.add.noftz.L2::cache_hint.f32 [%0], %1, %2;", 3, Sem, Scope)
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
+    "red takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
+  static_assert(Op == dot_op::add, "red takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.L2::cache_hint.f32", true);
+  PTXGEN_NEEDS_SPLICING("red");
+  asm volatile(PTXGEN_SPLICE("red%3%4%5.add.noftz.L2::cache_hint.f32 [%0], %1, %2;", 3, Sem, Scope, Space)
     :
-    : "l"(detail::as_global(addr)), "f"(value), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "f"(value), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+      PTXGEN_TEXT(Space)
     : "memory");
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.add.noftz.L2::cache_hint.<vec>.f32 [addr], value, policy;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "red.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    asm volatile(
-      "red.add.noftz.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-      :
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    asm volatile(
-      "red.add.noftz.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-      :
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.noftz.L2::cache_hint.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.global.add.noftz.L2::cache_hint.<vec>.f32 [addr], value, policy;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  static_assert(Space == dot_space::global,
-    "red.global.add.noftz.L2::cache_hint.f32 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.global.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "red.global.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    asm volatile(
-      "red.global.add.noftz.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-      :
-      : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    asm volatile(
-      "red.global.add.noftz.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-      :
-      : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.add.noftz.L2::cache_hint.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.add.noftz.L2::cache_hint.<vec>.f32 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "red.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "red.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("red%4.add.noftz.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;", 4, Scope)
-      :
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "red.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("red%6.add.noftz.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;", 6, Scope)
-      :
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]),
-        "f"(value[2]), "f"(value[3]), "l"(policy),
-        PTXGEN_TEXT(Scope)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.noftz.L2::cache_hint.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.global.add.noftz.L2::cache_hint.<vec>.f32 [addr], value, policy;
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  static_assert(Space == dot_space::global,
-    "red.global.add.noftz.L2::cache_hint.f32 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.global.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "red.global.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "red.global.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("red%4.global.add.noftz.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;", 4, Scope)
-      :
-      : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "red.global.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("red%6.global.add.noftz.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;", 6, Scope)
-      :
-      : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]),
-        "f"(value[2]), "f"(value[3]), "l"(policy),
-        PTXGEN_TEXT(Scope)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.add.noftz.L2::cache_hint.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.add.noftz.L2::cache_hint.<vec>.f32 [addr], value, policy;
-///       sem: .relaxed .release
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.L2::cache_hint.f32 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "red.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.add.noftz.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.add.noftz.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.add.noftz.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.add.noftz.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.noftz.L2::cache_hint.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.global.add.noftz.L2::cache_hint.<vec>.f32 [addr], value, policy;
-///       sem: .relaxed .release
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.add.noftz.L2::cache_hint.f32 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global,
-    "red.global.add.noftz.L2::cache_hint.f32 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.global.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "red.global.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.global.add.noftz.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.add.noftz.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
-        : "memory");
-  } else if constexpr (ValueCount == 4) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "red.relaxed.global.add.noftz.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-        : "memory");
-    else
-      asm volatile(
-        "red.release.global.add.noftz.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
-        :
-        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.global.add.noftz.L2::cache_hint.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<scope>.add.noftz.L2::cache_hint.<vec>.f32 [addr], value, policy;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.add.noftz.L2::cache_hint.f32 takes sem_relaxed or sem_release here");
-  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "red.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
-  if constexpr (ValueCount == 2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "red.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("red%4%5.add.noftz.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;", 4, Sem, Scope)
-      :
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "red.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("red%6%7.add.noftz.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope)
-      :
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]),
-        "f"(value[2]), "f"(value[3]), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.add.noftz.L2::cache_hint.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
 }
 
 /// Changes each element of a vector in global memory atomically.
@@ -16439,39 +4480,274 @@ template <
 PTXGEN_DEVICE void red_noftz_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
   uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "red.global.add.noftz.L2::cache_hint.f32 takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global,
-    "red.global.add.noftz.L2::cache_hint.f32 takes space_global here");
-  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.f32 takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "red.global.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.global.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
-    "red.global.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
+    "red takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
+  static_assert(Op == dot_op::add, "red takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.L2::cache_hint.f32", true);
   if constexpr (ValueCount == 2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "red.global.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("red%4%5.global.add.noftz.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;", 4, Sem, Scope)
+    PTXGEN_NEEDS_SPLICING("red");
+    asm volatile(PTXGEN_SPLICE("red%4%5%6.add.noftz.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space)
       :
-      : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "red.global.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("red%6%7.global.add.noftz.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope)
+    PTXGEN_NEEDS_SPLICING("red");
+    asm volatile(PTXGEN_SPLICE("red%6%7%8.add.noftz.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Space)
       :
-      : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]),
-        "f"(value[2]), "f"(value[3]), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "red.global.add.noftz.L2::cache_hint.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
   }
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals.
+///
+///     red.add.noftz.L2::cache_hint.f32 [addr], value, policy;
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals.
+///
+///     red.global.add.noftz.L2::cache_hint.f32 [addr], value, policy;
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals.
+///
+///     red.<scope>.add.noftz.L2::cache_hint.f32 [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals.
+///
+///     red.<scope>.global.add.noftz.L2::cache_hint.f32 [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals.
+///
+///     red.<sem>.add.noftz.L2::cache_hint.f32 [addr], value, policy;
+///       sem: .relaxed .release
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals.
+///
+///     red.<sem>.global.add.noftz.L2::cache_hint.f32 [addr], value, policy;
+///       sem: .relaxed .release
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals.
+///
+///     red.<sem>.<scope>.add.noftz.L2::cache_hint.f32 [addr], value, policy;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint(
+    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.add.noftz.L2::cache_hint.<vec>.f32 [addr], value, policy;
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(
+  op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.global.add.noftz.L2::cache_hint.<vec>.f32 [addr], value, policy;
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(
+  space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<scope>.add.noftz.L2::cache_hint.<vec>.f32 [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<scope>.global.add.noftz.L2::cache_hint.<vec>.f32 [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.add.noftz.L2::cache_hint.<vec>.f32 [addr], value, policy;
+///       sem: .relaxed .release
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.global.add.noftz.L2::cache_hint.<vec>.f32 [addr], value, policy;
+///       sem: .relaxed .release
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.<scope>.add.noftz.L2::cache_hint.<vec>.f32 [addr], value, policy;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  return ::ptxgen::red_noftz_L2_cache_hint(
+    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
 } // namespace ptxgen

@@ -14,119 +14,25 @@
 #define PTXGEN_HAS_RED_ASYNC_MMIO (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
 
 #ifdef PTXGEN_DEVICE
-namespace ptxgen {
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/red_async.cuh"
+#endif
 
-/// Combines a value into another block's shared memory, and reports the bytes to a barrier there.
-///
-///     red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.<op>.<type> [addr], value, [barrier];
-///       op: .add .min .max .inc .dec .and .or .xor
-///       type: .u32 .s32 .u64 .b32
-///     red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [addr], value, [barrier];
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr What to update.
-/// @param value What to combine into it.
-/// @param barrier The barrier that is told of the bytes, in the same block as `addr`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_async(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, BarrierPtr barrier) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes writes through addr, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u32 [%0], %1, [%2];"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.min.u32 [%0], %1, [%2];"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier))
-        : "memory");
-    else if constexpr (Op == dot_op::max)
-      asm volatile(
-        "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.max.u32 [%0], %1, [%2];"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier))
-        : "memory");
-    else if constexpr (Op == dot_op::inc)
-      asm volatile(
-        "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.inc.u32 [%0], %1, [%2];"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier))
-        : "memory");
-    else
-      asm volatile(
-        "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.dec.u32 [%0], %1, [%2];"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier))
-        : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.s32 [%0], %1, [%2];"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.min.s32 [%0], %1, [%2];"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier))
-        : "memory");
-    else
-      asm volatile(
-        "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.max.s32 [%0], %1, [%2];"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier))
-        : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2];"
-      :
-      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier))
-      : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
-    asm volatile(
-      "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2];"
-      :
-      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier))
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.and.b32 [%0], %1, [%2];"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier))
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.or.b32 [%0], %1, [%2];"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier))
-        : "memory");
-    else
-      asm volatile(
-        "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.xor.b32 [%0], %1, [%2];"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier))
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes has no form with these modifiers and operand types (what addr points to is u32, s32, u64, s64 or any type of 4 bytes); see `ptxgen show red.async`");
-  }
-}
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
+#define PTXGEN_NEEDS_SM90_PTX810(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX810(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
+#define PTXGEN_NEEDS_SM100_PTX870(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX870(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.7 (CUDA 12.8 or later)", __VA_ARGS__)
+#endif
+
+namespace ptxgen {
 
 /// Combines a value into another block's shared memory, and reports the bytes to a barrier there.
 ///
@@ -145,187 +51,158 @@ template <
 PTXGEN_DEVICE void red_async(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
   BarrierPtr barrier) {
-  static_assert(Sem == dot_sem::relaxed,
-    "red.async.relaxed.cluster.mbarrier::complete_tx::bytes takes sem_relaxed here");
-  static_assert(Scope == dot_scope::cluster,
-    "red.async.relaxed.cluster.mbarrier::complete_tx::bytes takes scope_cluster here");
-  static_assert(detail::in<Space, dot_space::cluster, dot_space::generic>,
-    "red.async.relaxed.cluster.mbarrier::complete_tx::bytes takes space_cluster or space_generic here");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>, "red.async takes sem_relaxed here");
+  static_assert(detail::in<Scope, dot_scope::none, dot_scope::cluster>, "red.async takes scope_cluster here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::cluster, dot_space::generic>,
+    "red.async takes space_cluster or space_generic here");
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "red.async.relaxed.cluster.mbarrier::complete_tx::bytes takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+    "red.async takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "red.async.relaxed.cluster.mbarrier::complete_tx::bytes: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.async.relaxed.cluster.mbarrier::complete_tx::bytes writes through addr, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "red.async.relaxed.cluster.mbarrier::complete_tx::bytes writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "red.async.relaxed.cluster.mbarrier::complete_tx::bytes needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u32 [%0], %1, [%2];"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.min.u32 [%0], %1, [%2];"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier))
-        : "memory");
-    else if constexpr (Op == dot_op::max)
-      asm volatile(
-        "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.max.u32 [%0], %1, [%2];"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier))
-        : "memory");
-    else if constexpr (Op == dot_op::inc)
-      asm volatile(
-        "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.inc.u32 [%0], %1, [%2];"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier))
-        : "memory");
-    else
-      asm volatile(
-        "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.dec.u32 [%0], %1, [%2];"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier))
-        : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.s32 [%0], %1, [%2];"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.min.s32 [%0], %1, [%2];"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier))
-        : "memory");
-    else
-      asm volatile(
-        "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.max.s32 [%0], %1, [%2];"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier))
-        : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
-    asm volatile(
-      "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2];"
+    "red.async: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red.async writes through addr, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "red.async writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("red.async.relaxed.cluster.mbarrier::complete_tx::bytes", true);
+  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%3.u32 [%0], %1, [%2];", 3, Op)
+      :
+      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes" M0 ".u32 [%0], %1, [%2];" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)) : "memory");
+    PTXGEN_FORMS_1786D79F("red.async")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%3.s32 [%0], %1, [%2];", 3, Op)
+      :
+      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes" M0 ".s32 [%0], %1, [%2];" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)) : "memory");
+    PTXGEN_FORMS_9AED814E("red.async")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::cluster && Op == dot_op::add) {
+    asm volatile("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2];"
       :
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier))
       : "memory");
-  } else if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::generic && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u32 [%0], %1, [%2];"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.min.u32 [%0], %1, [%2];"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier))
-        : "memory");
-    else if constexpr (Op == dot_op::max)
-      asm volatile(
-        "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.max.u32 [%0], %1, [%2];"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier))
-        : "memory");
-    else if constexpr (Op == dot_op::inc)
-      asm volatile(
-        "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.inc.u32 [%0], %1, [%2];"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier))
-        : "memory");
-    else
-      asm volatile(
-        "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.dec.u32 [%0], %1, [%2];"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier))
-        : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::generic && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::add)
-      asm volatile(
-        "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.s32 [%0], %1, [%2];"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier))
-        : "memory");
-    else if constexpr (Op == dot_op::min)
-      asm volatile(
-        "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.min.s32 [%0], %1, [%2];"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier))
-        : "memory");
-    else
-      asm volatile(
-        "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.max.s32 [%0], %1, [%2];"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier))
-        : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::generic && Op == dot_op::add) {
-    asm volatile(
-      "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2];"
+  } else if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::generic && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.mbarrier::complete_tx::bytes%3.u32 [%0], %1, [%2];", 3, Op)
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("red.async.relaxed.cluster.mbarrier::complete_tx::bytes" M0 ".u32 [%0], %1, [%2];" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier)) : "memory");
+    PTXGEN_FORMS_1786D79F("red.async")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::generic && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.mbarrier::complete_tx::bytes%3.s32 [%0], %1, [%2];", 3, Op)
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("red.async.relaxed.cluster.mbarrier::complete_tx::bytes" M0 ".s32 [%0], %1, [%2];" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier)) : "memory");
+    PTXGEN_FORMS_9AED814E("red.async")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::generic && Op == dot_op::add) {
+    asm volatile("red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2];"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(barrier))
       : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
-    asm volatile(
-      "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2];"
+  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::cluster && Op == dot_op::add) {
+    asm volatile("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2];"
       :
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier))
       : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::generic && Op == dot_op::add) {
-    asm volatile(
-      "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2];"
+  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::generic && Op == dot_op::add) {
+    asm volatile("red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2];"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(barrier))
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.and.b32 [%0], %1, [%2];"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier))
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.or.b32 [%0], %1, [%2];"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier))
-        : "memory");
-    else
-      asm volatile(
-        "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.xor.b32 [%0], %1, [%2];"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier))
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::generic && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    if constexpr (Op == dot_op::and_op)
-      asm volatile(
-        "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.and.b32 [%0], %1, [%2];"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier))
-        : "memory");
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile(
-        "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.or.b32 [%0], %1, [%2];"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier))
-        : "memory");
-    else
-      asm volatile(
-        "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.xor.b32 [%0], %1, [%2];"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier))
-        : "memory");
+  } else if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%3.u32 [%0], %1, [%2];", 3, Op)
+      :
+      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes" M0 ".u32 [%0], %1, [%2];" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)) : "memory");
+    PTXGEN_FORMS_1786D79F("red.async")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%3.s32 [%0], %1, [%2];", 3, Op)
+      :
+      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes" M0 ".s32 [%0], %1, [%2];" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)) : "memory");
+    PTXGEN_FORMS_9AED814E("red.async")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none && Op == dot_op::add) {
+    asm volatile("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2];"
+      :
+      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier))
+      : "memory");
+  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none && Op == dot_op::add) {
+    asm volatile("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2];"
+      :
+      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier))
+      : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%3.b32 [%0], %1, [%2];", 3, Op)
+      :
+      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes" M0 ".b32 [%0], %1, [%2];" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)) : "memory");
+    PTXGEN_FORMS_882FF81B("red.async")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::generic && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.mbarrier::complete_tx::bytes%3.b32 [%0], %1, [%2];", 3, Op)
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("red.async.relaxed.cluster.mbarrier::complete_tx::bytes" M0 ".b32 [%0], %1, [%2];" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier)) : "memory");
+    PTXGEN_FORMS_882FF81B("red.async")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%3.b32 [%0], %1, [%2];", 3, Op)
+      :
+      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes" M0 ".b32 [%0], %1, [%2];" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier)) : "memory");
+    PTXGEN_FORMS_882FF81B("red.async")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "red.async.relaxed.cluster.mbarrier::complete_tx::bytes has no form with these modifiers and operand types (what addr points to is u32, s32, u64, s64 or any type of 4 bytes); see `ptxgen show red.async`");
+      "red.async has no form with these modifiers and operand types (what addr points to is u32, s32, u64, s64 or any type of 4 bytes; the tags are no sem and no scope and no space; or sem_relaxed and scope_cluster and space_cluster or space_generic); see `ptxgen show red.async`");
   }
 }
 
@@ -343,124 +220,125 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void red_async(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(Sem == dot_sem::release, "red.async.release.add takes sem_release here");
+  static_assert(Sem == dot_sem::release, "red.async takes sem_release here");
   static_assert(detail::in<Scope, dot_scope::gpu, dot_scope::sys>,
-    "red.async.release.add takes scope_gpu or scope_sys here");
+    "red.async takes scope_gpu or scope_sys here");
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
-    "red.async.release.add takes space_global or space_generic here");
-  static_assert(Op == dot_op::add, "red.async.release.add takes op_add here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.async.release.add writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870),
-    "red.async.release.add needs sm_100 or later with PTX 8.7 (CUDA 12.8 or later)" PTXGEN_BUILDING);
+    "red.async takes space_global or space_generic here");
+  static_assert(Op == dot_op::add, "red.async takes op_add here");
+  static_assert(detail::is_writable<AddrPtr>, "red.async writes through addr, which points to const");
+  PTXGEN_NEEDS_SM100_PTX870("red.async.release.add", true);
   if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.async.release.gpu.global.add.u32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.async.release.sys.global.add.u32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.async.release.gpu.global.add.s32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.async.release.sys.global.add.s32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.async.release.gpu.global.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.async.release.sys.global.add.u64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.async.release.gpu.global.add.s64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "red.async.release.sys.global.add.s64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.async.release.gpu.add.u32 [%0], %1;"
+      asm volatile("red.async.release.gpu.global.add.u32 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
     else
-      asm volatile(
-        "red.async.release.sys.add.u32 [%0], %1;"
+      asm volatile("red.async.release.sys.global.add.u32 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    if constexpr (Scope == dot_scope::gpu)
+      asm volatile("red.async.release.gpu.global.add.s32 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile("red.async.release.sys.global.add.s32 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    if constexpr (Scope == dot_scope::gpu)
+      asm volatile("red.async.release.gpu.global.add.u64 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile("red.async.release.sys.global.add.u64 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    if constexpr (Scope == dot_scope::gpu)
+      asm volatile("red.async.release.gpu.global.add.s64 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile("red.async.release.sys.global.add.s64 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    if constexpr (Scope == dot_scope::gpu)
+      asm volatile("red.async.release.gpu.add.u32 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile("red.async.release.sys.add.u32 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.async.release.gpu.add.s32 [%0], %1;"
+      asm volatile("red.async.release.gpu.add.s32 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
     else
-      asm volatile(
-        "red.async.release.sys.add.s32 [%0], %1;"
+      asm volatile("red.async.release.sys.add.s32 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
   } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.async.release.gpu.add.u64 [%0], %1;"
+      asm volatile("red.async.release.gpu.add.u64 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
     else
-      asm volatile(
-        "red.async.release.sys.add.u64 [%0], %1;"
+      asm volatile("red.async.release.sys.add.u64 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
   } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "red.async.release.gpu.add.s64 [%0], %1;"
+      asm volatile("red.async.release.gpu.add.s64 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
     else
-      asm volatile(
-        "red.async.release.sys.add.s64 [%0], %1;"
+      asm volatile("red.async.release.sys.add.s64 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "red.async.release.add has no form with these modifiers and operand types (what addr points to is u32, s32, u64 or s64); see `ptxgen show red.async`");
+      "red.async has no form with these modifiers and operand types (what addr points to is u32, s32, u64 or s64); see `ptxgen show red.async`");
   }
+}
+
+/// Combines a value into another block's shared memory, and reports the bytes to a barrier there.
+///
+///     red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.<op>.<type> [addr], value, [barrier];
+///       op: .add .min .max .inc .dec .and .or .xor
+///       type: .u32 .s32 .u64 .b32
+///     red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [addr], value, [barrier];
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr What to update.
+/// @param value What to combine into it.
+/// @param barrier The barrier that is told of the bytes, in the same block as `addr`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_async(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, BarrierPtr barrier) {
+  return ::ptxgen::red_async(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, barrier);
 }
 
 /// Begins a releasing addition to global memory, without making the thread wait for its earlier writes.
@@ -476,66 +354,56 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void red_async_mmio(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(Sem == dot_sem::release, "red.async.mmio.release.sys.add takes sem_release here");
-  static_assert(Scope == dot_scope::sys, "red.async.mmio.release.sys.add takes scope_sys here");
+  static_assert(Sem == dot_sem::release, "red.async takes sem_release here");
+  static_assert(Scope == dot_scope::sys, "red.async takes scope_sys here");
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
-    "red.async.mmio.release.sys.add takes space_global or space_generic here");
-  static_assert(Op == dot_op::add, "red.async.mmio.release.sys.add takes op_add here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "red.async.mmio.release.sys.add writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870),
-    "red.async.mmio.release.sys.add needs sm_100 or later with PTX 8.7 (CUDA 12.8 or later)" PTXGEN_BUILDING);
+    "red.async takes space_global or space_generic here");
+  static_assert(Op == dot_op::add, "red.async takes op_add here");
+  static_assert(detail::is_writable<AddrPtr>, "red.async writes through addr, which points to const");
+  PTXGEN_NEEDS_SM100_PTX870("red.async.mmio.release.sys.add", true);
   if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    asm volatile(
-      "red.async.mmio.release.sys.global.add.u32 [%0], %1;"
+    asm volatile("red.async.mmio.release.sys.global.add.u32 [%0], %1;"
       :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    asm volatile(
-      "red.async.mmio.release.sys.global.add.s32 [%0], %1;"
+    asm volatile("red.async.mmio.release.sys.global.add.s32 [%0], %1;"
       :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    asm volatile(
-      "red.async.mmio.release.sys.global.add.u64 [%0], %1;"
+    asm volatile("red.async.mmio.release.sys.global.add.u64 [%0], %1;"
       :
-      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    asm volatile(
-      "red.async.mmio.release.sys.global.add.s64 [%0], %1;"
+    asm volatile("red.async.mmio.release.sys.global.add.s64 [%0], %1;"
       :
-      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    asm volatile(
-      "red.async.mmio.release.sys.add.u32 [%0], %1;"
+    asm volatile("red.async.mmio.release.sys.add.u32 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    asm volatile(
-      "red.async.mmio.release.sys.add.s32 [%0], %1;"
+    asm volatile("red.async.mmio.release.sys.add.s32 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    asm volatile(
-      "red.async.mmio.release.sys.add.u64 [%0], %1;"
+    asm volatile("red.async.mmio.release.sys.add.u64 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    asm volatile(
-      "red.async.mmio.release.sys.add.s64 [%0], %1;"
+    asm volatile("red.async.mmio.release.sys.add.s64 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "red.async.mmio.release.sys.add has no form with these modifiers and operand types (what addr points to is u32, s32, u64 or s64); see `ptxgen show red.async`");
+      "red.async has no form with these modifiers and operand types (what addr points to is u32, s32, u64 or s64); see `ptxgen show red.async`");
   }
 }
 

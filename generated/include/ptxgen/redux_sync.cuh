@@ -14,6 +14,24 @@
 #define PTXGEN_HAS_REDUX_SYNC_ABS_NAN (PTXGEN_SM_100F || PTXGEN_SM_100A)
 
 #ifdef PTXGEN_DEVICE
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/redux_sync.cuh"
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A)
+#define PTXGEN_NEEDS_SM100F_ETC_101947(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_101947(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a with PTX 8.6, sm_100f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Combines a 4-byte value across lanes of the warp.
@@ -35,28 +53,33 @@ template <dot_op Op, class ValueType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE ValueType redux_sync(op_t<Op>, ValueType value, uint32_t members) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
     "redux.sync takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Host || (PTXGEN_SM >= 80), "redux.sync needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM80_PTX700("redux.sync", true);
   if constexpr (detail::is_u32<ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     uint32_t d;
-    if constexpr (Op == dot_op::add)
-      asm volatile("redux.sync.add.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
-    else if constexpr (Op == dot_op::min)
-      asm volatile("redux.sync.min.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
-    else
-      asm volatile("redux.sync.max.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("redux.sync%3.u32 %0, %1, %2;", 3, Op)
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(value)), "r"(members), PTXGEN_TEXT(Op));
+#else
+#define PTXGEN_FORM(M0) asm volatile("redux.sync" M0 ".u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
+    PTXGEN_FORMS_9AED814E("redux.sync")
+#undef PTXGEN_FORM
+#endif
     return detail::to<ValueType>(d);
   } else if constexpr (detail::is_s32<ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     uint32_t d;
-    if constexpr (Op == dot_op::add)
-      asm volatile("redux.sync.add.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
-    else if constexpr (Op == dot_op::min)
-      asm volatile("redux.sync.min.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
-    else
-      asm volatile("redux.sync.max.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("redux.sync%3.s32 %0, %1, %2;", 3, Op)
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(value)), "r"(members), PTXGEN_TEXT(Op));
+#else
+#define PTXGEN_FORM(M0) asm volatile("redux.sync" M0 ".s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
+    PTXGEN_FORMS_9AED814E("redux.sync")
+#undef PTXGEN_FORM
+#endif
     return detail::to<ValueType>(d);
   } else if constexpr (detail::is_f32<ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
-    static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A),
-      "redux.sync with these arguments needs sm_100a with PTX 8.6, sm_100f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100F_ETC_101947("redux.sync with these arguments", true);
     float d;
     if constexpr (Op == dot_op::min)
       asm volatile("redux.sync.min.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(value)), "r"(members));
@@ -65,12 +88,15 @@ PTXGEN_DEVICE ValueType redux_sync(op_t<Op>, ValueType value, uint32_t members) 
     return detail::to<ValueType>(d);
   } else if constexpr (detail::is_b32<ValueType> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     uint32_t d;
-    if constexpr (Op == dot_op::and_op)
-      asm volatile("redux.sync.and.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
-    else if constexpr (Op == dot_op::or_op)
-      asm volatile("redux.sync.or.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
-    else
-      asm volatile("redux.sync.xor.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("redux.sync%3.b32 %0, %1, %2;", 3, Op)
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(value)), "r"(members), PTXGEN_TEXT(Op));
+#else
+#define PTXGEN_FORM(M0) asm volatile("redux.sync" M0 ".b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
+    PTXGEN_FORMS_882FF81B("redux.sync")
+#undef PTXGEN_FORM
+#endif
     return detail::to<ValueType>(d);
   } else {
     static_assert(detail::never<Host>,
@@ -89,9 +115,8 @@ PTXGEN_DEVICE ValueType redux_sync(op_t<Op>, ValueType value, uint32_t members) 
 /// @return The result, the same in every member.
 template <dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float redux_sync_NaN(op_t<Op>, float value, uint32_t members) {
-  static_assert(detail::in<Op, dot_op::max, dot_op::min>, "redux.sync.NaN.f32 takes op_max or op_min here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A),
-    "redux.sync.NaN.f32 needs sm_100a with PTX 8.6, sm_100f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::in<Op, dot_op::max, dot_op::min>, "redux.sync takes op_max or op_min here");
+  PTXGEN_NEEDS_SM100F_ETC_101947("redux.sync.NaN.f32", true);
   float d;
   if constexpr (Op == dot_op::min)
     asm volatile("redux.sync.min.NaN.f32 %0, %1, %2;" : "=f"(d) : "f"(value), "r"(members));
@@ -111,9 +136,8 @@ PTXGEN_DEVICE float redux_sync_NaN(op_t<Op>, float value, uint32_t members) {
 /// @return The result, the same in every member.
 template <dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float redux_sync_abs(op_t<Op>, float value, uint32_t members) {
-  static_assert(detail::in<Op, dot_op::max, dot_op::min>, "redux.sync.abs.f32 takes op_max or op_min here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A),
-    "redux.sync.abs.f32 needs sm_100a with PTX 8.6, sm_100f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::in<Op, dot_op::max, dot_op::min>, "redux.sync takes op_max or op_min here");
+  PTXGEN_NEEDS_SM100F_ETC_101947("redux.sync.abs.f32", true);
   float d;
   if constexpr (Op == dot_op::min)
     asm volatile("redux.sync.min.abs.f32 %0, %1, %2;" : "=f"(d) : "f"(value), "r"(members));
@@ -133,10 +157,8 @@ PTXGEN_DEVICE float redux_sync_abs(op_t<Op>, float value, uint32_t members) {
 /// @return The result, the same in every member.
 template <dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float redux_sync_abs_NaN(op_t<Op>, float value, uint32_t members) {
-  static_assert(detail::in<Op, dot_op::max, dot_op::min>,
-    "redux.sync.abs.NaN.f32 takes op_max or op_min here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A),
-    "redux.sync.abs.NaN.f32 needs sm_100a with PTX 8.6, sm_100f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::in<Op, dot_op::max, dot_op::min>, "redux.sync takes op_max or op_min here");
+  PTXGEN_NEEDS_SM100F_ETC_101947("redux.sync.abs.NaN.f32", true);
   float d;
   if constexpr (Op == dot_op::min)
     asm volatile("redux.sync.min.abs.NaN.f32 %0, %1, %2;" : "=f"(d) : "f"(value), "r"(members));

@@ -12,6 +12,7 @@
 #define PTXGEN_HAS_REM (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Gives the remainder of an integer division.

@@ -14,6 +14,14 @@
 #define PTXGEN_HAS_RSQRT_APPROX_FTZ (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 400)
+#define PTXGEN_NEEDS_SM35_PTX400(what, ...)
+#else
+#define PTXGEN_NEEDS_SM35_PTX400(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 4.0", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Approximates the reciprocal of the square root.
@@ -36,7 +44,7 @@ PTXGEN_DEVICE AType rsqrt_approx(AType a) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "rsqrt.approx has no form with these operand types (a is f32 or f64); see `ptxgen show rsqrt`");
+      "rsqrt has no form with these operand types (a is f32 or f64); see `ptxgen show rsqrt`");
   }
 }
 
@@ -55,14 +63,13 @@ PTXGEN_DEVICE AType rsqrt_approx_ftz(AType a) {
     asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(d) : "f"(detail::to<float>(a)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_f64<AType>) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 400),
-      "rsqrt.approx.ftz with these arguments needs sm_35 or later with PTX 4.0" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX400("rsqrt.approx.ftz with these arguments", true);
     double d;
     asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(d) : "d"(detail::to<double>(a)));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "rsqrt.approx.ftz has no form with these operand types (a is f32 or f64); see `ptxgen show rsqrt`");
+      "rsqrt has no form with these operand types (a is f32 or f64); see `ptxgen show rsqrt`");
   }
 }
 

@@ -9,6 +9,7 @@
 #define PTXGEN_HAS_SAD (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Adds the absolute difference of two values to a third.
@@ -25,43 +26,37 @@ template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sad(AType a, BType b, CType c) {
   if constexpr (detail::is_u16<AType, BType, CType>) {
     uint16_t d;
-    asm(
-      "sad.u16 %0, %1, %2, %3;"
+    asm("sad.u16 %0, %1, %2, %3;"
       : "=h"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_s16<AType, BType, CType>) {
     uint16_t d;
-    asm(
-      "sad.s16 %0, %1, %2, %3;"
+    asm("sad.s16 %0, %1, %2, %3;"
       : "=h"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_u32<AType, BType, CType>) {
     uint32_t d;
-    asm(
-      "sad.u32 %0, %1, %2, %3;"
+    asm("sad.u32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_s32<AType, BType, CType>) {
     uint32_t d;
-    asm(
-      "sad.s32 %0, %1, %2, %3;"
+    asm("sad.s32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_u64<AType, BType, CType>) {
     uint64_t d;
-    asm(
-      "sad.u64 %0, %1, %2, %3;"
+    asm("sad.u64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_s64<AType, BType, CType>) {
     uint64_t d;
-    asm(
-      "sad.s64 %0, %1, %2, %3;"
+    asm("sad.s64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);

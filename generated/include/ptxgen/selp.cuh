@@ -11,6 +11,7 @@
 #define PTXGEN_HAS_SELP (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Chooses one of two values by a predicate, without a branch.

@@ -48,9 +48,39 @@
 #define PTXGEN_HAS_SET_U16X2 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_SET_S16X2 (PTXGEN_SM_107F)
 
-#if defined(PTXGEN_DEVICE) && !PTXGEN_CAN_SPLICE
+#ifdef PTXGEN_DEVICE
+#if !PTXGEN_CAN_SPLICE
 #include "detail/literal/set.cuh"
-#elif defined(PTXGEN_DEVICE)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 53)
+#define PTXGEN_NEEDS_SM53_PTX420(what, ...)
+#else
+#define PTXGEN_NEEDS_SM53_PTX420(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_53 or later with PTX 4.2", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650)
+#define PTXGEN_NEEDS_SM53_PTX650(what, ...)
+#else
+#define PTXGEN_NEEDS_SM53_PTX650(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_53 or later with PTX 6.5", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -63,94 +93,112 @@ namespace ptxgen {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.u32 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.u32 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.u32 takes no combination here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   if constexpr (detail::is_u16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("set%3.u32.u16 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.u32.u16 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".u32.u16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+    PTXGEN_FORMS_393B6AAF("set")
+#undef PTXGEN_FORM
+#endif
     return d;
   } else if constexpr (detail::is_u32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("set%3.u32.u32 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.u32.u32 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".u32.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    PTXGEN_FORMS_393B6AAF("set")
+#undef PTXGEN_FORM
+#endif
     return d;
   } else if constexpr (detail::is_u64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("set%3.u32.u64 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.u32.u64 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".u32.u64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+    PTXGEN_FORMS_393B6AAF("set")
+#undef PTXGEN_FORM
+#endif
     return d;
   } else if constexpr (detail::is_s16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
-    if constexpr (ComparisonHint == dot_comparison::eq)
-      asm("set.eq.u32.s16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::ne)
-      asm("set.ne.u32.s16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::lt)
-      asm("set.lt.u32.s16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::le)
-      asm("set.le.u32.s16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::gt)
-      asm("set.gt.u32.s16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else
-      asm("set.ge.u32.s16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.u32.s16 %0, %1, %2;", 3, ComparisonHint)
+      : "=r"(d)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".u32.s16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+    PTXGEN_FORMS_2A92A8A7("set")
+#undef PTXGEN_FORM
+#endif
     return d;
   } else if constexpr (detail::is_s32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
-    if constexpr (ComparisonHint == dot_comparison::eq)
-      asm("set.eq.u32.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::ne)
-      asm("set.ne.u32.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::lt)
-      asm("set.lt.u32.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::le)
-      asm("set.le.u32.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::gt)
-      asm("set.gt.u32.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else
-      asm("set.ge.u32.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.u32.s32 %0, %1, %2;", 3, ComparisonHint)
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".u32.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    PTXGEN_FORMS_2A92A8A7("set")
+#undef PTXGEN_FORM
+#endif
     return d;
   } else if constexpr (detail::is_s64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
-    if constexpr (ComparisonHint == dot_comparison::eq)
-      asm("set.eq.u32.s64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::ne)
-      asm("set.ne.u32.s64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::lt)
-      asm("set.lt.u32.s64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::le)
-      asm("set.le.u32.s64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::gt)
-      asm("set.gt.u32.s64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else
-      asm("set.ge.u32.s64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.u32.s64 %0, %1, %2;", 3, ComparisonHint)
+      : "=r"(d)
+      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".u32.s64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+    PTXGEN_FORMS_2A92A8A7("set")
+#undef PTXGEN_FORM
+#endif
     return d;
   } else if constexpr (detail::is_f32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("set%3.u32.f32 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.u32.f32 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".u32.f32 %0, %1, %2;" : "=r"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
+    PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
     return d;
   } else if constexpr (detail::is_f64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("set%3.u32.f64 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.u32.f64 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".u32.f64 %0, %1, %2;" : "=r"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
+    PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
     return d;
   } else if constexpr (detail::is_b16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
@@ -175,7 +223,7 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, Hints...) {
     return d;
   } else {
     static_assert(detail::never<Host>,
-      "set.u32 has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
+      "set has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
   }
 }
 
@@ -195,16 +243,15 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.u32 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.u32 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.u32 takes combine_and, combine_or or combine_xor here");
+    "set takes combine_and, combine_or or combine_xor here");
   if constexpr (detail::is_u16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.u32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -217,8 +264,7 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, bool c, Hints...) {
     return d;
   } else if constexpr (detail::is_u32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.u32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -231,8 +277,7 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, bool c, Hints...) {
     return d;
   } else if constexpr (detail::is_u64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.u32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -245,8 +290,7 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, bool c, Hints...) {
     return d;
   } else if constexpr (detail::is_s16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.u32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -259,8 +303,7 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, bool c, Hints...) {
     return d;
   } else if constexpr (detail::is_s32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.u32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -273,8 +316,7 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, bool c, Hints...) {
     return d;
   } else if constexpr (detail::is_s64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.u32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -287,8 +329,7 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, bool c, Hints...) {
     return d;
   } else if constexpr (detail::is_f32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.u32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -301,8 +342,7 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, bool c, Hints...) {
     return d;
   } else if constexpr (detail::is_f64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.u32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -315,178 +355,46 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, bool c, Hints...) {
     return d;
   } else if constexpr (detail::is_b16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
-    if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.and.u32.b16 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.or.u32.b16 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::xor_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.xor.u32.b16 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.and.u32.b16 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.or.u32.b16 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.xor.u32.b16 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
+    PTXGEN_NEEDS_SPLICING("set");
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "set%4%5.u32.b16 %0, %1, %2, c_;\n\t"
+      "}", 4, ComparisonHint, CombinationHint)
+      : "=r"(d)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
   } else if constexpr (detail::is_b32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
-    if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.and.u32.b32 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.or.u32.b32 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::xor_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.xor.u32.b32 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.and.u32.b32 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.or.u32.b32 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.xor.u32.b32 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
+    PTXGEN_NEEDS_SPLICING("set");
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "set%4%5.u32.b32 %0, %1, %2, c_;\n\t"
+      "}", 4, ComparisonHint, CombinationHint)
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
   } else if constexpr (detail::is_b64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
-    if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.and.u32.b64 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.or.u32.b64 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::xor_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.xor.u32.b64 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.and.u32.b64 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.or.u32.b64 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.xor.u32.b64 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
+    PTXGEN_NEEDS_SPLICING("set");
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "set%4%5.u32.b64 %0, %1, %2, c_;\n\t"
+      "}", 4, ComparisonHint, CombinationHint)
+      : "=r"(d)
+      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
   } else {
     static_assert(detail::never<Host>,
-      "set.u32 has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
+      "set has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
   }
 }
 
@@ -500,94 +408,112 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t set_s32(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.s32 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.s32 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.s32 takes no combination here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   if constexpr (detail::is_u16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("set%3.s32.u16 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.s32.u16 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".s32.u16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+    PTXGEN_FORMS_393B6AAF("set")
+#undef PTXGEN_FORM
+#endif
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is_u32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("set%3.s32.u32 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.s32.u32 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".s32.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    PTXGEN_FORMS_393B6AAF("set")
+#undef PTXGEN_FORM
+#endif
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is_u64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("set%3.s32.u64 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.s32.u64 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".s32.u64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+    PTXGEN_FORMS_393B6AAF("set")
+#undef PTXGEN_FORM
+#endif
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is_s16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
-    if constexpr (ComparisonHint == dot_comparison::eq)
-      asm("set.eq.s32.s16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::ne)
-      asm("set.ne.s32.s16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::lt)
-      asm("set.lt.s32.s16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::le)
-      asm("set.le.s32.s16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::gt)
-      asm("set.gt.s32.s16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else
-      asm("set.ge.s32.s16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.s32.s16 %0, %1, %2;", 3, ComparisonHint)
+      : "=r"(d)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".s32.s16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+    PTXGEN_FORMS_2A92A8A7("set")
+#undef PTXGEN_FORM
+#endif
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is_s32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
-    if constexpr (ComparisonHint == dot_comparison::eq)
-      asm("set.eq.s32.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::ne)
-      asm("set.ne.s32.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::lt)
-      asm("set.lt.s32.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::le)
-      asm("set.le.s32.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::gt)
-      asm("set.gt.s32.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else
-      asm("set.ge.s32.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.s32.s32 %0, %1, %2;", 3, ComparisonHint)
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".s32.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    PTXGEN_FORMS_2A92A8A7("set")
+#undef PTXGEN_FORM
+#endif
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is_s64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
-    if constexpr (ComparisonHint == dot_comparison::eq)
-      asm("set.eq.s32.s64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::ne)
-      asm("set.ne.s32.s64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::lt)
-      asm("set.lt.s32.s64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::le)
-      asm("set.le.s32.s64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::gt)
-      asm("set.gt.s32.s64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else
-      asm("set.ge.s32.s64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.s32.s64 %0, %1, %2;", 3, ComparisonHint)
+      : "=r"(d)
+      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".s32.s64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+    PTXGEN_FORMS_2A92A8A7("set")
+#undef PTXGEN_FORM
+#endif
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is_f32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("set%3.s32.f32 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.s32.f32 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".s32.f32 %0, %1, %2;" : "=r"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
+    PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is_f64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("set%3.s32.f64 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.s32.f64 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".s32.f64 %0, %1, %2;" : "=r"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
+    PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is_b16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
@@ -612,7 +538,7 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, Hints...) {
     return detail::to<int32_t>(d);
   } else {
     static_assert(detail::never<Host>,
-      "set.s32 has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
+      "set has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
   }
 }
 
@@ -632,16 +558,15 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE int32_t set_s32(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.s32 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.s32 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.s32 takes combine_and, combine_or or combine_xor here");
+    "set takes combine_and, combine_or or combine_xor here");
   if constexpr (detail::is_u16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.s32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -654,8 +579,7 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, bool c, Hints...) {
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is_u32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.s32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -668,8 +592,7 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, bool c, Hints...) {
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is_u64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.s32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -682,8 +605,7 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, bool c, Hints...) {
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is_s16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.s32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -696,8 +618,7 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, bool c, Hints...) {
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is_s32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.s32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -710,8 +631,7 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, bool c, Hints...) {
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is_s64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.s32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -724,8 +644,7 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, bool c, Hints...) {
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is_f32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.s32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -738,8 +657,7 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, bool c, Hints...) {
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is_f64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.s32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -752,178 +670,46 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, bool c, Hints...) {
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is_b16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
-    if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.and.s32.b16 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.or.s32.b16 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::xor_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.xor.s32.b16 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.and.s32.b16 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.or.s32.b16 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.xor.s32.b16 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
+    PTXGEN_NEEDS_SPLICING("set");
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "set%4%5.s32.b16 %0, %1, %2, c_;\n\t"
+      "}", 4, ComparisonHint, CombinationHint)
+      : "=r"(d)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is_b32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
-    if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.and.s32.b32 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.or.s32.b32 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::xor_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.xor.s32.b32 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.and.s32.b32 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.or.s32.b32 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.xor.s32.b32 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
+    PTXGEN_NEEDS_SPLICING("set");
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "set%4%5.s32.b32 %0, %1, %2, c_;\n\t"
+      "}", 4, ComparisonHint, CombinationHint)
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is_b64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
-    if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.and.s32.b64 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.or.s32.b64 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::xor_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.xor.s32.b64 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.and.s32.b64 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.or.s32.b64 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.xor.s32.b64 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=r"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
+    PTXGEN_NEEDS_SPLICING("set");
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "set%4%5.s32.b64 %0, %1, %2, c_;\n\t"
+      "}", 4, ComparisonHint, CombinationHint)
+      : "=r"(d)
+      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
   } else {
     static_assert(detail::never<Host>,
-      "set.s32 has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
+      "set has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
   }
 }
 
@@ -937,94 +723,112 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float set_f32(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.f32 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.f32 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.f32 takes no combination here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   if constexpr (detail::is_u16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     float d;
-    asm(
-      PTXGEN_SPLICE("set%3.f32.u16 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.f32.u16 %0, %1, %2;", 3, ComparisonHint)
       : "=f"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".f32.u16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+    PTXGEN_FORMS_393B6AAF("set")
+#undef PTXGEN_FORM
+#endif
     return d;
   } else if constexpr (detail::is_u32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     float d;
-    asm(
-      PTXGEN_SPLICE("set%3.f32.u32 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.f32.u32 %0, %1, %2;", 3, ComparisonHint)
       : "=f"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".f32.u32 %0, %1, %2;" : "=f"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    PTXGEN_FORMS_393B6AAF("set")
+#undef PTXGEN_FORM
+#endif
     return d;
   } else if constexpr (detail::is_u64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     float d;
-    asm(
-      PTXGEN_SPLICE("set%3.f32.u64 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.f32.u64 %0, %1, %2;", 3, ComparisonHint)
       : "=f"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".f32.u64 %0, %1, %2;" : "=f"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+    PTXGEN_FORMS_393B6AAF("set")
+#undef PTXGEN_FORM
+#endif
     return d;
   } else if constexpr (detail::is_s16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     float d;
-    if constexpr (ComparisonHint == dot_comparison::eq)
-      asm("set.eq.f32.s16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::ne)
-      asm("set.ne.f32.s16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::lt)
-      asm("set.lt.f32.s16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::le)
-      asm("set.le.f32.s16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::gt)
-      asm("set.gt.f32.s16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else
-      asm("set.ge.f32.s16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.f32.s16 %0, %1, %2;", 3, ComparisonHint)
+      : "=f"(d)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".f32.s16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+    PTXGEN_FORMS_2A92A8A7("set")
+#undef PTXGEN_FORM
+#endif
     return d;
   } else if constexpr (detail::is_s32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     float d;
-    if constexpr (ComparisonHint == dot_comparison::eq)
-      asm("set.eq.f32.s32 %0, %1, %2;" : "=f"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::ne)
-      asm("set.ne.f32.s32 %0, %1, %2;" : "=f"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::lt)
-      asm("set.lt.f32.s32 %0, %1, %2;" : "=f"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::le)
-      asm("set.le.f32.s32 %0, %1, %2;" : "=f"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::gt)
-      asm("set.gt.f32.s32 %0, %1, %2;" : "=f"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else
-      asm("set.ge.f32.s32 %0, %1, %2;" : "=f"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.f32.s32 %0, %1, %2;", 3, ComparisonHint)
+      : "=f"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".f32.s32 %0, %1, %2;" : "=f"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    PTXGEN_FORMS_2A92A8A7("set")
+#undef PTXGEN_FORM
+#endif
     return d;
   } else if constexpr (detail::is_s64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     float d;
-    if constexpr (ComparisonHint == dot_comparison::eq)
-      asm("set.eq.f32.s64 %0, %1, %2;" : "=f"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::ne)
-      asm("set.ne.f32.s64 %0, %1, %2;" : "=f"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::lt)
-      asm("set.lt.f32.s64 %0, %1, %2;" : "=f"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::le)
-      asm("set.le.f32.s64 %0, %1, %2;" : "=f"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::gt)
-      asm("set.gt.f32.s64 %0, %1, %2;" : "=f"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else
-      asm("set.ge.f32.s64 %0, %1, %2;" : "=f"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.f32.s64 %0, %1, %2;", 3, ComparisonHint)
+      : "=f"(d)
+      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".f32.s64 %0, %1, %2;" : "=f"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+    PTXGEN_FORMS_2A92A8A7("set")
+#undef PTXGEN_FORM
+#endif
     return d;
   } else if constexpr (detail::is_f32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     float d;
-    asm(
-      PTXGEN_SPLICE("set%3.f32.f32 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.f32.f32 %0, %1, %2;", 3, ComparisonHint)
       : "=f"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".f32.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
+    PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
     return d;
   } else if constexpr (detail::is_f64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     float d;
-    asm(
-      PTXGEN_SPLICE("set%3.f32.f64 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.f32.f64 %0, %1, %2;", 3, ComparisonHint)
       : "=f"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".f32.f64 %0, %1, %2;" : "=f"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
+    PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
     return d;
   } else if constexpr (detail::is_b16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     float d;
@@ -1049,7 +853,7 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, Hints...) {
     return d;
   } else {
     static_assert(detail::never<Host>,
-      "set.f32 has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
+      "set has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
   }
 }
 
@@ -1069,16 +873,15 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE float set_f32(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.f32 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.f32 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.f32 takes combine_and, combine_or or combine_xor here");
+    "set takes combine_and, combine_or or combine_xor here");
   if constexpr (detail::is_u16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     float d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1091,8 +894,7 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, bool c, Hints...) {
     return d;
   } else if constexpr (detail::is_u32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     float d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1105,8 +907,7 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, bool c, Hints...) {
     return d;
   } else if constexpr (detail::is_u64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     float d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1119,8 +920,7 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, bool c, Hints...) {
     return d;
   } else if constexpr (detail::is_s16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     float d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1133,8 +933,7 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, bool c, Hints...) {
     return d;
   } else if constexpr (detail::is_s32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     float d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1147,8 +946,7 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, bool c, Hints...) {
     return d;
   } else if constexpr (detail::is_s64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     float d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1161,8 +959,7 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, bool c, Hints...) {
     return d;
   } else if constexpr (detail::is_f32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     float d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1175,8 +972,7 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, bool c, Hints...) {
     return d;
   } else if constexpr (detail::is_f64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     float d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1189,178 +985,46 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, bool c, Hints...) {
     return d;
   } else if constexpr (detail::is_b16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     float d;
-    if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.and.f32.b16 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=f"(d)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.or.f32.b16 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=f"(d)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::xor_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.xor.f32.b16 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=f"(d)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.and.f32.b16 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=f"(d)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.or.f32.b16 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=f"(d)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.xor.f32.b16 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=f"(d)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
+    PTXGEN_NEEDS_SPLICING("set");
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "set%4%5.f32.b16 %0, %1, %2, c_;\n\t"
+      "}", 4, ComparisonHint, CombinationHint)
+      : "=f"(d)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
   } else if constexpr (detail::is_b32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     float d;
-    if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.and.f32.b32 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=f"(d)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.or.f32.b32 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=f"(d)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::xor_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.xor.f32.b32 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=f"(d)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.and.f32.b32 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=f"(d)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.or.f32.b32 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=f"(d)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.xor.f32.b32 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=f"(d)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
+    PTXGEN_NEEDS_SPLICING("set");
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "set%4%5.f32.b32 %0, %1, %2, c_;\n\t"
+      "}", 4, ComparisonHint, CombinationHint)
+      : "=f"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
   } else if constexpr (detail::is_b64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     float d;
-    if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.and.f32.b64 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=f"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.or.f32.b64 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=f"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::xor_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.xor.f32.b64 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=f"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.and.f32.b64 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=f"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.or.f32.b64 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=f"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.xor.f32.b64 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=f"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
+    PTXGEN_NEEDS_SPLICING("set");
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "set%4%5.f32.b64 %0, %1, %2, c_;\n\t"
+      "}", 4, ComparisonHint, CombinationHint)
+      : "=f"(d)
+      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
   } else {
     static_assert(detail::never<Host>,
-      "set.f32 has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
+      "set has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
   }
 }
 
@@ -1375,121 +1039,113 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, bool c, Hints...) {
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
 template <
-  class Result = uint16_t, class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  class Result = uint16_t, class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints,
+  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result set_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.f16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.f16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.f16 takes no combination here");
-  static_assert(detail::is_b16<Result>, "set.f16: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "set.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
+  static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("set.f16", true);
   if constexpr (detail::is_u16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    if constexpr (ComparisonHint == dot_comparison::eq)
-      asm("set.eq.f16.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::ne)
-      asm("set.ne.f16.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::lt)
-      asm("set.lt.f16.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::le)
-      asm("set.le.f16.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::gt)
-      asm("set.gt.f16.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else
-      asm("set.ge.f16.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.f16.u16 %0, %1, %2;", 3, ComparisonHint)
+      : "=h"(d)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".f16.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+    PTXGEN_FORMS_2A92A8A7("set")
+#undef PTXGEN_FORM
+#endif
     return detail::to<Result>(d);
   } else if constexpr (detail::is_u32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    if constexpr (ComparisonHint == dot_comparison::eq)
-      asm("set.eq.f16.u32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::ne)
-      asm("set.ne.f16.u32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::lt)
-      asm("set.lt.f16.u32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::le)
-      asm("set.le.f16.u32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::gt)
-      asm("set.gt.f16.u32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else
-      asm("set.ge.f16.u32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.f16.u32 %0, %1, %2;", 3, ComparisonHint)
+      : "=h"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".f16.u32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    PTXGEN_FORMS_2A92A8A7("set")
+#undef PTXGEN_FORM
+#endif
     return detail::to<Result>(d);
   } else if constexpr (detail::is_u64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    if constexpr (ComparisonHint == dot_comparison::eq)
-      asm("set.eq.f16.u64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::ne)
-      asm("set.ne.f16.u64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::lt)
-      asm("set.lt.f16.u64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::le)
-      asm("set.le.f16.u64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::gt)
-      asm("set.gt.f16.u64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else
-      asm("set.ge.f16.u64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.f16.u64 %0, %1, %2;", 3, ComparisonHint)
+      : "=h"(d)
+      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".f16.u64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+    PTXGEN_FORMS_2A92A8A7("set")
+#undef PTXGEN_FORM
+#endif
     return detail::to<Result>(d);
   } else if constexpr (detail::is_s16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    if constexpr (ComparisonHint == dot_comparison::eq)
-      asm("set.eq.f16.s16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::ne)
-      asm("set.ne.f16.s16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::lt)
-      asm("set.lt.f16.s16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::le)
-      asm("set.le.f16.s16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::gt)
-      asm("set.gt.f16.s16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else
-      asm("set.ge.f16.s16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.f16.s16 %0, %1, %2;", 3, ComparisonHint)
+      : "=h"(d)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".f16.s16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+    PTXGEN_FORMS_2A92A8A7("set")
+#undef PTXGEN_FORM
+#endif
     return detail::to<Result>(d);
   } else if constexpr (detail::is_s32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    if constexpr (ComparisonHint == dot_comparison::eq)
-      asm("set.eq.f16.s32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::ne)
-      asm("set.ne.f16.s32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::lt)
-      asm("set.lt.f16.s32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::le)
-      asm("set.le.f16.s32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::gt)
-      asm("set.gt.f16.s32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else
-      asm("set.ge.f16.s32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.f16.s32 %0, %1, %2;", 3, ComparisonHint)
+      : "=h"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".f16.s32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    PTXGEN_FORMS_2A92A8A7("set")
+#undef PTXGEN_FORM
+#endif
     return detail::to<Result>(d);
   } else if constexpr (detail::is_s64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    if constexpr (ComparisonHint == dot_comparison::eq)
-      asm("set.eq.f16.s64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::ne)
-      asm("set.ne.f16.s64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::lt)
-      asm("set.lt.f16.s64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::le)
-      asm("set.le.f16.s64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::gt)
-      asm("set.gt.f16.s64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else
-      asm("set.ge.f16.s64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.f16.s64 %0, %1, %2;", 3, ComparisonHint)
+      : "=h"(d)
+      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".f16.s64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+    PTXGEN_FORMS_2A92A8A7("set")
+#undef PTXGEN_FORM
+#endif
     return detail::to<Result>(d);
   } else if constexpr (detail::is_f32<AType, BType>) {
     uint16_t d;
-    asm(
-      PTXGEN_SPLICE("set%3.f16.f32 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.f16.f32 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".f16.f32 %0, %1, %2;" : "=h"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
+    PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
     return detail::to<Result>(d);
   } else if constexpr (detail::is_f64<AType, BType>) {
     uint16_t d;
-    asm(
-      PTXGEN_SPLICE("set%3.f16.f64 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.f16.f64 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".f16.f64 %0, %1, %2;" : "=h"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
+    PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
@@ -1514,7 +1170,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, Hints...) {
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Host>,
-      "set.f16 has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
+      "set has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
   }
 }
 
@@ -1536,18 +1192,17 @@ template <
 PTXGEN_DEVICE Result set_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.f16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.f16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.f16 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<Result>, "set.f16: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "set.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    "set takes combine_and, combine_or or combine_xor here");
+  static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("set.f16", true);
   if constexpr (detail::is_u16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.f16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1560,8 +1215,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, bool c, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is_u32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.f16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1574,8 +1228,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, bool c, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is_u64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.f16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1588,8 +1241,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, bool c, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is_s16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.f16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1602,8 +1254,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, bool c, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is_s32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.f16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1616,8 +1267,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, bool c, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is_s64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.f16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1630,8 +1280,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, bool c, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is_f32<AType, BType>) {
     uint16_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.f16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1644,8 +1293,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, bool c, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is_f64<AType, BType>) {
     uint16_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.f16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -1658,178 +1306,46 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, bool c, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
-    if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.and.f16.b16 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.or.f16.b16 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::xor_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.xor.f16.b16 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.and.f16.b16 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.or.f16.b16 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.xor.f16.b16 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
+    PTXGEN_NEEDS_SPLICING("set");
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "set%4%5.f16.b16 %0, %1, %2, c_;\n\t"
+      "}", 4, ComparisonHint, CombinationHint)
+      : "=h"(d)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
-    if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.and.f16.b32 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.or.f16.b32 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::xor_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.xor.f16.b32 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.and.f16.b32 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.or.f16.b32 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.xor.f16.b32 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
+    PTXGEN_NEEDS_SPLICING("set");
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "set%4%5.f16.b32 %0, %1, %2, c_;\n\t"
+      "}", 4, ComparisonHint, CombinationHint)
+      : "=h"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
-    if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.and.f16.b64 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.or.f16.b64 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::xor_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.xor.f16.b64 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.and.f16.b64 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.or.f16.b64 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.xor.f16.b64 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
+    PTXGEN_NEEDS_SPLICING("set");
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "set%4%5.f16.b64 %0, %1, %2, c_;\n\t"
+      "}", 4, ComparisonHint, CombinationHint)
+      : "=h"(d)
+      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Host>,
-      "set.f16 has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
+      "set has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
   }
 }
 
@@ -1844,122 +1360,113 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, bool c, Hints...) {
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
 template <
-  class Result = uint16_t, class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  class Result = uint16_t, class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints,
+  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result set_bf16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.bf16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.bf16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.bf16 takes no combination here");
-  static_assert(detail::is_b16<Result>, "set.bf16: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "set.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
+  static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("set.bf16", true);
   if constexpr (detail::is_u16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    if constexpr (ComparisonHint == dot_comparison::eq)
-      asm("set.eq.bf16.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::ne)
-      asm("set.ne.bf16.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::lt)
-      asm("set.lt.bf16.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::le)
-      asm("set.le.bf16.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::gt)
-      asm("set.gt.bf16.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else
-      asm("set.ge.bf16.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.bf16.u16 %0, %1, %2;", 3, ComparisonHint)
+      : "=h"(d)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".bf16.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+    PTXGEN_FORMS_2A92A8A7("set")
+#undef PTXGEN_FORM
+#endif
     return detail::to<Result>(d);
   } else if constexpr (detail::is_u32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    if constexpr (ComparisonHint == dot_comparison::eq)
-      asm("set.eq.bf16.u32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::ne)
-      asm("set.ne.bf16.u32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::lt)
-      asm("set.lt.bf16.u32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::le)
-      asm("set.le.bf16.u32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::gt)
-      asm("set.gt.bf16.u32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else
-      asm("set.ge.bf16.u32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.bf16.u32 %0, %1, %2;", 3, ComparisonHint)
+      : "=h"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".bf16.u32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    PTXGEN_FORMS_2A92A8A7("set")
+#undef PTXGEN_FORM
+#endif
     return detail::to<Result>(d);
   } else if constexpr (detail::is_u64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    if constexpr (ComparisonHint == dot_comparison::eq)
-      asm("set.eq.bf16.u64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::ne)
-      asm("set.ne.bf16.u64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::lt)
-      asm("set.lt.bf16.u64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::le)
-      asm("set.le.bf16.u64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::gt)
-      asm("set.gt.bf16.u64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else
-      asm("set.ge.bf16.u64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.bf16.u64 %0, %1, %2;", 3, ComparisonHint)
+      : "=h"(d)
+      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".bf16.u64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+    PTXGEN_FORMS_2A92A8A7("set")
+#undef PTXGEN_FORM
+#endif
     return detail::to<Result>(d);
   } else if constexpr (detail::is_s16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    if constexpr (ComparisonHint == dot_comparison::eq)
-      asm("set.eq.bf16.s16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::ne)
-      asm("set.ne.bf16.s16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::lt)
-      asm("set.lt.bf16.s16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::le)
-      asm("set.le.bf16.s16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::gt)
-      asm("set.gt.bf16.s16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else
-      asm("set.ge.bf16.s16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.bf16.s16 %0, %1, %2;", 3, ComparisonHint)
+      : "=h"(d)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".bf16.s16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+    PTXGEN_FORMS_2A92A8A7("set")
+#undef PTXGEN_FORM
+#endif
     return detail::to<Result>(d);
   } else if constexpr (detail::is_s32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    if constexpr (ComparisonHint == dot_comparison::eq)
-      asm("set.eq.bf16.s32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::ne)
-      asm("set.ne.bf16.s32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::lt)
-      asm("set.lt.bf16.s32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::le)
-      asm("set.le.bf16.s32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::gt)
-      asm("set.gt.bf16.s32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else
-      asm("set.ge.bf16.s32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.bf16.s32 %0, %1, %2;", 3, ComparisonHint)
+      : "=h"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".bf16.s32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    PTXGEN_FORMS_2A92A8A7("set")
+#undef PTXGEN_FORM
+#endif
     return detail::to<Result>(d);
   } else if constexpr (detail::is_s64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    if constexpr (ComparisonHint == dot_comparison::eq)
-      asm("set.eq.bf16.s64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::ne)
-      asm("set.ne.bf16.s64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::lt)
-      asm("set.lt.bf16.s64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::le)
-      asm("set.le.bf16.s64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::gt)
-      asm("set.gt.bf16.s64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else
-      asm("set.ge.bf16.s64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.bf16.s64 %0, %1, %2;", 3, ComparisonHint)
+      : "=h"(d)
+      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".bf16.s64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+    PTXGEN_FORMS_2A92A8A7("set")
+#undef PTXGEN_FORM
+#endif
     return detail::to<Result>(d);
   } else if constexpr (detail::is_f32<AType, BType>) {
     uint16_t d;
-    asm(
-      PTXGEN_SPLICE("set%3.bf16.f32 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.bf16.f32 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".bf16.f32 %0, %1, %2;" : "=h"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
+    PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
     return detail::to<Result>(d);
   } else if constexpr (detail::is_f64<AType, BType>) {
     uint16_t d;
-    asm(
-      PTXGEN_SPLICE("set%3.bf16.f64 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("set%3.bf16.f64 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".bf16.f64 %0, %1, %2;" : "=h"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
+    PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
@@ -1984,7 +1491,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, Hints...) {
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Host>,
-      "set.bf16 has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
+      "set has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
   }
 }
 
@@ -2006,19 +1513,17 @@ template <
 PTXGEN_DEVICE Result set_bf16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.bf16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.bf16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.bf16 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<Result>, "set.bf16: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "set.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "set takes combine_and, combine_or or combine_xor here");
+  static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("set.bf16", true);
   if constexpr (detail::is_u16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.bf16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -2031,8 +1536,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, bool c, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is_u32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.bf16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -2045,8 +1549,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, bool c, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is_u64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.bf16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -2059,8 +1562,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, bool c, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is_s16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.bf16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -2073,8 +1575,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, bool c, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is_s32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.bf16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -2087,8 +1588,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, bool c, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is_s64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.bf16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -2101,8 +1601,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, bool c, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is_f32<AType, BType>) {
     uint16_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.bf16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -2115,8 +1614,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, bool c, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is_f64<AType, BType>) {
     uint16_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "set.bf16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("set");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred c_;\n\t"
@@ -2129,178 +1627,46 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, bool c, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
-    if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.and.bf16.b16 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.or.bf16.b16 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::xor_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.xor.bf16.b16 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.and.bf16.b16 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.or.bf16.b16 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.xor.bf16.b16 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
+    PTXGEN_NEEDS_SPLICING("set");
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "set%4%5.bf16.b16 %0, %1, %2, c_;\n\t"
+      "}", 4, ComparisonHint, CombinationHint)
+      : "=h"(d)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
-    if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.and.bf16.b32 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.or.bf16.b32 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::xor_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.xor.bf16.b32 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.and.bf16.b32 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.or.bf16.b32 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.xor.bf16.b32 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
+    PTXGEN_NEEDS_SPLICING("set");
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "set%4%5.bf16.b32 %0, %1, %2, c_;\n\t"
+      "}", 4, ComparisonHint, CombinationHint)
+      : "=h"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is_b64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
-    if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.and.bf16.b64 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.or.bf16.b64 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::xor_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.eq.xor.bf16.b64 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.and.bf16.b64 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.or.bf16.b64 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else
-      asm(
-        "{\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "set.ne.xor.bf16.b64 %0, %1, %2, c_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
+    PTXGEN_NEEDS_SPLICING("set");
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "set%4%5.bf16.b64 %0, %1, %2, c_;\n\t"
+      "}", 4, ComparisonHint, CombinationHint)
+      : "=h"(d)
+      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Host>,
-      "set.bf16 has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
+      "set has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
   }
 }
 
@@ -2317,16 +1683,21 @@ template <class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST
 PTXGEN_DEVICE uint32_t set_ftz_u32(float a, float b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.ftz.u32.f32 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.ftz.u32.f32 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.ftz.u32.f32 takes no combination here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("set%3.ftz.u32.f32 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("set%3.ftz.u32.f32 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "f"(a), "f"(b), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".ftz.u32.f32 %0, %1, %2;" : "=r"(d) : "f"(a), "f"(b));
+  PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
   return d;
 }
 
@@ -2345,15 +1716,14 @@ template <class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST
 PTXGEN_DEVICE uint32_t set_ftz_u32(float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.ftz.u32.f32 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.ftz.u32.f32 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.ftz.u32.f32 takes combine_and, combine_or or combine_xor here");
+    "set takes combine_and, combine_or or combine_xor here");
   uint32_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.ftz.u32.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("set");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -2378,16 +1748,21 @@ template <class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST
 PTXGEN_DEVICE int32_t set_ftz_s32(float a, float b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.ftz.s32.f32 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.ftz.s32.f32 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.ftz.s32.f32 takes no combination here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("set%3.ftz.s32.f32 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("set%3.ftz.s32.f32 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "f"(a), "f"(b), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".ftz.s32.f32 %0, %1, %2;" : "=r"(d) : "f"(a), "f"(b));
+  PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
   return detail::to<int32_t>(d);
 }
 
@@ -2406,15 +1781,14 @@ template <class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST
 PTXGEN_DEVICE int32_t set_ftz_s32(float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.ftz.s32.f32 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.ftz.s32.f32 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.ftz.s32.f32 takes combine_and, combine_or or combine_xor here");
+    "set takes combine_and, combine_or or combine_xor here");
   uint32_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.ftz.s32.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("set");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -2439,16 +1813,21 @@ template <class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST
 PTXGEN_DEVICE float set_ftz_f32(float a, float b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.ftz.f32.f32 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.ftz.f32.f32 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.ftz.f32.f32 takes no combination here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   float d;
-  asm(
-    PTXGEN_SPLICE("set%3.ftz.f32.f32 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("set%3.ftz.f32.f32 %0, %1, %2;", 3, ComparisonHint)
     : "=f"(d)
     : "f"(a), "f"(b), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".ftz.f32.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
+  PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
   return d;
 }
 
@@ -2467,15 +1846,14 @@ template <class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST
 PTXGEN_DEVICE float set_ftz_f32(float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.ftz.f32.f32 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.ftz.f32.f32 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.ftz.f32.f32 takes combine_and, combine_or or combine_xor here");
+    "set takes combine_and, combine_or or combine_xor here");
   float d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.ftz.f32.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("set");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -2500,19 +1878,23 @@ template <class Result = uint16_t, class... Hints, detail::if_tags<Hints...> = 0
 PTXGEN_DEVICE Result set_ftz_f16(float a, float b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.ftz.f16.f32 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.ftz.f16.f32 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.ftz.f16.f32 takes no combination here");
-  static_assert(detail::is_b16<Result>, "set.ftz.f16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "set.ftz.f16.f32 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
+  static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f32", true);
   uint16_t d;
-  asm(
-    PTXGEN_SPLICE("set%3.ftz.f16.f32 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("set%3.ftz.f16.f32 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "f"(a), "f"(b), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".ftz.f16.f32 %0, %1, %2;" : "=h"(d) : "f"(a), "f"(b));
+  PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
   return detail::to<Result>(d);
 }
 
@@ -2531,18 +1913,16 @@ template <class Result = uint16_t, class... Hints, detail::if_tags<Hints...> = 0
 PTXGEN_DEVICE Result set_ftz_f16(float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.ftz.f16.f32 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.ftz.f16.f32 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.ftz.f16.f32 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<Result>, "set.ftz.f16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "set.ftz.f16.f32 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    "set takes combine_and, combine_or or combine_xor here");
+  static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f32", true);
   uint16_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.ftz.f16.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("set");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -2563,23 +1943,29 @@ PTXGEN_DEVICE Result set_ftz_f16(float a, float b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint16_t set_u16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.u16.f16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.u16.f16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.u16.f16 takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "set.u16.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650),
-    "set.u16.f16 needs sm_53 or later with PTX 6.5" PTXGEN_BUILDING);
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
+  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX650("set.u16.f16", true);
   uint16_t d;
-  asm(
-    PTXGEN_SPLICE("set%3.u16.f16 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("set%3.u16.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".u16.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+  PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
   return d;
 }
 
@@ -2598,18 +1984,16 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE uint16_t set_u16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.u16.f16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.u16.f16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.u16.f16 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "set.u16.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650),
-    "set.u16.f16 needs sm_53 or later with PTX 6.5" PTXGEN_BUILDING);
+    "set takes combine_and, combine_or or combine_xor here");
+  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX650("set.u16.f16", true);
   uint16_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.u16.f16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("set");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -2631,23 +2015,29 @@ PTXGEN_DEVICE uint16_t set_u16_f16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint16_t set_u16_bf16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.u16.bf16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.u16.bf16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.u16.bf16 takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "set.u16.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "set.u16.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
+  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("set.u16.bf16", true);
   uint16_t d;
-  asm(
-    PTXGEN_SPLICE("set%3.u16.bf16 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("set%3.u16.bf16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".u16.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+  PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
   return d;
 }
 
@@ -2666,18 +2056,16 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE uint16_t set_u16_bf16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.u16.bf16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.u16.bf16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.u16.bf16 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "set.u16.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "set.u16.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "set takes combine_and, combine_or or combine_xor here");
+  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("set.u16.bf16", true);
   uint16_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.u16.bf16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("set");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -2699,23 +2087,29 @@ PTXGEN_DEVICE uint16_t set_u16_bf16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int16_t set_s16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.s16.f16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.s16.f16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.s16.f16 takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "set.s16.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650),
-    "set.s16.f16 needs sm_53 or later with PTX 6.5" PTXGEN_BUILDING);
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
+  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX650("set.s16.f16", true);
   uint16_t d;
-  asm(
-    PTXGEN_SPLICE("set%3.s16.f16 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("set%3.s16.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".s16.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+  PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
   return detail::to<int16_t>(d);
 }
 
@@ -2734,18 +2128,16 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE int16_t set_s16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.s16.f16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.s16.f16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.s16.f16 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "set.s16.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650),
-    "set.s16.f16 needs sm_53 or later with PTX 6.5" PTXGEN_BUILDING);
+    "set takes combine_and, combine_or or combine_xor here");
+  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX650("set.s16.f16", true);
   uint16_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.s16.f16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("set");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -2767,23 +2159,29 @@ PTXGEN_DEVICE int16_t set_s16_f16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int16_t set_s16_bf16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.s16.bf16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.s16.bf16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.s16.bf16 takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "set.s16.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "set.s16.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
+  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("set.s16.bf16", true);
   uint16_t d;
-  asm(
-    PTXGEN_SPLICE("set%3.s16.bf16 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("set%3.s16.bf16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".s16.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+  PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
   return detail::to<int16_t>(d);
 }
 
@@ -2802,18 +2200,16 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE int16_t set_s16_bf16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.s16.bf16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.s16.bf16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.s16.bf16 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "set.s16.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "set.s16.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "set takes combine_and, combine_or or combine_xor here");
+  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("set.s16.bf16", true);
   uint16_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.s16.bf16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("set");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -2835,23 +2231,29 @@ PTXGEN_DEVICE int16_t set_s16_bf16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t set_u32_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.u32.f16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.u32.f16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.u32.f16 takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "set.u32.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650),
-    "set.u32.f16 needs sm_53 or later with PTX 6.5" PTXGEN_BUILDING);
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
+  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX650("set.u32.f16", true);
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("set%3.u32.f16 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("set%3.u32.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".u32.f16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+  PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
   return d;
 }
 
@@ -2870,18 +2272,16 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE uint32_t set_u32_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.u32.f16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.u32.f16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.u32.f16 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "set.u32.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650),
-    "set.u32.f16 needs sm_53 or later with PTX 6.5" PTXGEN_BUILDING);
+    "set takes combine_and, combine_or or combine_xor here");
+  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX650("set.u32.f16", true);
   uint32_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.u32.f16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("set");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -2903,23 +2303,29 @@ PTXGEN_DEVICE uint32_t set_u32_f16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t set_u32_bf16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.u32.bf16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.u32.bf16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.u32.bf16 takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "set.u32.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "set.u32.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
+  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16", true);
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("set%3.u32.bf16 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("set%3.u32.bf16 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".u32.bf16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+  PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
   return d;
 }
 
@@ -2938,18 +2344,16 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE uint32_t set_u32_bf16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.u32.bf16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.u32.bf16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.u32.bf16 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "set.u32.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "set.u32.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "set takes combine_and, combine_or or combine_xor here");
+  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16", true);
   uint32_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.u32.bf16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("set");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -2971,23 +2375,29 @@ PTXGEN_DEVICE uint32_t set_u32_bf16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t set_s32_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.s32.f16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.s32.f16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.s32.f16 takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "set.s32.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650),
-    "set.s32.f16 needs sm_53 or later with PTX 6.5" PTXGEN_BUILDING);
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
+  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX650("set.s32.f16", true);
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("set%3.s32.f16 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("set%3.s32.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".s32.f16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+  PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
   return detail::to<int32_t>(d);
 }
 
@@ -3006,18 +2416,16 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE int32_t set_s32_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.s32.f16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.s32.f16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.s32.f16 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "set.s32.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650),
-    "set.s32.f16 needs sm_53 or later with PTX 6.5" PTXGEN_BUILDING);
+    "set takes combine_and, combine_or or combine_xor here");
+  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX650("set.s32.f16", true);
   uint32_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.s32.f16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("set");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -3039,23 +2447,29 @@ PTXGEN_DEVICE int32_t set_s32_f16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t set_s32_bf16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.s32.bf16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.s32.bf16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.s32.bf16 takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "set.s32.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "set.s32.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
+  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16", true);
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("set%3.s32.bf16 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("set%3.s32.bf16 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".s32.bf16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+  PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
   return detail::to<int32_t>(d);
 }
 
@@ -3074,18 +2488,16 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE int32_t set_s32_bf16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.s32.bf16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.s32.bf16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.s32.bf16 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "set.s32.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "set.s32.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "set takes combine_and, combine_or or combine_xor here");
+  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16", true);
   uint32_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.s32.bf16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("set");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -3107,22 +2519,29 @@ PTXGEN_DEVICE int32_t set_s32_bf16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType set_f16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.f16.f16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.f16.f16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.f16.f16 takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "set.f16.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "set.f16.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
+  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("set.f16.f16", true);
   uint16_t d;
-  asm(
-    PTXGEN_SPLICE("set%3.f16.f16 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("set%3.f16.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".f16.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+  PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -3141,17 +2560,16 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE AType set_f16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.f16.f16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.f16.f16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.f16.f16 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "set.f16.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "set.f16.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    "set takes combine_and, combine_or or combine_xor here");
+  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("set.f16.f16", true);
   uint16_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.f16.f16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("set");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -3174,25 +2592,29 @@ PTXGEN_DEVICE AType set_f16_f16(AType a, BType b, bool c, Hints...) {
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
 template <
-  class Result = uint16_t, class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  class Result = uint16_t, class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints,
+  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.bf16.f16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.bf16.f16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.bf16.f16 takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "set.bf16.f16: a and b must be any type of 2 bytes");
-  static_assert(detail::is_b16<Result>, "set.bf16.f16: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "set.bf16.f16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
+  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("set.bf16.f16", true);
   uint16_t d;
-  asm(
-    PTXGEN_SPLICE("set%3.bf16.f16 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("set%3.bf16.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".bf16.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+  PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
   return detail::to<Result>(d);
 }
 
@@ -3213,19 +2635,17 @@ template <
 PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.bf16.f16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.bf16.f16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.bf16.f16 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "set.bf16.f16: a and b must be any type of 2 bytes");
-  static_assert(detail::is_b16<Result>, "set.bf16.f16: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "set.bf16.f16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "set takes combine_and, combine_or or combine_xor here");
+  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("set.bf16.f16", true);
   uint16_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.bf16.f16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("set");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -3247,23 +2667,29 @@ PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType set_bf16_bf16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.bf16.bf16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.bf16.bf16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.bf16.bf16 takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "set.bf16.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "set.bf16.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
+  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("set.bf16.bf16", true);
   uint16_t d;
-  asm(
-    PTXGEN_SPLICE("set%3.bf16.bf16 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("set%3.bf16.bf16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".bf16.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+  PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -3282,18 +2708,16 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE AType set_bf16_bf16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.bf16.bf16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.bf16.bf16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.bf16.bf16 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "set.bf16.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "set.bf16.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "set takes combine_and, combine_or or combine_xor here");
+  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("set.bf16.bf16", true);
   uint16_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.bf16.bf16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("set");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -3315,23 +2739,29 @@ PTXGEN_DEVICE AType set_bf16_bf16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint16_t set_ftz_u16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.ftz.u16.f16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.ftz.u16.f16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.ftz.u16.f16 takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "set.ftz.u16.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650),
-    "set.ftz.u16.f16 needs sm_53 or later with PTX 6.5" PTXGEN_BUILDING);
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
+  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX650("set.ftz.u16.f16", true);
   uint16_t d;
-  asm(
-    PTXGEN_SPLICE("set%3.ftz.u16.f16 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("set%3.ftz.u16.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".ftz.u16.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+  PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
   return d;
 }
 
@@ -3350,18 +2780,16 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE uint16_t set_ftz_u16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.ftz.u16.f16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.ftz.u16.f16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.ftz.u16.f16 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "set.ftz.u16.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650),
-    "set.ftz.u16.f16 needs sm_53 or later with PTX 6.5" PTXGEN_BUILDING);
+    "set takes combine_and, combine_or or combine_xor here");
+  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX650("set.ftz.u16.f16", true);
   uint16_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.ftz.u16.f16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("set");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -3383,23 +2811,29 @@ PTXGEN_DEVICE uint16_t set_ftz_u16_f16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int16_t set_ftz_s16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.ftz.s16.f16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.ftz.s16.f16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.ftz.s16.f16 takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "set.ftz.s16.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650),
-    "set.ftz.s16.f16 needs sm_53 or later with PTX 6.5" PTXGEN_BUILDING);
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
+  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX650("set.ftz.s16.f16", true);
   uint16_t d;
-  asm(
-    PTXGEN_SPLICE("set%3.ftz.s16.f16 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("set%3.ftz.s16.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".ftz.s16.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+  PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
   return detail::to<int16_t>(d);
 }
 
@@ -3418,18 +2852,16 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE int16_t set_ftz_s16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.ftz.s16.f16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.ftz.s16.f16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.ftz.s16.f16 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "set.ftz.s16.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650),
-    "set.ftz.s16.f16 needs sm_53 or later with PTX 6.5" PTXGEN_BUILDING);
+    "set takes combine_and, combine_or or combine_xor here");
+  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX650("set.ftz.s16.f16", true);
   uint16_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.ftz.s16.f16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("set");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -3451,23 +2883,29 @@ PTXGEN_DEVICE int16_t set_ftz_s16_f16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t set_ftz_u32_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.ftz.u32.f16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.ftz.u32.f16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.ftz.u32.f16 takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "set.ftz.u32.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650),
-    "set.ftz.u32.f16 needs sm_53 or later with PTX 6.5" PTXGEN_BUILDING);
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
+  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16", true);
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("set%3.ftz.u32.f16 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("set%3.ftz.u32.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".ftz.u32.f16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+  PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
   return d;
 }
 
@@ -3486,18 +2924,16 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE uint32_t set_ftz_u32_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.ftz.u32.f16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.ftz.u32.f16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.ftz.u32.f16 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "set.ftz.u32.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650),
-    "set.ftz.u32.f16 needs sm_53 or later with PTX 6.5" PTXGEN_BUILDING);
+    "set takes combine_and, combine_or or combine_xor here");
+  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16", true);
   uint32_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.ftz.u32.f16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("set");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -3519,23 +2955,29 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t set_ftz_s32_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.ftz.s32.f16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.ftz.s32.f16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.ftz.s32.f16 takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "set.ftz.s32.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650),
-    "set.ftz.s32.f16 needs sm_53 or later with PTX 6.5" PTXGEN_BUILDING);
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
+  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16", true);
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("set%3.ftz.s32.f16 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("set%3.ftz.s32.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".ftz.s32.f16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+  PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
   return detail::to<int32_t>(d);
 }
 
@@ -3554,18 +2996,16 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE int32_t set_ftz_s32_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.ftz.s32.f16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.ftz.s32.f16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.ftz.s32.f16 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "set.ftz.s32.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650),
-    "set.ftz.s32.f16 needs sm_53 or later with PTX 6.5" PTXGEN_BUILDING);
+    "set takes combine_and, combine_or or combine_xor here");
+  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16", true);
   uint32_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.ftz.s32.f16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("set");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -3587,23 +3027,29 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType set_ftz_f16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.ftz.f16.f16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.ftz.f16.f16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.ftz.f16.f16 takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "set.ftz.f16.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "set.ftz.f16.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
+  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f16", true);
   uint16_t d;
-  asm(
-    PTXGEN_SPLICE("set%3.ftz.f16.f16 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("set%3.ftz.f16.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".ftz.f16.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+  PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -3622,18 +3068,16 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE AType set_ftz_f16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.ftz.f16.f16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.ftz.f16.f16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.ftz.f16.f16 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "set.ftz.f16.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "set.ftz.f16.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    "set takes combine_and, combine_or or combine_xor here");
+  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f16", true);
   uint16_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.ftz.f16.f16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("set");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -3655,23 +3099,29 @@ PTXGEN_DEVICE AType set_ftz_f16_f16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t set_u32_f16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.u32.f16x2 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.u32.f16x2 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.u32.f16x2 takes no combination here");
-  static_assert(detail::is_b32<AType, BType>, "set.u32.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650),
-    "set.u32.f16x2 needs sm_53 or later with PTX 6.5" PTXGEN_BUILDING);
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
+  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX650("set.u32.f16x2", true);
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("set%3.u32.f16x2 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("set%3.u32.f16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".u32.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
   return d;
 }
 
@@ -3690,18 +3140,16 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE uint32_t set_u32_f16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.u32.f16x2 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.u32.f16x2 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.u32.f16x2 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b32<AType, BType>, "set.u32.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650),
-    "set.u32.f16x2 needs sm_53 or later with PTX 6.5" PTXGEN_BUILDING);
+    "set takes combine_and, combine_or or combine_xor here");
+  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX650("set.u32.f16x2", true);
   uint32_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.u32.f16x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("set");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -3723,23 +3171,29 @@ PTXGEN_DEVICE uint32_t set_u32_f16x2(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t set_u32_bf16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.u32.bf16x2 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.u32.bf16x2 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.u32.bf16x2 takes no combination here");
-  static_assert(detail::is_b32<AType, BType>, "set.u32.bf16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "set.u32.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
+  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16x2", true);
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("set%3.u32.bf16x2 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("set%3.u32.bf16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".u32.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
   return d;
 }
 
@@ -3758,18 +3212,16 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE uint32_t set_u32_bf16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.u32.bf16x2 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.u32.bf16x2 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.u32.bf16x2 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b32<AType, BType>, "set.u32.bf16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "set.u32.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "set takes combine_and, combine_or or combine_xor here");
+  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16x2", true);
   uint32_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.u32.bf16x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("set");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -3791,23 +3243,29 @@ PTXGEN_DEVICE uint32_t set_u32_bf16x2(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t set_s32_f16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.s32.f16x2 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.s32.f16x2 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.s32.f16x2 takes no combination here");
-  static_assert(detail::is_b32<AType, BType>, "set.s32.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650),
-    "set.s32.f16x2 needs sm_53 or later with PTX 6.5" PTXGEN_BUILDING);
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
+  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX650("set.s32.f16x2", true);
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("set%3.s32.f16x2 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("set%3.s32.f16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".s32.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
   return detail::to<int32_t>(d);
 }
 
@@ -3826,18 +3284,16 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE int32_t set_s32_f16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.s32.f16x2 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.s32.f16x2 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.s32.f16x2 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b32<AType, BType>, "set.s32.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650),
-    "set.s32.f16x2 needs sm_53 or later with PTX 6.5" PTXGEN_BUILDING);
+    "set takes combine_and, combine_or or combine_xor here");
+  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX650("set.s32.f16x2", true);
   uint32_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.s32.f16x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("set");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -3859,23 +3315,29 @@ PTXGEN_DEVICE int32_t set_s32_f16x2(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t set_s32_bf16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.s32.bf16x2 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.s32.bf16x2 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.s32.bf16x2 takes no combination here");
-  static_assert(detail::is_b32<AType, BType>, "set.s32.bf16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "set.s32.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
+  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16x2", true);
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("set%3.s32.bf16x2 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("set%3.s32.bf16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".s32.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
   return detail::to<int32_t>(d);
 }
 
@@ -3894,18 +3356,16 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE int32_t set_s32_bf16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.s32.bf16x2 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.s32.bf16x2 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.s32.bf16x2 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b32<AType, BType>, "set.s32.bf16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "set.s32.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "set takes combine_and, combine_or or combine_xor here");
+  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16x2", true);
   uint32_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.s32.bf16x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("set");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -3927,23 +3387,29 @@ PTXGEN_DEVICE int32_t set_s32_bf16x2(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType set_f16x2_f16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.f16x2.f16x2 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.f16x2.f16x2 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.f16x2.f16x2 takes no combination here");
-  static_assert(detail::is_b32<AType, BType>, "set.f16x2.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "set.f16x2.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
+  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("set.f16x2.f16x2", true);
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("set%3.f16x2.f16x2 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("set%3.f16x2.f16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".f16x2.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -3962,18 +3428,16 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE AType set_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.f16x2.f16x2 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.f16x2.f16x2 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.f16x2.f16x2 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b32<AType, BType>, "set.f16x2.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "set.f16x2.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    "set takes combine_and, combine_or or combine_xor here");
+  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("set.f16x2.f16x2", true);
   uint32_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.f16x2.f16x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("set");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -3995,23 +3459,29 @@ PTXGEN_DEVICE AType set_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType set_bf16x2_bf16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.bf16x2.bf16x2 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.bf16x2.bf16x2 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.bf16x2.bf16x2 takes no combination here");
-  static_assert(detail::is_b32<AType, BType>, "set.bf16x2.bf16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "set.bf16x2.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
+  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("set.bf16x2.bf16x2", true);
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("set%3.bf16x2.bf16x2 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("set%3.bf16x2.bf16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".bf16x2.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -4030,18 +3500,16 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE AType set_bf16x2_bf16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.bf16x2.bf16x2 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.bf16x2.bf16x2 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.bf16x2.bf16x2 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b32<AType, BType>, "set.bf16x2.bf16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "set.bf16x2.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "set takes combine_and, combine_or or combine_xor here");
+  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("set.bf16x2.bf16x2", true);
   uint32_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.bf16x2.bf16x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("set");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -4063,23 +3531,29 @@ PTXGEN_DEVICE AType set_bf16x2_bf16x2(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.ftz.u32.f16x2 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.ftz.u32.f16x2 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.ftz.u32.f16x2 takes no combination here");
-  static_assert(detail::is_b32<AType, BType>, "set.ftz.u32.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650),
-    "set.ftz.u32.f16x2 needs sm_53 or later with PTX 6.5" PTXGEN_BUILDING);
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
+  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16x2", true);
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("set%3.ftz.u32.f16x2 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("set%3.ftz.u32.f16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".ftz.u32.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
   return d;
 }
 
@@ -4098,18 +3572,16 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.ftz.u32.f16x2 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.ftz.u32.f16x2 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.ftz.u32.f16x2 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b32<AType, BType>, "set.ftz.u32.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650),
-    "set.ftz.u32.f16x2 needs sm_53 or later with PTX 6.5" PTXGEN_BUILDING);
+    "set takes combine_and, combine_or or combine_xor here");
+  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16x2", true);
   uint32_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.ftz.u32.f16x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("set");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -4131,23 +3603,29 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.ftz.s32.f16x2 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.ftz.s32.f16x2 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.ftz.s32.f16x2 takes no combination here");
-  static_assert(detail::is_b32<AType, BType>, "set.ftz.s32.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650),
-    "set.ftz.s32.f16x2 needs sm_53 or later with PTX 6.5" PTXGEN_BUILDING);
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
+  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16x2", true);
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("set%3.ftz.s32.f16x2 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("set%3.ftz.s32.f16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".ftz.s32.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
   return detail::to<int32_t>(d);
 }
 
@@ -4166,18 +3644,16 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.ftz.s32.f16x2 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.ftz.s32.f16x2 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.ftz.s32.f16x2 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b32<AType, BType>, "set.ftz.s32.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650),
-    "set.ftz.s32.f16x2 needs sm_53 or later with PTX 6.5" PTXGEN_BUILDING);
+    "set takes combine_and, combine_or or combine_xor here");
+  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16x2", true);
   uint32_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.ftz.s32.f16x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("set");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -4199,23 +3675,29 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.ftz.f16x2.f16x2 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.ftz.f16x2.f16x2 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "set.ftz.f16x2.f16x2 takes no combination here");
-  static_assert(detail::is_b32<AType, BType>, "set.ftz.f16x2.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "set.ftz.f16x2.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
+  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16x2.f16x2", true);
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("set%3.ftz.f16x2.f16x2 %0, %1, %2;", 3, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("set%3.ftz.f16x2.f16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("set" M0 ".ftz.f16x2.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  PTXGEN_FORMS_3DFD89E8("set")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -4234,18 +3716,16 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "set.ftz.f16x2.f16x2 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "set takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "set.ftz.f16x2.f16x2 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "set.ftz.f16x2.f16x2 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b32<AType, BType>, "set.ftz.f16x2.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "set.ftz.f16x2.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    "set takes combine_and, combine_or or combine_xor here");
+  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16x2.f16x2", true);
   uint32_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.ftz.f16x2.f16x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("set");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -4267,21 +3747,20 @@ PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The mask.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType set_u8x4(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none),
-    "set.u8x4 takes at most one hint of each of these kinds: comparison");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint>,
+    "set takes at most one hint of each kind: comparison");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>,
-    "set.u8x4 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi or cmp_hs here");
-  static_assert(detail::is_b32<AType, BType>, "set.u8x4: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "set.u8x4 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi or cmp_hs here");
+  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("set.u8x4", true);
   uint32_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.u8x4 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm(
-    PTXGEN_SPLICE("set%3.u8x4 %0, %1, %2;", 3, ComparisonHint)
+  PTXGEN_NEEDS_SPLICING("set");
+  asm(PTXGEN_SPLICE("set%3.u8x4 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
   return detail::to<AType>(d);
@@ -4296,21 +3775,20 @@ PTXGEN_DEVICE AType set_u8x4(AType a, BType b, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The mask.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType set_s8x4(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none),
-    "set.s8x4 takes at most one hint of each of these kinds: comparison");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint>,
+    "set takes at most one hint of each kind: comparison");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
-    "set.s8x4 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
-  static_assert(detail::is_b32<AType, BType>, "set.s8x4: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "set.s8x4 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
+  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("set.s8x4", true);
   uint32_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.s8x4 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm(
-    PTXGEN_SPLICE("set%3.s8x4 %0, %1, %2;", 3, ComparisonHint)
+  PTXGEN_NEEDS_SPLICING("set");
+  asm(PTXGEN_SPLICE("set%3.s8x4 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
   return detail::to<AType>(d);
@@ -4325,21 +3803,20 @@ PTXGEN_DEVICE AType set_s8x4(AType a, BType b, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The mask.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType set_u16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none),
-    "set.u16x2 takes at most one hint of each of these kinds: comparison");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint>,
+    "set takes at most one hint of each kind: comparison");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>,
-    "set.u16x2 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi or cmp_hs here");
-  static_assert(detail::is_b32<AType, BType>, "set.u16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "set.u16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi or cmp_hs here");
+  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("set.u16x2", true);
   uint32_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.u16x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm(
-    PTXGEN_SPLICE("set%3.u16x2 %0, %1, %2;", 3, ComparisonHint)
+  PTXGEN_NEEDS_SPLICING("set");
+  asm(PTXGEN_SPLICE("set%3.u16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
   return detail::to<AType>(d);
@@ -4354,21 +3831,20 @@ PTXGEN_DEVICE AType set_u16x2(AType a, BType b, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The mask.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType set_s16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none),
-    "set.s16x2 takes at most one hint of each of these kinds: comparison");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint>,
+    "set takes at most one hint of each kind: comparison");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
-    "set.s16x2 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
-  static_assert(detail::is_b32<AType, BType>, "set.s16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "set.s16x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
+  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("set.s16x2", true);
   uint32_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "set.s16x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm(
-    PTXGEN_SPLICE("set%3.s16x2 %0, %1, %2;", 3, ComparisonHint)
+  PTXGEN_NEEDS_SPLICING("set");
+  asm(PTXGEN_SPLICE("set%3.s16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
   return detail::to<AType>(d);

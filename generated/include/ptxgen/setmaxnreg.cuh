@@ -17,6 +17,14 @@
 #define PTXGEN_HAS_SETMAXNREG_DEC (PTXGEN_SM_90A || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_90A || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
+#define PTXGEN_NEEDS_SM90A_ETC_89FFFC(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90A_ETC_89FFFC(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90a with PTX 8.0, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.0 or later); build with -gencode arch=compute_90a,code=sm_90a", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Gives registers back to the block's pool, or waits to take more from it.
@@ -28,9 +36,8 @@ namespace ptxgen {
 template <int CountImm, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void setmaxnreg_inc(n32_t<CountImm> /*count*/ = {}) {
   static_assert(detail::in_range(CountImm, 24, 256, 8),
-    "setmaxnreg.inc.sync.aligned.u32: count must be from 24 to 256 in steps of 8");
-  static_assert(Host || (PTXGEN_SM_90A || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "setmaxnreg.inc.sync.aligned.u32 needs sm_90a with PTX 8.0, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.0 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
+    "setmaxnreg: count must be from 24 to 256 in steps of 8");
+  PTXGEN_NEEDS_SM90A_ETC_89FFFC("setmaxnreg.inc.sync.aligned.u32", true);
   asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" : : "n"(CountImm));
 }
 
@@ -43,9 +50,8 @@ PTXGEN_DEVICE void setmaxnreg_inc(n32_t<CountImm> /*count*/ = {}) {
 template <int CountImm, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void setmaxnreg_dec(n32_t<CountImm> /*count*/ = {}) {
   static_assert(detail::in_range(CountImm, 24, 256, 8),
-    "setmaxnreg.dec.sync.aligned.u32: count must be from 24 to 256 in steps of 8");
-  static_assert(Host || (PTXGEN_SM_90A || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "setmaxnreg.dec.sync.aligned.u32 needs sm_90a with PTX 8.0, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.0 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
+    "setmaxnreg: count must be from 24 to 256 in steps of 8");
+  PTXGEN_NEEDS_SM90A_ETC_89FFFC("setmaxnreg.dec.sync.aligned.u32", true);
   asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" : : "n"(CountImm));
 }
 

@@ -50,9 +50,25 @@
 #define PTXGEN_HAS_SETP_BF16X2 (PTXGEN_SM >= 90)
 #define PTXGEN_HAS_SETP_FTZ_F16X2 (PTXGEN_SM >= 53)
 
-#if defined(PTXGEN_DEVICE) && !PTXGEN_CAN_SPLICE
+#ifdef PTXGEN_DEVICE
+#if !PTXGEN_CAN_SPLICE
 #include "detail/literal/setp.cuh"
-#elif defined(PTXGEN_DEVICE)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 53)
+#define PTXGEN_NEEDS_SM53_PTX420(what, ...)
+#else
+#define PTXGEN_NEEDS_SM53_PTX420(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_53 or later with PTX 4.2", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Compares two values.
@@ -189,7 +205,7 @@ PTXGEN_DEVICE bool setp_eq(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Host>,
-      "setp.eq has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show setp`");
   }
 }
 
@@ -349,7 +365,7 @@ PTXGEN_DEVICE bool setp_ne(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Host>,
-      "setp.ne has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show setp`");
   }
 }
 
@@ -476,7 +492,7 @@ PTXGEN_DEVICE bool setp_lt(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Host>,
-      "setp.lt has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see `ptxgen show setp`");
   }
 }
 
@@ -603,7 +619,7 @@ PTXGEN_DEVICE bool setp_le(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Host>,
-      "setp.le has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see `ptxgen show setp`");
   }
 }
 
@@ -730,7 +746,7 @@ PTXGEN_DEVICE bool setp_gt(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Host>,
-      "setp.gt has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see `ptxgen show setp`");
   }
 }
 
@@ -857,7 +873,7 @@ PTXGEN_DEVICE bool setp_ge(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Host>,
-      "setp.ge has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see `ptxgen show setp`");
   }
 }
 
@@ -929,7 +945,7 @@ PTXGEN_DEVICE bool setp_lo(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Host>,
-      "setp.lo has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see `ptxgen show setp`");
   }
 }
 
@@ -979,7 +995,7 @@ PTXGEN_DEVICE bool setp_ls(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Host>,
-      "setp.ls has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see `ptxgen show setp`");
   }
 }
 
@@ -1029,7 +1045,7 @@ PTXGEN_DEVICE bool setp_hi(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Host>,
-      "setp.hi has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see `ptxgen show setp`");
   }
 }
 
@@ -1079,7 +1095,7 @@ PTXGEN_DEVICE bool setp_hs(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Host>,
-      "setp.hs has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see `ptxgen show setp`");
   }
 }
 
@@ -1118,7 +1134,7 @@ PTXGEN_DEVICE bool setp_equ(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Host>,
-      "setp.equ has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show setp`");
   }
 }
 
@@ -1179,7 +1195,7 @@ PTXGEN_DEVICE bool setp_neu(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Host>,
-      "setp.neu has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show setp`");
   }
 }
 
@@ -1240,7 +1256,7 @@ PTXGEN_DEVICE bool setp_ltu(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Host>,
-      "setp.ltu has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show setp`");
   }
 }
 
@@ -1301,7 +1317,7 @@ PTXGEN_DEVICE bool setp_leu(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Host>,
-      "setp.leu has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show setp`");
   }
 }
 
@@ -1362,7 +1378,7 @@ PTXGEN_DEVICE bool setp_gtu(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Host>,
-      "setp.gtu has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show setp`");
   }
 }
 
@@ -1423,7 +1439,7 @@ PTXGEN_DEVICE bool setp_geu(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Host>,
-      "setp.geu has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show setp`");
   }
 }
 
@@ -1484,7 +1500,7 @@ PTXGEN_DEVICE bool setp_num(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Host>,
-      "setp.num has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show setp`");
   }
 }
 
@@ -1545,7 +1561,7 @@ PTXGEN_DEVICE bool setp_nan(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Host>,
-      "setp.nan has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show setp`");
   }
 }
 
@@ -1582,18 +1598,21 @@ PTXGEN_DEVICE bool setp_nan_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "setp takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "setp takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
   if constexpr (detail::is_u16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
     uint32_t q_reg;
+#if PTXGEN_CAN_SPLICE
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -1604,11 +1623,17 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, Hints...) {
       "}", 4, ComparisonHint)
       : "=r"(p), "=r"(q_reg)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".u16 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+    PTXGEN_FORMS_393B6AAF("setp")
+#undef PTXGEN_FORM
+#endif
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
   } else if constexpr (detail::is_u32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
     uint32_t q_reg;
+#if PTXGEN_CAN_SPLICE
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -1619,11 +1644,17 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, Hints...) {
       "}", 4, ComparisonHint)
       : "=r"(p), "=r"(q_reg)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".u32 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    PTXGEN_FORMS_393B6AAF("setp")
+#undef PTXGEN_FORM
+#endif
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
   } else if constexpr (detail::is_u64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
     uint32_t q_reg;
+#if PTXGEN_CAN_SPLICE
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -1634,224 +1665,80 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, Hints...) {
       "}", 4, ComparisonHint)
       : "=r"(p), "=r"(q_reg)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".u64 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+    PTXGEN_FORMS_393B6AAF("setp")
+#undef PTXGEN_FORM
+#endif
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
   } else if constexpr (detail::is_s16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
     uint32_t q_reg;
-    if constexpr (ComparisonHint == dot_comparison::eq)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        "setp.eq.s16 p_|q_, %2, %3;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::ne)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        "setp.ne.s16 p_|q_, %2, %3;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::lt)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        "setp.lt.s16 p_|q_, %2, %3;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::le)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        "setp.le.s16 p_|q_, %2, %3;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::gt)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        "setp.gt.s16 p_|q_, %2, %3;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    else
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        "setp.ge.s16 p_|q_, %2, %3;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+#if PTXGEN_CAN_SPLICE
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred q_;\n\t"
+      "setp%4.s16 p_|q_, %2, %3;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "selp.b32 %1, 1, 0, q_;\n\t"
+      "}", 4, ComparisonHint)
+      : "=r"(p), "=r"(q_reg)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".s16 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+    PTXGEN_FORMS_2A92A8A7("setp")
+#undef PTXGEN_FORM
+#endif
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
   } else if constexpr (detail::is_s32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
     uint32_t q_reg;
-    if constexpr (ComparisonHint == dot_comparison::eq)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        "setp.eq.s32 p_|q_, %2, %3;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::ne)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        "setp.ne.s32 p_|q_, %2, %3;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::lt)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        "setp.lt.s32 p_|q_, %2, %3;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::le)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        "setp.le.s32 p_|q_, %2, %3;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::gt)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        "setp.gt.s32 p_|q_, %2, %3;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    else
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        "setp.ge.s32 p_|q_, %2, %3;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+#if PTXGEN_CAN_SPLICE
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred q_;\n\t"
+      "setp%4.s32 p_|q_, %2, %3;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "selp.b32 %1, 1, 0, q_;\n\t"
+      "}", 4, ComparisonHint)
+      : "=r"(p), "=r"(q_reg)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".s32 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    PTXGEN_FORMS_2A92A8A7("setp")
+#undef PTXGEN_FORM
+#endif
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
   } else if constexpr (detail::is_s64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
     uint32_t q_reg;
-    if constexpr (ComparisonHint == dot_comparison::eq)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        "setp.eq.s64 p_|q_, %2, %3;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::ne)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        "setp.ne.s64 p_|q_, %2, %3;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::lt)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        "setp.lt.s64 p_|q_, %2, %3;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::le)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        "setp.le.s64 p_|q_, %2, %3;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else if constexpr (ComparisonHint == dot_comparison::gt)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        "setp.gt.s64 p_|q_, %2, %3;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    else
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        "setp.ge.s64 p_|q_, %2, %3;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+#if PTXGEN_CAN_SPLICE
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred q_;\n\t"
+      "setp%4.s64 p_|q_, %2, %3;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "selp.b32 %1, 1, 0, q_;\n\t"
+      "}", 4, ComparisonHint)
+      : "=r"(p), "=r"(q_reg)
+      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".s64 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+    PTXGEN_FORMS_2A92A8A7("setp")
+#undef PTXGEN_FORM
+#endif
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
   } else if constexpr (detail::is_f32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     uint32_t q_reg;
+#if PTXGEN_CAN_SPLICE
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -1862,11 +1749,17 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, Hints...) {
       "}", 4, ComparisonHint)
       : "=r"(p), "=r"(q_reg)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".f32 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
+    PTXGEN_FORMS_3DFD89E8("setp")
+#undef PTXGEN_FORM
+#endif
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
   } else if constexpr (detail::is_f64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     uint32_t q_reg;
+#if PTXGEN_CAN_SPLICE
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -1877,6 +1770,11 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, Hints...) {
       "}", 4, ComparisonHint)
       : "=r"(p), "=r"(q_reg)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".f64 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
+    PTXGEN_FORMS_3DFD89E8("setp")
+#undef PTXGEN_FORM
+#endif
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
   } else if constexpr (detail::is_b16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
@@ -1982,16 +1880,15 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE bool setp(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "setp takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "setp takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "setp takes combine_and, combine_or or combine_xor here");
   if constexpr (detail::is_u16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "setp with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2006,8 +1903,7 @@ PTXGEN_DEVICE bool setp(AType a, BType b, bool c, Hints...) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is_u32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "setp with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2022,8 +1918,7 @@ PTXGEN_DEVICE bool setp(AType a, BType b, bool c, Hints...) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is_u64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "setp with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2038,8 +1933,7 @@ PTXGEN_DEVICE bool setp(AType a, BType b, bool c, Hints...) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is_s16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "setp with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2054,8 +1948,7 @@ PTXGEN_DEVICE bool setp(AType a, BType b, bool c, Hints...) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is_s32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "setp with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2070,8 +1963,7 @@ PTXGEN_DEVICE bool setp(AType a, BType b, bool c, Hints...) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is_s64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "setp with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2086,8 +1978,7 @@ PTXGEN_DEVICE bool setp(AType a, BType b, bool c, Hints...) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is_f32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "setp with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2102,8 +1993,7 @@ PTXGEN_DEVICE bool setp(AType a, BType b, bool c, Hints...) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is_f64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "setp with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2118,210 +2008,48 @@ PTXGEN_DEVICE bool setp(AType a, BType b, bool c, Hints...) {
     return detail::to<bool>(p);
   } else if constexpr (detail::is_b16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
-    if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "setp.eq.and.b16 p_, %1, %2, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "}"
-        : "=r"(p)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "setp.eq.or.b16 p_, %1, %2, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "}"
-        : "=r"(p)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::xor_)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "setp.eq.xor.b16 p_, %1, %2, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "}"
-        : "=r"(p)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "setp.ne.and.b16 p_, %1, %2, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "}"
-        : "=r"(p)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "setp.ne.or.b16 p_, %1, %2, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "}"
-        : "=r"(p)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "setp.ne.xor.b16 p_, %1, %2, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "}"
-        : "=r"(p)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
+    PTXGEN_NEEDS_SPLICING("setp");
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred c_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp%4%5.b16 p_, %1, %2, c_;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}", 4, ComparisonHint, CombinationHint)
+      : "=r"(p)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
   } else if constexpr (detail::is_b32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
-    if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "setp.eq.and.b32 p_, %1, %2, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "}"
-        : "=r"(p)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "setp.eq.or.b32 p_, %1, %2, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "}"
-        : "=r"(p)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::xor_)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "setp.eq.xor.b32 p_, %1, %2, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "}"
-        : "=r"(p)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "setp.ne.and.b32 p_, %1, %2, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "}"
-        : "=r"(p)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "setp.ne.or.b32 p_, %1, %2, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "}"
-        : "=r"(p)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "setp.ne.xor.b32 p_, %1, %2, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "}"
-        : "=r"(p)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
+    PTXGEN_NEEDS_SPLICING("setp");
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred c_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp%4%5.b32 p_, %1, %2, c_;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}", 4, ComparisonHint, CombinationHint)
+      : "=r"(p)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
   } else if constexpr (detail::is_b64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
-    if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "setp.eq.and.b64 p_, %1, %2, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "}"
-        : "=r"(p)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "setp.eq.or.b64 p_, %1, %2, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "}"
-        : "=r"(p)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::xor_)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "setp.eq.xor.b64 p_, %1, %2, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "}"
-        : "=r"(p)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "setp.ne.and.b64 p_, %1, %2, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "}"
-        : "=r"(p)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "setp.ne.or.b64 p_, %1, %2, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "}"
-        : "=r"(p)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %3, 0;\n\t"
-        "setp.ne.xor.b64 p_, %1, %2, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "}"
-        : "=r"(p)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
+    PTXGEN_NEEDS_SPLICING("setp");
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred c_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp%4%5.b64 p_, %1, %2, c_;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}", 4, ComparisonHint, CombinationHint)
+      : "=r"(p)
+      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Host>,
@@ -2346,8 +2074,8 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "setp takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "setp takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
@@ -2355,8 +2083,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, bool c, Hints...) {
   if constexpr (detail::is_u16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
     uint32_t q_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "setp with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2375,8 +2102,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, bool c, Hints...) {
   } else if constexpr (detail::is_u32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
     uint32_t q_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "setp with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2395,8 +2121,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, bool c, Hints...) {
   } else if constexpr (detail::is_u64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
     uint32_t q_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "setp with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2415,8 +2140,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, bool c, Hints...) {
   } else if constexpr (detail::is_s16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
     uint32_t q_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "setp with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2435,8 +2159,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, bool c, Hints...) {
   } else if constexpr (detail::is_s32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
     uint32_t q_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "setp with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2455,8 +2178,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, bool c, Hints...) {
   } else if constexpr (detail::is_s64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
     uint32_t q_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "setp with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2475,8 +2197,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, bool c, Hints...) {
   } else if constexpr (detail::is_f32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     uint32_t q_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "setp with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2495,8 +2216,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, bool c, Hints...) {
   } else if constexpr (detail::is_f64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     uint32_t q_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "setp with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("setp");
     asm(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred p_;\n\t"
@@ -2515,250 +2235,58 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, bool c, Hints...) {
   } else if constexpr (detail::is_b16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
     uint32_t q_reg;
-    if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %4, 0;\n\t"
-        "setp.eq.and.b16 p_|q_, %2, %3, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %4, 0;\n\t"
-        "setp.eq.or.b16 p_|q_, %2, %3, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::xor_)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %4, 0;\n\t"
-        "setp.eq.xor.b16 p_|q_, %2, %3, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %4, 0;\n\t"
-        "setp.ne.and.b16 p_|q_, %2, %3, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %4, 0;\n\t"
-        "setp.ne.or.b16 p_|q_, %2, %3, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %4, 0;\n\t"
-        "setp.ne.xor.b16 p_|q_, %2, %3, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
+    PTXGEN_NEEDS_SPLICING("setp");
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred q_;\n\t"
+      ".reg .pred c_;\n\t"
+      "setp.ne.b32 c_, %4, 0;\n\t"
+      "setp%5%6.b16 p_|q_, %2, %3, c_;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "selp.b32 %1, 1, 0, q_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
+      : "=r"(p), "=r"(q_reg)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
   } else if constexpr (detail::is_b32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
     uint32_t q_reg;
-    if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %4, 0;\n\t"
-        "setp.eq.and.b32 p_|q_, %2, %3, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %4, 0;\n\t"
-        "setp.eq.or.b32 p_|q_, %2, %3, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::xor_)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %4, 0;\n\t"
-        "setp.eq.xor.b32 p_|q_, %2, %3, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %4, 0;\n\t"
-        "setp.ne.and.b32 p_|q_, %2, %3, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %4, 0;\n\t"
-        "setp.ne.or.b32 p_|q_, %2, %3, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %4, 0;\n\t"
-        "setp.ne.xor.b32 p_|q_, %2, %3, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
+    PTXGEN_NEEDS_SPLICING("setp");
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred q_;\n\t"
+      ".reg .pred c_;\n\t"
+      "setp.ne.b32 c_, %4, 0;\n\t"
+      "setp%5%6.b32 p_|q_, %2, %3, c_;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "selp.b32 %1, 1, 0, q_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
+      : "=r"(p), "=r"(q_reg)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
   } else if constexpr (detail::is_b64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
     uint32_t q_reg;
-    if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %4, 0;\n\t"
-        "setp.eq.and.b64 p_|q_, %2, %3, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %4, 0;\n\t"
-        "setp.eq.or.b64 p_|q_, %2, %3, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::eq && CombinationHint == dot_combination::xor_)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %4, 0;\n\t"
-        "setp.eq.xor.b64 p_|q_, %2, %3, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::and_)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %4, 0;\n\t"
-        "setp.ne.and.b64 p_|q_, %2, %3, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else if constexpr (ComparisonHint == dot_comparison::ne && CombinationHint == dot_combination::or_)
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %4, 0;\n\t"
-        "setp.ne.or.b64 p_|q_, %2, %3, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
-    else
-      asm(
-        "{\n\t"
-        ".reg .pred p_;\n\t"
-        ".reg .pred q_;\n\t"
-        ".reg .pred c_;\n\t"
-        "setp.ne.b32 c_, %4, 0;\n\t"
-        "setp.ne.xor.b64 p_|q_, %2, %3, c_;\n\t"
-        "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_;\n\t"
-        "}"
-        : "=r"(p), "=r"(q_reg)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
+    PTXGEN_NEEDS_SPLICING("setp");
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred q_;\n\t"
+      ".reg .pred c_;\n\t"
+      "setp.ne.b32 c_, %4, 0;\n\t"
+      "setp%5%6.b64 p_|q_, %2, %3, c_;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "selp.b32 %1, 1, 0, q_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
+      : "=r"(p), "=r"(q_reg)
+      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
   } else {
@@ -2781,13 +2309,14 @@ template <class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST
 PTXGEN_DEVICE bool setp_ftz(bool& q, float a, float b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "setp.ftz.f32 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "setp takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp.ftz.f32 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "setp.ftz.f32 takes no combination here");
+    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
   uint32_t p;
   uint32_t q_reg;
+#if PTXGEN_CAN_SPLICE
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
@@ -2798,6 +2327,11 @@ PTXGEN_DEVICE bool setp_ftz(bool& q, float a, float b, Hints...) {
     "}", 4, ComparisonHint)
     : "=r"(p), "=r"(q_reg)
     : "f"(a), "f"(b), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".ftz.f32 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "f"(a), "f"(b));
+  PTXGEN_FORMS_3DFD89E8("setp")
+#undef PTXGEN_FORM
+#endif
   detail::assign(q, q_reg);
   return detail::to<bool>(p);
 }
@@ -2817,15 +2351,14 @@ template <class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST
 PTXGEN_DEVICE bool setp_ftz(float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "setp.ftz.f32 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "setp takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp.ftz.f32 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "setp.ftz.f32 takes combine_and, combine_or or combine_xor here");
+    "setp takes combine_and, combine_or or combine_xor here");
   uint32_t p;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "setp.ftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("setp");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
@@ -2855,16 +2388,15 @@ template <class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST
 PTXGEN_DEVICE bool setp_ftz(bool& q, float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "setp.ftz.f32 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "setp takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp.ftz.f32 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "setp.ftz.f32 takes combine_and, combine_or or combine_xor here");
+    "setp takes combine_and, combine_or or combine_xor here");
   uint32_t p;
   uint32_t q_reg;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "setp.ftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("setp");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
@@ -2890,18 +2422,21 @@ PTXGEN_DEVICE bool setp_ftz(bool& q, float a, float b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool setp_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "setp.f16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "setp takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp.f16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "setp.f16 takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "setp.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "setp.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
+  static_assert(detail::is_b16<AType, BType>, "setp: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("setp.f16", true);
   uint32_t p;
+#if PTXGEN_CAN_SPLICE
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
@@ -2910,6 +2445,11 @@ PTXGEN_DEVICE bool setp_f16(AType a, BType b, Hints...) {
     "}", 3, ComparisonHint)
     : "=r"(p)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" "setp" M0 ".f16 p_, %1, %2;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "}" : "=r"(p) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+  PTXGEN_FORMS_3DFD89E8("setp")
+#undef PTXGEN_FORM
+#endif
   return detail::to<bool>(p);
 }
 
@@ -2928,17 +2468,16 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE bool setp_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "setp.f16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "setp takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp.f16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "setp.f16 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "setp.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "setp.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    "setp takes combine_and, combine_or or combine_xor here");
+  static_assert(detail::is_b16<AType, BType>, "setp: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("setp.f16", true);
   uint32_t p;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "setp.f16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("setp");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
@@ -2962,19 +2501,21 @@ PTXGEN_DEVICE bool setp_f16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool setp_bf16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "setp.bf16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "setp takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp.bf16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "setp.bf16 takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "setp.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "setp.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
+  static_assert(detail::is_b16<AType, BType>, "setp: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("setp.bf16", true);
   uint32_t p;
+#if PTXGEN_CAN_SPLICE
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
@@ -2983,6 +2524,11 @@ PTXGEN_DEVICE bool setp_bf16(AType a, BType b, Hints...) {
     "}", 3, ComparisonHint)
     : "=r"(p)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" "setp" M0 ".bf16 p_, %1, %2;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "}" : "=r"(p) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+  PTXGEN_FORMS_3DFD89E8("setp")
+#undef PTXGEN_FORM
+#endif
   return detail::to<bool>(p);
 }
 
@@ -3001,18 +2547,16 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE bool setp_bf16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "setp.bf16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "setp takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp.bf16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "setp.bf16 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "setp.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "setp.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "setp takes combine_and, combine_or or combine_xor here");
+  static_assert(detail::is_b16<AType, BType>, "setp: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("setp.bf16", true);
   uint32_t p;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "setp.bf16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("setp");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
@@ -3036,18 +2580,21 @@ PTXGEN_DEVICE bool setp_bf16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool setp_ftz_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "setp.ftz.f16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "setp takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp.ftz.f16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "setp.ftz.f16 takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "setp.ftz.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "setp.ftz.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
+  static_assert(detail::is_b16<AType, BType>, "setp: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16", true);
   uint32_t p;
+#if PTXGEN_CAN_SPLICE
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
@@ -3056,6 +2603,11 @@ PTXGEN_DEVICE bool setp_ftz_f16(AType a, BType b, Hints...) {
     "}", 3, ComparisonHint)
     : "=r"(p)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" "setp" M0 ".ftz.f16 p_, %1, %2;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "}" : "=r"(p) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+  PTXGEN_FORMS_3DFD89E8("setp")
+#undef PTXGEN_FORM
+#endif
   return detail::to<bool>(p);
 }
 
@@ -3074,17 +2626,16 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE bool setp_ftz_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "setp.ftz.f16 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "setp takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp.ftz.f16 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "setp.ftz.f16 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "setp.ftz.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "setp.ftz.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    "setp takes combine_and, combine_or or combine_xor here");
+  static_assert(detail::is_b16<AType, BType>, "setp: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16", true);
   uint32_t p;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "setp.ftz.f16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("setp");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
@@ -3109,19 +2660,22 @@ PTXGEN_DEVICE bool setp_ftz_f16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The result for the low halves, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool setp_f16x2(bool& q, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "setp.f16x2 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "setp takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp.f16x2 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "setp.f16x2 takes no combination here");
-  static_assert(detail::is_b32<AType, BType>, "setp.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "setp.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
+  static_assert(detail::is_b32<AType, BType>, "setp: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("setp.f16x2", true);
   uint32_t p;
   uint32_t q_reg;
+#if PTXGEN_CAN_SPLICE
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
@@ -3132,6 +2686,11 @@ PTXGEN_DEVICE bool setp_f16x2(bool& q, AType a, BType b, Hints...) {
     "}", 4, ComparisonHint)
     : "=r"(p), "=r"(q_reg)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".f16x2 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  PTXGEN_FORMS_3DFD89E8("setp")
+#undef PTXGEN_FORM
+#endif
   detail::assign(q, q_reg);
   return detail::to<bool>(p);
 }
@@ -3152,18 +2711,17 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE bool setp_f16x2(bool& q, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "setp.f16x2 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "setp takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp.f16x2 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "setp.f16x2 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b32<AType, BType>, "setp.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "setp.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    "setp takes combine_and, combine_or or combine_xor here");
+  static_assert(detail::is_b32<AType, BType>, "setp: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("setp.f16x2", true);
   uint32_t p;
   uint32_t q_reg;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "setp.f16x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("setp");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
@@ -3191,20 +2749,22 @@ PTXGEN_DEVICE bool setp_f16x2(bool& q, AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The result for the low halves, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool setp_bf16x2(bool& q, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "setp.bf16x2 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "setp takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp.bf16x2 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "setp.bf16x2 takes no combination here");
-  static_assert(detail::is_b32<AType, BType>, "setp.bf16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "setp.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
+  static_assert(detail::is_b32<AType, BType>, "setp: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("setp.bf16x2", true);
   uint32_t p;
   uint32_t q_reg;
+#if PTXGEN_CAN_SPLICE
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
@@ -3215,6 +2775,11 @@ PTXGEN_DEVICE bool setp_bf16x2(bool& q, AType a, BType b, Hints...) {
     "}", 4, ComparisonHint)
     : "=r"(p), "=r"(q_reg)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".bf16x2 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  PTXGEN_FORMS_3DFD89E8("setp")
+#undef PTXGEN_FORM
+#endif
   detail::assign(q, q_reg);
   return detail::to<bool>(p);
 }
@@ -3235,19 +2800,17 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE bool setp_bf16x2(bool& q, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "setp.bf16x2 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "setp takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp.bf16x2 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "setp.bf16x2 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b32<AType, BType>, "setp.bf16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "setp.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    "setp takes combine_and, combine_or or combine_xor here");
+  static_assert(detail::is_b32<AType, BType>, "setp: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("setp.bf16x2", true);
   uint32_t p;
   uint32_t q_reg;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "setp.bf16x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("setp");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
@@ -3275,20 +2838,22 @@ PTXGEN_DEVICE bool setp_bf16x2(bool& q, AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The result for the low halves, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool setp_ftz_f16x2(bool& q, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "setp.ftz.f16x2 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "setp takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp.ftz.f16x2 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
-  static_assert(CombinationHint == dot_combination::none, "setp.ftz.f16x2 takes no combination here");
-  static_assert(detail::is_b32<AType, BType>, "setp.ftz.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "setp.ftz.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+  static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
+  static_assert(detail::is_b32<AType, BType>, "setp: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16x2", true);
   uint32_t p;
   uint32_t q_reg;
+#if PTXGEN_CAN_SPLICE
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"
@@ -3299,6 +2864,11 @@ PTXGEN_DEVICE bool setp_ftz_f16x2(bool& q, AType a, BType b, Hints...) {
     "}", 4, ComparisonHint)
     : "=r"(p), "=r"(q_reg)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".ftz.f16x2 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  PTXGEN_FORMS_3DFD89E8("setp")
+#undef PTXGEN_FORM
+#endif
   detail::assign(q, q_reg);
   return detail::to<bool>(p);
 }
@@ -3319,19 +2889,17 @@ template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 
 PTXGEN_DEVICE bool setp_ftz_f16x2(bool& q, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (CombinationHint != dot_combination::none),
-    "setp.ftz.f16x2 takes at most one hint of each of these kinds: comparison and combination");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
+    "setp takes at most one hint of each kind: comparison and combination");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
-    "setp.ftz.f16x2 takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
+    "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
-    "setp.ftz.f16x2 takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b32<AType, BType>, "setp.ftz.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "setp.ftz.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    "setp takes combine_and, combine_or or combine_xor here");
+  static_assert(detail::is_b32<AType, BType>, "setp: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16x2", true);
   uint32_t p;
   uint32_t q_reg;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "setp.ftz.f16x2 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  PTXGEN_NEEDS_SPLICING("setp");
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred p_;\n\t"

@@ -14,6 +14,7 @@
 #define PTXGEN_HAS_SHF_R_WRAP (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Shifts two words as one 64-bit value, and keeps the word that the bits move into.
@@ -27,11 +28,9 @@ namespace ptxgen {
 /// @return One word of the shifted value.
 template <class LowType, class HighType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE LowType shf_l_clamp(LowType low, HighType high, uint32_t amount) {
-  static_assert(detail::is_b32<LowType, HighType>,
-    "shf.l.clamp.b32: low and high must be any type of 4 bytes");
+  static_assert(detail::is_b32<LowType, HighType>, "shf: low and high must be any type of 4 bytes");
   uint32_t d;
-  asm(
-    "shf.l.clamp.b32 %0, %1, %2, %3;"
+  asm("shf.l.clamp.b32 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(low)), "r"(detail::to<uint32_t>(high)), "r"(amount));
   return detail::to<LowType>(d);
@@ -48,11 +47,9 @@ PTXGEN_DEVICE LowType shf_l_clamp(LowType low, HighType high, uint32_t amount) {
 /// @return One word of the shifted value.
 template <class LowType, class HighType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE LowType shf_l_wrap(LowType low, HighType high, uint32_t amount) {
-  static_assert(detail::is_b32<LowType, HighType>,
-    "shf.l.wrap.b32: low and high must be any type of 4 bytes");
+  static_assert(detail::is_b32<LowType, HighType>, "shf: low and high must be any type of 4 bytes");
   uint32_t d;
-  asm(
-    "shf.l.wrap.b32 %0, %1, %2, %3;"
+  asm("shf.l.wrap.b32 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(low)), "r"(detail::to<uint32_t>(high)), "r"(amount));
   return detail::to<LowType>(d);
@@ -69,11 +66,9 @@ PTXGEN_DEVICE LowType shf_l_wrap(LowType low, HighType high, uint32_t amount) {
 /// @return One word of the shifted value.
 template <class LowType, class HighType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE LowType shf_r_clamp(LowType low, HighType high, uint32_t amount) {
-  static_assert(detail::is_b32<LowType, HighType>,
-    "shf.r.clamp.b32: low and high must be any type of 4 bytes");
+  static_assert(detail::is_b32<LowType, HighType>, "shf: low and high must be any type of 4 bytes");
   uint32_t d;
-  asm(
-    "shf.r.clamp.b32 %0, %1, %2, %3;"
+  asm("shf.r.clamp.b32 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(low)), "r"(detail::to<uint32_t>(high)), "r"(amount));
   return detail::to<LowType>(d);
@@ -90,11 +85,9 @@ PTXGEN_DEVICE LowType shf_r_clamp(LowType low, HighType high, uint32_t amount) {
 /// @return One word of the shifted value.
 template <class LowType, class HighType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE LowType shf_r_wrap(LowType low, HighType high, uint32_t amount) {
-  static_assert(detail::is_b32<LowType, HighType>,
-    "shf.r.wrap.b32: low and high must be any type of 4 bytes");
+  static_assert(detail::is_b32<LowType, HighType>, "shf: low and high must be any type of 4 bytes");
   uint32_t d;
-  asm(
-    "shf.r.wrap.b32 %0, %1, %2, %3;"
+  asm("shf.r.wrap.b32 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(low)), "r"(detail::to<uint32_t>(high)), "r"(amount));
   return detail::to<LowType>(d);

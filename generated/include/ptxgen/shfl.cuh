@@ -12,6 +12,14 @@
 #define PTXGEN_HAS_SHFL_IDX (PTXGEN_SM > 0 && PTXGEN_SM < 70)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_SM < 70)
+#define PTXGEN_NEEDS_SM35_ETC_948DB9(what, ...)
+#else
+#define PTXGEN_NEEDS_SM35_ETC_948DB9(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_35 up to but not sm_70 with PTX 3.1", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Reads a 4-byte value from another lane of a converged warp, on GPUs before Volta.
@@ -25,12 +33,10 @@ namespace ptxgen {
 /// @return The source lane's value.
 template <class ValueType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE ValueType shfl_up(ValueType value, uint32_t lane, uint32_t clamp) {
-  static_assert(detail::is_b32<ValueType>, "shfl.up.b32: value must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_SM < 70),
-    "shfl.up.b32 needs sm_35 up to but not sm_70 with PTX 3.1" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<ValueType>, "shfl: value must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM35_ETC_948DB9("shfl.up.b32", true);
   uint32_t d;
-  asm volatile(
-    "shfl.up.b32 %0, %1, %2, %3;"
+  asm volatile("shfl.up.b32 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(value)), "r"(lane), "r"(clamp));
   return detail::to<ValueType>(d);
@@ -48,9 +54,8 @@ PTXGEN_DEVICE ValueType shfl_up(ValueType value, uint32_t lane, uint32_t clamp) 
 /// @return The source lane's value.
 template <class ValueType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE ValueType shfl_up(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp) {
-  static_assert(detail::is_b32<ValueType>, "shfl.up.b32: value must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_SM < 70),
-    "shfl.up.b32 needs sm_35 up to but not sm_70 with PTX 3.1" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<ValueType>, "shfl: value must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM35_ETC_948DB9("shfl.up.b32", true);
   uint32_t d;
   uint32_t in_range_reg;
   asm volatile(
@@ -76,12 +81,10 @@ PTXGEN_DEVICE ValueType shfl_up(ValueType value, bool& in_range, uint32_t lane, 
 /// @return The source lane's value.
 template <class ValueType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE ValueType shfl_down(ValueType value, uint32_t lane, uint32_t clamp) {
-  static_assert(detail::is_b32<ValueType>, "shfl.down.b32: value must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_SM < 70),
-    "shfl.down.b32 needs sm_35 up to but not sm_70 with PTX 3.1" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<ValueType>, "shfl: value must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM35_ETC_948DB9("shfl.down.b32", true);
   uint32_t d;
-  asm volatile(
-    "shfl.down.b32 %0, %1, %2, %3;"
+  asm volatile("shfl.down.b32 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(value)), "r"(lane), "r"(clamp));
   return detail::to<ValueType>(d);
@@ -99,9 +102,8 @@ PTXGEN_DEVICE ValueType shfl_down(ValueType value, uint32_t lane, uint32_t clamp
 /// @return The source lane's value.
 template <class ValueType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE ValueType shfl_down(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp) {
-  static_assert(detail::is_b32<ValueType>, "shfl.down.b32: value must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_SM < 70),
-    "shfl.down.b32 needs sm_35 up to but not sm_70 with PTX 3.1" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<ValueType>, "shfl: value must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM35_ETC_948DB9("shfl.down.b32", true);
   uint32_t d;
   uint32_t in_range_reg;
   asm volatile(
@@ -127,12 +129,10 @@ PTXGEN_DEVICE ValueType shfl_down(ValueType value, bool& in_range, uint32_t lane
 /// @return The source lane's value.
 template <class ValueType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE ValueType shfl_bfly(ValueType value, uint32_t lane, uint32_t clamp) {
-  static_assert(detail::is_b32<ValueType>, "shfl.bfly.b32: value must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_SM < 70),
-    "shfl.bfly.b32 needs sm_35 up to but not sm_70 with PTX 3.1" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<ValueType>, "shfl: value must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM35_ETC_948DB9("shfl.bfly.b32", true);
   uint32_t d;
-  asm volatile(
-    "shfl.bfly.b32 %0, %1, %2, %3;"
+  asm volatile("shfl.bfly.b32 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(value)), "r"(lane), "r"(clamp));
   return detail::to<ValueType>(d);
@@ -150,9 +150,8 @@ PTXGEN_DEVICE ValueType shfl_bfly(ValueType value, uint32_t lane, uint32_t clamp
 /// @return The source lane's value.
 template <class ValueType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE ValueType shfl_bfly(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp) {
-  static_assert(detail::is_b32<ValueType>, "shfl.bfly.b32: value must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_SM < 70),
-    "shfl.bfly.b32 needs sm_35 up to but not sm_70 with PTX 3.1" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<ValueType>, "shfl: value must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM35_ETC_948DB9("shfl.bfly.b32", true);
   uint32_t d;
   uint32_t in_range_reg;
   asm volatile(
@@ -178,12 +177,10 @@ PTXGEN_DEVICE ValueType shfl_bfly(ValueType value, bool& in_range, uint32_t lane
 /// @return The source lane's value.
 template <class ValueType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE ValueType shfl_idx(ValueType value, uint32_t lane, uint32_t clamp) {
-  static_assert(detail::is_b32<ValueType>, "shfl.idx.b32: value must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_SM < 70),
-    "shfl.idx.b32 needs sm_35 up to but not sm_70 with PTX 3.1" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<ValueType>, "shfl: value must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM35_ETC_948DB9("shfl.idx.b32", true);
   uint32_t d;
-  asm volatile(
-    "shfl.idx.b32 %0, %1, %2, %3;"
+  asm volatile("shfl.idx.b32 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(value)), "r"(lane), "r"(clamp));
   return detail::to<ValueType>(d);
@@ -201,9 +198,8 @@ PTXGEN_DEVICE ValueType shfl_idx(ValueType value, uint32_t lane, uint32_t clamp)
 /// @return The source lane's value.
 template <class ValueType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE ValueType shfl_idx(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp) {
-  static_assert(detail::is_b32<ValueType>, "shfl.idx.b32: value must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_SM < 70),
-    "shfl.idx.b32 needs sm_35 up to but not sm_70 with PTX 3.1" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<ValueType>, "shfl: value must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM35_ETC_948DB9("shfl.idx.b32", true);
   uint32_t d;
   uint32_t in_range_reg;
   asm volatile(

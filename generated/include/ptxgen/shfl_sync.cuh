@@ -17,6 +17,14 @@
 #define PTXGEN_HAS_SHFL_SYNC_IDX (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
+#define PTXGEN_NEEDS_SM35_PTX600(what, ...)
+#else
+#define PTXGEN_NEEDS_SM35_PTX600(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 6.0", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Reads a 4-byte value from another lane of the warp.
@@ -31,12 +39,10 @@ namespace ptxgen {
 /// @return The source lane's value.
 template <class ValueType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE ValueType shfl_sync_up(ValueType value, uint32_t lane, uint32_t clamp, uint32_t members) {
-  static_assert(detail::is_b32<ValueType>, "shfl.sync.up.b32: value must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "shfl.sync.up.b32 needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<ValueType>, "shfl.sync: value must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM35_PTX600("shfl.sync.up.b32", true);
   uint32_t d;
-  asm volatile(
-    "shfl.sync.up.b32 %0, %1, %2, %3, %4;"
+  asm volatile("shfl.sync.up.b32 %0, %1, %2, %3, %4;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(value)), "r"(lane), "r"(clamp), "r"(members));
   return detail::to<ValueType>(d);
@@ -56,9 +62,8 @@ PTXGEN_DEVICE ValueType shfl_sync_up(ValueType value, uint32_t lane, uint32_t cl
 template <class ValueType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE ValueType shfl_sync_up(
   ValueType value, bool& in_range, uint32_t lane, uint32_t clamp, uint32_t members) {
-  static_assert(detail::is_b32<ValueType>, "shfl.sync.up.b32: value must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "shfl.sync.up.b32 needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<ValueType>, "shfl.sync: value must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM35_PTX600("shfl.sync.up.b32", true);
   uint32_t d;
   uint32_t in_range_reg;
   asm volatile(
@@ -85,12 +90,10 @@ PTXGEN_DEVICE ValueType shfl_sync_up(
 /// @return The source lane's value.
 template <class ValueType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE ValueType shfl_sync_down(ValueType value, uint32_t lane, uint32_t clamp, uint32_t members) {
-  static_assert(detail::is_b32<ValueType>, "shfl.sync.down.b32: value must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "shfl.sync.down.b32 needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<ValueType>, "shfl.sync: value must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM35_PTX600("shfl.sync.down.b32", true);
   uint32_t d;
-  asm volatile(
-    "shfl.sync.down.b32 %0, %1, %2, %3, %4;"
+  asm volatile("shfl.sync.down.b32 %0, %1, %2, %3, %4;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(value)), "r"(lane), "r"(clamp), "r"(members));
   return detail::to<ValueType>(d);
@@ -110,9 +113,8 @@ PTXGEN_DEVICE ValueType shfl_sync_down(ValueType value, uint32_t lane, uint32_t 
 template <class ValueType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE ValueType shfl_sync_down(
   ValueType value, bool& in_range, uint32_t lane, uint32_t clamp, uint32_t members) {
-  static_assert(detail::is_b32<ValueType>, "shfl.sync.down.b32: value must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "shfl.sync.down.b32 needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<ValueType>, "shfl.sync: value must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM35_PTX600("shfl.sync.down.b32", true);
   uint32_t d;
   uint32_t in_range_reg;
   asm volatile(
@@ -139,12 +141,10 @@ PTXGEN_DEVICE ValueType shfl_sync_down(
 /// @return The source lane's value.
 template <class ValueType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE ValueType shfl_sync_bfly(ValueType value, uint32_t lane, uint32_t clamp, uint32_t members) {
-  static_assert(detail::is_b32<ValueType>, "shfl.sync.bfly.b32: value must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "shfl.sync.bfly.b32 needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<ValueType>, "shfl.sync: value must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM35_PTX600("shfl.sync.bfly.b32", true);
   uint32_t d;
-  asm volatile(
-    "shfl.sync.bfly.b32 %0, %1, %2, %3, %4;"
+  asm volatile("shfl.sync.bfly.b32 %0, %1, %2, %3, %4;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(value)), "r"(lane), "r"(clamp), "r"(members));
   return detail::to<ValueType>(d);
@@ -164,9 +164,8 @@ PTXGEN_DEVICE ValueType shfl_sync_bfly(ValueType value, uint32_t lane, uint32_t 
 template <class ValueType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE ValueType shfl_sync_bfly(
   ValueType value, bool& in_range, uint32_t lane, uint32_t clamp, uint32_t members) {
-  static_assert(detail::is_b32<ValueType>, "shfl.sync.bfly.b32: value must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "shfl.sync.bfly.b32 needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<ValueType>, "shfl.sync: value must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM35_PTX600("shfl.sync.bfly.b32", true);
   uint32_t d;
   uint32_t in_range_reg;
   asm volatile(
@@ -193,12 +192,10 @@ PTXGEN_DEVICE ValueType shfl_sync_bfly(
 /// @return The source lane's value.
 template <class ValueType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE ValueType shfl_sync_idx(ValueType value, uint32_t lane, uint32_t clamp, uint32_t members) {
-  static_assert(detail::is_b32<ValueType>, "shfl.sync.idx.b32: value must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "shfl.sync.idx.b32 needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<ValueType>, "shfl.sync: value must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM35_PTX600("shfl.sync.idx.b32", true);
   uint32_t d;
-  asm volatile(
-    "shfl.sync.idx.b32 %0, %1, %2, %3, %4;"
+  asm volatile("shfl.sync.idx.b32 %0, %1, %2, %3, %4;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(value)), "r"(lane), "r"(clamp), "r"(members));
   return detail::to<ValueType>(d);
@@ -218,9 +215,8 @@ PTXGEN_DEVICE ValueType shfl_sync_idx(ValueType value, uint32_t lane, uint32_t c
 template <class ValueType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE ValueType shfl_sync_idx(
   ValueType value, bool& in_range, uint32_t lane, uint32_t clamp, uint32_t members) {
-  static_assert(detail::is_b32<ValueType>, "shfl.sync.idx.b32: value must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "shfl.sync.idx.b32 needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<ValueType>, "shfl.sync: value must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM35_PTX600("shfl.sync.idx.b32", true);
   uint32_t d;
   uint32_t in_range_reg;
   asm volatile(

@@ -9,6 +9,7 @@
 #define PTXGEN_HAS_SHL (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Shifts left, filling with zeros.

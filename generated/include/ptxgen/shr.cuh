@@ -12,6 +12,7 @@
 #define PTXGEN_HAS_SHR_U64 (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Shifts right, filling with the sign for signed integers and with zeros otherwise.

@@ -13,6 +13,7 @@
 #define PTXGEN_HAS_SIN_APPROX_FTZ (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Approximates the sine.

@@ -17,6 +17,7 @@
 #define PTXGEN_HAS_SLCT_FTZ_B64_F32 (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Chooses one of two values by the sign of a third.
@@ -30,10 +31,9 @@ namespace ptxgen {
 /// @return The chosen value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType slct_b16_s32(AType a, BType b, int32_t c) {
-  static_assert(detail::is_b16<AType, BType>, "slct.b16.s32: a and b must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType, BType>, "slct: a and b must be any type of 2 bytes");
   uint16_t d;
-  asm(
-    "slct.b16.s32 %0, %1, %2, %3;"
+  asm("slct.b16.s32 %0, %1, %2, %3;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(c));
   return detail::to<AType>(d);
@@ -50,10 +50,9 @@ PTXGEN_DEVICE AType slct_b16_s32(AType a, BType b, int32_t c) {
 /// @return The chosen value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType slct_b16_f32(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "slct.b16.f32: a and b must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType, BType>, "slct: a and b must be any type of 2 bytes");
   uint16_t d;
-  asm(
-    "slct.b16.f32 %0, %1, %2, %3;"
+  asm("slct.b16.f32 %0, %1, %2, %3;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
   return detail::to<AType>(d);
@@ -70,10 +69,9 @@ PTXGEN_DEVICE AType slct_b16_f32(AType a, BType b, float c) {
 /// @return The chosen value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType slct_b32_s32(AType a, BType b, int32_t c) {
-  static_assert(detail::is_b32<AType, BType>, "slct.b32.s32: a and b must be any type of 4 bytes");
+  static_assert(detail::is_b32<AType, BType>, "slct: a and b must be any type of 4 bytes");
   uint32_t d;
-  asm(
-    "slct.b32.s32 %0, %1, %2, %3;"
+  asm("slct.b32.s32 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(c));
   return detail::to<AType>(d);
@@ -90,10 +88,9 @@ PTXGEN_DEVICE AType slct_b32_s32(AType a, BType b, int32_t c) {
 /// @return The chosen value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType slct_b32_f32(AType a, BType b, float c) {
-  static_assert(detail::is_b32<AType, BType>, "slct.b32.f32: a and b must be any type of 4 bytes");
+  static_assert(detail::is_b32<AType, BType>, "slct: a and b must be any type of 4 bytes");
   uint32_t d;
-  asm(
-    "slct.b32.f32 %0, %1, %2, %3;"
+  asm("slct.b32.f32 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "f"(c));
   return detail::to<AType>(d);
@@ -110,10 +107,9 @@ PTXGEN_DEVICE AType slct_b32_f32(AType a, BType b, float c) {
 /// @return The chosen value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType slct_b64_s32(AType a, BType b, int32_t c) {
-  static_assert(detail::is_b64<AType, BType>, "slct.b64.s32: a and b must be any type of 8 bytes");
+  static_assert(detail::is_b64<AType, BType>, "slct: a and b must be any type of 8 bytes");
   uint64_t d;
-  asm(
-    "slct.b64.s32 %0, %1, %2, %3;"
+  asm("slct.b64.s32 %0, %1, %2, %3;"
     : "=l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(c));
   return detail::to<AType>(d);
@@ -130,10 +126,9 @@ PTXGEN_DEVICE AType slct_b64_s32(AType a, BType b, int32_t c) {
 /// @return The chosen value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType slct_b64_f32(AType a, BType b, float c) {
-  static_assert(detail::is_b64<AType, BType>, "slct.b64.f32: a and b must be any type of 8 bytes");
+  static_assert(detail::is_b64<AType, BType>, "slct: a and b must be any type of 8 bytes");
   uint64_t d;
-  asm(
-    "slct.b64.f32 %0, %1, %2, %3;"
+  asm("slct.b64.f32 %0, %1, %2, %3;"
     : "=l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "f"(c));
   return detail::to<AType>(d);
@@ -150,10 +145,9 @@ PTXGEN_DEVICE AType slct_b64_f32(AType a, BType b, float c) {
 /// @return The chosen value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType slct_ftz_b16_f32(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "slct.ftz.b16.f32: a and b must be any type of 2 bytes");
+  static_assert(detail::is_b16<AType, BType>, "slct: a and b must be any type of 2 bytes");
   uint16_t d;
-  asm(
-    "slct.ftz.b16.f32 %0, %1, %2, %3;"
+  asm("slct.ftz.b16.f32 %0, %1, %2, %3;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
   return detail::to<AType>(d);
@@ -170,10 +164,9 @@ PTXGEN_DEVICE AType slct_ftz_b16_f32(AType a, BType b, float c) {
 /// @return The chosen value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType slct_ftz_b32_f32(AType a, BType b, float c) {
-  static_assert(detail::is_b32<AType, BType>, "slct.ftz.b32.f32: a and b must be any type of 4 bytes");
+  static_assert(detail::is_b32<AType, BType>, "slct: a and b must be any type of 4 bytes");
   uint32_t d;
-  asm(
-    "slct.ftz.b32.f32 %0, %1, %2, %3;"
+  asm("slct.ftz.b32.f32 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "f"(c));
   return detail::to<AType>(d);
@@ -190,10 +183,9 @@ PTXGEN_DEVICE AType slct_ftz_b32_f32(AType a, BType b, float c) {
 /// @return The chosen value.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType slct_ftz_b64_f32(AType a, BType b, float c) {
-  static_assert(detail::is_b64<AType, BType>, "slct.ftz.b64.f32: a and b must be any type of 8 bytes");
+  static_assert(detail::is_b64<AType, BType>, "slct: a and b must be any type of 8 bytes");
   uint64_t d;
-  asm(
-    "slct.ftz.b64.f32 %0, %1, %2, %3;"
+  asm("slct.ftz.b64.f32 %0, %1, %2, %3;"
     : "=l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "f"(c));
   return detail::to<AType>(d);

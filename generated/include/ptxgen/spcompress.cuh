@@ -19,6 +19,14 @@
 #define PTXGEN_HAS_SPCOMPRESS_B16_B4_SP_2_4 (PTXGEN_SM_107A)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
+#define PTXGEN_NEEDS_SM107A_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107A_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Keeps two of every four packed values, and reports their positions.
@@ -37,30 +45,26 @@ PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(
   uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
   uint32_t descriptor) {
   static_assert(detail::is_b32<KeptType, DenseType>,
-    "spcompress.b8.b2.sp::2:4: kept and dense must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "spcompress.b8.b2.sp::2:4 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+    "spcompress: kept and dense must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("spcompress.b8.b2.sp::2:4", true);
   if constexpr (IndicesCount == 1 && KeptCount == 1 && DenseCount == 2) {
     detail::registers<uint32_t, 1> kept_reg;
     auto dense_reg = detail::each_to<uint32_t>(dense);
-    asm(
-      "spcompress.b8.b2.sp::2:4.x1 {%0}, {%1}, {%2, %3}, %4;"
+    asm("spcompress.b8.b2.sp::2:4.x1 {%0}, {%1}, {%2, %3}, %4;"
       : "=r"(indices[0]), "=r"(kept_reg.r[0])
       : "r"(dense_reg.r[0]), "r"(dense_reg.r[1]), "r"(descriptor));
     detail::assign(kept, kept_reg);
   } else if constexpr (IndicesCount == 1 && KeptCount == 2 && DenseCount == 4) {
     detail::registers<uint32_t, 2> kept_reg;
     auto dense_reg = detail::each_to<uint32_t>(dense);
-    asm(
-      "spcompress.b8.b2.sp::2:4.x2 {%0}, {%1, %2}, {%3, %4, %5, %6}, %7;"
+    asm("spcompress.b8.b2.sp::2:4.x2 {%0}, {%1, %2}, {%3, %4, %5, %6}, %7;"
       : "=r"(indices[0]), "=r"(kept_reg.r[0]), "=r"(kept_reg.r[1])
       : "r"(dense_reg.r[0]), "r"(dense_reg.r[1]), "r"(dense_reg.r[2]), "r"(dense_reg.r[3]), "r"(descriptor));
     detail::assign(kept, kept_reg);
   } else if constexpr (IndicesCount == 1 && KeptCount == 4 && DenseCount == 8) {
     detail::registers<uint32_t, 4> kept_reg;
     auto dense_reg = detail::each_to<uint32_t>(dense);
-    asm(
-      "spcompress.b8.b2.sp::2:4.x4 {%0}, {%1, %2, %3, %4}, {%5, %6, %7, %8, %9, %10, %11, %12}, %13;"
+    asm("spcompress.b8.b2.sp::2:4.x4 {%0}, {%1, %2, %3, %4}, {%5, %6, %7, %8, %9, %10, %11, %12}, %13;"
       : "=r"(indices[0]), "=r"(kept_reg.r[0]), "=r"(kept_reg.r[1]), "=r"(kept_reg.r[2]), "=r"(kept_reg.r[3])
       : "r"(dense_reg.r[0]), "r"(dense_reg.r[1]), "r"(dense_reg.r[2]), "r"(dense_reg.r[3]), "r"(dense_reg.r[4]),
         "r"(dense_reg.r[5]), "r"(dense_reg.r[6]), "r"(dense_reg.r[7]), "r"(descriptor));
@@ -68,9 +72,7 @@ PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(
   } else if constexpr (IndicesCount == 2 && KeptCount == 8 && DenseCount == 16) {
     detail::registers<uint32_t, 8> kept_reg;
     auto dense_reg = detail::each_to<uint32_t>(dense);
-    asm(
-      "spcompress.b8.b2.sp::2:4.x8 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9}, {%10, %11, %12, %13, %14, %15, %16, "
-      "%17, %18, %19, %20, %21, %22, %23, %24, %25}, %26;"
+    asm("spcompress.b8.b2.sp::2:4.x8 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9}, {%10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25}, %26;"
       : "=r"(indices[0]), "=r"(indices[1]), "=r"(kept_reg.r[0]), "=r"(kept_reg.r[1]), "=r"(kept_reg.r[2]),
         "=r"(kept_reg.r[3]), "=r"(kept_reg.r[4]), "=r"(kept_reg.r[5]), "=r"(kept_reg.r[6]), "=r"(kept_reg.r[7])
       : PTXGEN_EACH_16("r", dense_reg.r), "r"(descriptor));
@@ -95,9 +97,8 @@ PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(
       "%59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, "
       "%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, "
       "%101, %102, %103}, %104;"
-      : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]),
-        "=r"(indices[3]), "=r"(indices[4]), "=r"(indices[5]),
-        "=r"(indices[6]), "=r"(indices[7]), PTXGEN_EACH_32("=r", kept_reg.r)
+      : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), "=r"(indices[4]),
+        "=r"(indices[5]), "=r"(indices[6]), "=r"(indices[7]), PTXGEN_EACH_32("=r", kept_reg.r)
       : PTXGEN_EACH_64("r", dense_reg.r), "r"(descriptor));
     detail::assign(kept, kept_reg);
   } else if constexpr (IndicesCount == 16 && KeptCount == 64 && DenseCount == 128) {
@@ -120,7 +121,7 @@ PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(
     detail::assign(kept, kept_reg);
   } else {
     static_assert(detail::never<Host>,
-      "spcompress.b8.b2.sp::2:4 has no form with these operand types (indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements; dense has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show spcompress`");
+      "spcompress has no form with these operand types (indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements; dense has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show spcompress`");
   }
 }
 
@@ -140,40 +141,35 @@ PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
   uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
   uint32_t descriptor) {
   static_assert(detail::is_b32<KeptType, DenseType>,
-    "spcompress.b8.b4.sp::2:4: kept and dense must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "spcompress.b8.b4.sp::2:4 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+    "spcompress: kept and dense must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("spcompress.b8.b4.sp::2:4", true);
   if constexpr (IndicesCount == 1 && KeptCount == 1 && DenseCount == 2) {
     detail::registers<uint32_t, 1> kept_reg;
     auto dense_reg = detail::each_to<uint32_t>(dense);
-    asm(
-      "spcompress.b8.b4.sp::2:4.x1 {%0}, {%1}, {%2, %3}, %4;"
+    asm("spcompress.b8.b4.sp::2:4.x1 {%0}, {%1}, {%2, %3}, %4;"
       : "=r"(indices[0]), "=r"(kept_reg.r[0])
       : "r"(dense_reg.r[0]), "r"(dense_reg.r[1]), "r"(descriptor));
     detail::assign(kept, kept_reg);
   } else if constexpr (IndicesCount == 1 && KeptCount == 2 && DenseCount == 4) {
     detail::registers<uint32_t, 2> kept_reg;
     auto dense_reg = detail::each_to<uint32_t>(dense);
-    asm(
-      "spcompress.b8.b4.sp::2:4.x2 {%0}, {%1, %2}, {%3, %4, %5, %6}, %7;"
+    asm("spcompress.b8.b4.sp::2:4.x2 {%0}, {%1, %2}, {%3, %4, %5, %6}, %7;"
       : "=r"(indices[0]), "=r"(kept_reg.r[0]), "=r"(kept_reg.r[1])
       : "r"(dense_reg.r[0]), "r"(dense_reg.r[1]), "r"(dense_reg.r[2]), "r"(dense_reg.r[3]), "r"(descriptor));
     detail::assign(kept, kept_reg);
   } else if constexpr (IndicesCount == 2 && KeptCount == 4 && DenseCount == 8) {
     detail::registers<uint32_t, 4> kept_reg;
     auto dense_reg = detail::each_to<uint32_t>(dense);
-    asm(
-      "spcompress.b8.b4.sp::2:4.x4 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9, %10, %11, %12, %13}, %14;"
-      : "=r"(indices[0]), "=r"(indices[1]), "=r"(kept_reg.r[0]), "=r"(kept_reg.r[1]), "=r"(kept_reg.r[2]), "=r"(kept_reg.r[3])
+    asm("spcompress.b8.b4.sp::2:4.x4 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9, %10, %11, %12, %13}, %14;"
+      : "=r"(indices[0]), "=r"(indices[1]), "=r"(kept_reg.r[0]), "=r"(kept_reg.r[1]), "=r"(kept_reg.r[2]),
+        "=r"(kept_reg.r[3])
       : "r"(dense_reg.r[0]), "r"(dense_reg.r[1]), "r"(dense_reg.r[2]), "r"(dense_reg.r[3]), "r"(dense_reg.r[4]),
         "r"(dense_reg.r[5]), "r"(dense_reg.r[6]), "r"(dense_reg.r[7]), "r"(descriptor));
     detail::assign(kept, kept_reg);
   } else if constexpr (IndicesCount == 4 && KeptCount == 8 && DenseCount == 16) {
     detail::registers<uint32_t, 8> kept_reg;
     auto dense_reg = detail::each_to<uint32_t>(dense);
-    asm(
-      "spcompress.b8.b4.sp::2:4.x8 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15, %16, "
-      "%17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27}, %28;"
+    asm("spcompress.b8.b4.sp::2:4.x8 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27}, %28;"
       : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), "=r"(kept_reg.r[0]),
         "=r"(kept_reg.r[1]), "=r"(kept_reg.r[2]), "=r"(kept_reg.r[3]), "=r"(kept_reg.r[4]), "=r"(kept_reg.r[5]),
         "=r"(kept_reg.r[6]), "=r"(kept_reg.r[7])
@@ -186,9 +182,8 @@ PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
       "spcompress.b8.b4.sp::2:4.x16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15, %16, "
       "%17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, "
       "%38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55}, %56;"
-      : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]),
-        "=r"(indices[3]), "=r"(indices[4]), "=r"(indices[5]),
-        "=r"(indices[6]), "=r"(indices[7]), PTXGEN_EACH_16("=r", kept_reg.r)
+      : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), "=r"(indices[4]),
+        "=r"(indices[5]), "=r"(indices[6]), "=r"(indices[7]), PTXGEN_EACH_16("=r", kept_reg.r)
       : PTXGEN_EACH_32("r", dense_reg.r), "r"(descriptor));
     detail::assign(kept, kept_reg);
   } else if constexpr (IndicesCount == 16 && KeptCount == 32 && DenseCount == 64) {
@@ -224,7 +219,7 @@ PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
     detail::assign(kept, kept_reg);
   } else {
     static_assert(detail::never<Host>,
-      "spcompress.b8.b4.sp::2:4 has no form with these operand types (indices has 1, 2, 4, 8, 16 or 32 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements; dense has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show spcompress`");
+      "spcompress has no form with these operand types (indices has 1, 2, 4, 8, 16 or 32 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements; dense has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show spcompress`");
   }
 }
 
@@ -244,30 +239,26 @@ PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
   uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
   uint32_t descriptor) {
   static_assert(detail::is_b32<KeptType, DenseType>,
-    "spcompress.b16.b2.sp::2:4: kept and dense must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "spcompress.b16.b2.sp::2:4 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+    "spcompress: kept and dense must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("spcompress.b16.b2.sp::2:4", true);
   if constexpr (IndicesCount == 1 && KeptCount == 1 && DenseCount == 2) {
     detail::registers<uint32_t, 1> kept_reg;
     auto dense_reg = detail::each_to<uint32_t>(dense);
-    asm(
-      "spcompress.b16.b2.sp::2:4.x1 {%0}, {%1}, {%2, %3}, %4;"
+    asm("spcompress.b16.b2.sp::2:4.x1 {%0}, {%1}, {%2, %3}, %4;"
       : "=r"(indices[0]), "=r"(kept_reg.r[0])
       : "r"(dense_reg.r[0]), "r"(dense_reg.r[1]), "r"(descriptor));
     detail::assign(kept, kept_reg);
   } else if constexpr (IndicesCount == 1 && KeptCount == 2 && DenseCount == 4) {
     detail::registers<uint32_t, 2> kept_reg;
     auto dense_reg = detail::each_to<uint32_t>(dense);
-    asm(
-      "spcompress.b16.b2.sp::2:4.x2 {%0}, {%1, %2}, {%3, %4, %5, %6}, %7;"
+    asm("spcompress.b16.b2.sp::2:4.x2 {%0}, {%1, %2}, {%3, %4, %5, %6}, %7;"
       : "=r"(indices[0]), "=r"(kept_reg.r[0]), "=r"(kept_reg.r[1])
       : "r"(dense_reg.r[0]), "r"(dense_reg.r[1]), "r"(dense_reg.r[2]), "r"(dense_reg.r[3]), "r"(descriptor));
     detail::assign(kept, kept_reg);
   } else if constexpr (IndicesCount == 1 && KeptCount == 4 && DenseCount == 8) {
     detail::registers<uint32_t, 4> kept_reg;
     auto dense_reg = detail::each_to<uint32_t>(dense);
-    asm(
-      "spcompress.b16.b2.sp::2:4.x4 {%0}, {%1, %2, %3, %4}, {%5, %6, %7, %8, %9, %10, %11, %12}, %13;"
+    asm("spcompress.b16.b2.sp::2:4.x4 {%0}, {%1, %2, %3, %4}, {%5, %6, %7, %8, %9, %10, %11, %12}, %13;"
       : "=r"(indices[0]), "=r"(kept_reg.r[0]), "=r"(kept_reg.r[1]), "=r"(kept_reg.r[2]), "=r"(kept_reg.r[3])
       : "r"(dense_reg.r[0]), "r"(dense_reg.r[1]), "r"(dense_reg.r[2]), "r"(dense_reg.r[3]), "r"(dense_reg.r[4]),
         "r"(dense_reg.r[5]), "r"(dense_reg.r[6]), "r"(dense_reg.r[7]), "r"(descriptor));
@@ -275,9 +266,7 @@ PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
   } else if constexpr (IndicesCount == 1 && KeptCount == 8 && DenseCount == 16) {
     detail::registers<uint32_t, 8> kept_reg;
     auto dense_reg = detail::each_to<uint32_t>(dense);
-    asm(
-      "spcompress.b16.b2.sp::2:4.x8 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, {%9, %10, %11, %12, %13, %14, %15, %16,"
-      " %17, %18, %19, %20, %21, %22, %23, %24}, %25;"
+    asm("spcompress.b16.b2.sp::2:4.x8 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, {%9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24}, %25;"
       : "=r"(indices[0]), "=r"(kept_reg.r[0]), "=r"(kept_reg.r[1]), "=r"(kept_reg.r[2]), "=r"(kept_reg.r[3]),
         "=r"(kept_reg.r[4]), "=r"(kept_reg.r[5]), "=r"(kept_reg.r[6]), "=r"(kept_reg.r[7])
       : PTXGEN_EACH_16("r", dense_reg.r), "r"(descriptor));
@@ -319,14 +308,13 @@ PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
       "%155, %156, %157, %158, %159, %160, %161, %162, %163, %164, %165, %166, %167, %168, %169, %170, %171, %172, "
       "%173, %174, %175, %176, %177, %178, %179, %180, %181, %182, %183, %184, %185, %186, %187, %188, %189, %190, "
       "%191, %192, %193, %194, %195, %196, %197, %198, %199}, %200;"
-      : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]),
-        "=r"(indices[3]), "=r"(indices[4]), "=r"(indices[5]),
-        "=r"(indices[6]), "=r"(indices[7]), PTXGEN_EACH_64("=r", kept_reg.r)
+      : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), "=r"(indices[4]),
+        "=r"(indices[5]), "=r"(indices[6]), "=r"(indices[7]), PTXGEN_EACH_64("=r", kept_reg.r)
       : PTXGEN_EACH_128("r", dense_reg.r), "r"(descriptor));
     detail::assign(kept, kept_reg);
   } else {
     static_assert(detail::never<Host>,
-      "spcompress.b16.b2.sp::2:4 has no form with these operand types (indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements; dense has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show spcompress`");
+      "spcompress has no form with these operand types (indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements; dense has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show spcompress`");
   }
 }
 
@@ -346,30 +334,26 @@ PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(
   uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
   uint32_t descriptor) {
   static_assert(detail::is_b32<KeptType, DenseType>,
-    "spcompress.b16.b4.sp::2:4: kept and dense must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "spcompress.b16.b4.sp::2:4 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+    "spcompress: kept and dense must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("spcompress.b16.b4.sp::2:4", true);
   if constexpr (IndicesCount == 1 && KeptCount == 1 && DenseCount == 2) {
     detail::registers<uint32_t, 1> kept_reg;
     auto dense_reg = detail::each_to<uint32_t>(dense);
-    asm(
-      "spcompress.b16.b4.sp::2:4.x1 {%0}, {%1}, {%2, %3}, %4;"
+    asm("spcompress.b16.b4.sp::2:4.x1 {%0}, {%1}, {%2, %3}, %4;"
       : "=r"(indices[0]), "=r"(kept_reg.r[0])
       : "r"(dense_reg.r[0]), "r"(dense_reg.r[1]), "r"(descriptor));
     detail::assign(kept, kept_reg);
   } else if constexpr (IndicesCount == 1 && KeptCount == 2 && DenseCount == 4) {
     detail::registers<uint32_t, 2> kept_reg;
     auto dense_reg = detail::each_to<uint32_t>(dense);
-    asm(
-      "spcompress.b16.b4.sp::2:4.x2 {%0}, {%1, %2}, {%3, %4, %5, %6}, %7;"
+    asm("spcompress.b16.b4.sp::2:4.x2 {%0}, {%1, %2}, {%3, %4, %5, %6}, %7;"
       : "=r"(indices[0]), "=r"(kept_reg.r[0]), "=r"(kept_reg.r[1])
       : "r"(dense_reg.r[0]), "r"(dense_reg.r[1]), "r"(dense_reg.r[2]), "r"(dense_reg.r[3]), "r"(descriptor));
     detail::assign(kept, kept_reg);
   } else if constexpr (IndicesCount == 1 && KeptCount == 4 && DenseCount == 8) {
     detail::registers<uint32_t, 4> kept_reg;
     auto dense_reg = detail::each_to<uint32_t>(dense);
-    asm(
-      "spcompress.b16.b4.sp::2:4.x4 {%0}, {%1, %2, %3, %4}, {%5, %6, %7, %8, %9, %10, %11, %12}, %13;"
+    asm("spcompress.b16.b4.sp::2:4.x4 {%0}, {%1, %2, %3, %4}, {%5, %6, %7, %8, %9, %10, %11, %12}, %13;"
       : "=r"(indices[0]), "=r"(kept_reg.r[0]), "=r"(kept_reg.r[1]), "=r"(kept_reg.r[2]), "=r"(kept_reg.r[3])
       : "r"(dense_reg.r[0]), "r"(dense_reg.r[1]), "r"(dense_reg.r[2]), "r"(dense_reg.r[3]), "r"(dense_reg.r[4]),
         "r"(dense_reg.r[5]), "r"(dense_reg.r[6]), "r"(dense_reg.r[7]), "r"(descriptor));
@@ -377,9 +361,7 @@ PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(
   } else if constexpr (IndicesCount == 2 && KeptCount == 8 && DenseCount == 16) {
     detail::registers<uint32_t, 8> kept_reg;
     auto dense_reg = detail::each_to<uint32_t>(dense);
-    asm(
-      "spcompress.b16.b4.sp::2:4.x8 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9}, {%10, %11, %12, %13, %14, %15, %16,"
-      " %17, %18, %19, %20, %21, %22, %23, %24, %25}, %26;"
+    asm("spcompress.b16.b4.sp::2:4.x8 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9}, {%10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25}, %26;"
       : "=r"(indices[0]), "=r"(indices[1]), "=r"(kept_reg.r[0]), "=r"(kept_reg.r[1]), "=r"(kept_reg.r[2]),
         "=r"(kept_reg.r[3]), "=r"(kept_reg.r[4]), "=r"(kept_reg.r[5]), "=r"(kept_reg.r[6]), "=r"(kept_reg.r[7])
       : PTXGEN_EACH_16("r", dense_reg.r), "r"(descriptor));
@@ -404,9 +386,8 @@ PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(
       "%59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, "
       "%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, "
       "%101, %102, %103}, %104;"
-      : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]),
-        "=r"(indices[3]), "=r"(indices[4]), "=r"(indices[5]),
-        "=r"(indices[6]), "=r"(indices[7]), PTXGEN_EACH_32("=r", kept_reg.r)
+      : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), "=r"(indices[4]),
+        "=r"(indices[5]), "=r"(indices[6]), "=r"(indices[7]), PTXGEN_EACH_32("=r", kept_reg.r)
       : PTXGEN_EACH_64("r", dense_reg.r), "r"(descriptor));
     detail::assign(kept, kept_reg);
   } else if constexpr (IndicesCount == 16 && KeptCount == 64 && DenseCount == 128) {
@@ -429,7 +410,7 @@ PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(
     detail::assign(kept, kept_reg);
   } else {
     static_assert(detail::never<Host>,
-      "spcompress.b16.b4.sp::2:4 has no form with these operand types (indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements; dense has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show spcompress`");
+      "spcompress has no form with these operand types (indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements; dense has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show spcompress`");
   }
 }
 

@@ -36,6 +36,14 @@
 #define PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_16 (PTXGEN_SM_107A)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
+#define PTXGEN_NEEDS_SM107A_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107A_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Spreads packed sparse values to their positions, with zeros between them.
@@ -52,38 +60,33 @@ template <
 PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(detail::is_b32<DenseType, KeptType>,
-    "spdecompress.b8.b2.sp::1:4: dense and kept must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "spdecompress.b8.b2.sp::1:4 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+    "spdecompress: dense and kept must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b2.sp::1:4", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 1> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b2.sp::1:4.x1 {%0}, {%1}, {%2};"
+    asm("spdecompress.b8.b2.sp::1:4.x1 {%0}, {%1}, {%2};"
       : "=r"(dense_reg.r[0])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 2> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b2.sp::1:4.x2 {%0, %1}, {%2}, {%3};"
+    asm("spdecompress.b8.b2.sp::1:4.x2 {%0, %1}, {%2}, {%3};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 4> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b2.sp::1:4.x4 {%0, %1, %2, %3}, {%4}, {%5};"
+    asm("spdecompress.b8.b2.sp::1:4.x4 {%0, %1, %2, %3}, {%4}, {%5};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 2) {
     detail::registers<uint32_t, 8> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b2.sp::1:4.x8 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10};"
+    asm("spdecompress.b8.b2.sp::1:4.x8 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
         "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
@@ -91,16 +94,14 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 4) {
     detail::registers<uint32_t, 16> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b2.sp::1:4.x16 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18, %19, %20};"
+    asm("spdecompress.b8.b2.sp::1:4.x16 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18, %19, %20};"
       : PTXGEN_EACH_16("=r", dense_reg.r)
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 2 && KeptCount == 8) {
     detail::registers<uint32_t, 32> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b2.sp::1:4.x32 {" PTXGEN_FIRST_32 "}, {%32, %33}, {%34, %35, %36, %37, %38, %39, %40, %41};"
+    asm("spdecompress.b8.b2.sp::1:4.x32 {" PTXGEN_FIRST_32 "}, {%32, %33}, {%34, %35, %36, %37, %38, %39, %40, %41};"
       : PTXGEN_EACH_32("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
         "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
@@ -108,15 +109,13 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(
   } else if constexpr (DenseCount == 64 && IndicesCount == 4 && KeptCount == 16) {
     detail::registers<uint32_t, 64> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b2.sp::1:4.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75, %76, "
-      "%77, %78, %79, %80, %81, %82, %83};"
+    asm("spdecompress.b8.b2.sp::1:4.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83};"
       : PTXGEN_EACH_64("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Host>,
-      "spdecompress.b8.b2.sp::1:4 has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
   }
 }
 
@@ -134,38 +133,33 @@ template <
 PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(detail::is_b32<DenseType, KeptType>,
-    "spdecompress.b8.b2.sp::2:4: dense and kept must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "spdecompress.b8.b2.sp::2:4 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+    "spdecompress: dense and kept must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b2.sp::2:4", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 1> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b2.sp::2:4.x1 {%0}, {%1}, {%2};"
+    asm("spdecompress.b8.b2.sp::2:4.x1 {%0}, {%1}, {%2};"
       : "=r"(dense_reg.r[0])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 2> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b2.sp::2:4.x2 {%0, %1}, {%2}, {%3};"
+    asm("spdecompress.b8.b2.sp::2:4.x2 {%0, %1}, {%2}, {%3};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 2) {
     detail::registers<uint32_t, 4> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b2.sp::2:4.x4 {%0, %1, %2, %3}, {%4}, {%5, %6};"
+    asm("spdecompress.b8.b2.sp::2:4.x4 {%0, %1, %2, %3}, {%4}, {%5, %6};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 4) {
     detail::registers<uint32_t, 8> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b2.sp::2:4.x8 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12};"
+    asm("spdecompress.b8.b2.sp::2:4.x8 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
         "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
@@ -173,8 +167,7 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(
   } else if constexpr (DenseCount == 16 && IndicesCount == 2 && KeptCount == 8) {
     detail::registers<uint32_t, 16> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b2.sp::2:4.x16 {" PTXGEN_FIRST_16 "}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
+    asm("spdecompress.b8.b2.sp::2:4.x16 {" PTXGEN_FIRST_16 "}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
       : PTXGEN_EACH_16("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
         "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
@@ -182,9 +175,7 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(
   } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 16) {
     detail::registers<uint32_t, 32> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b2.sp::2:4.x32 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43, %44, "
-      "%45, %46, %47, %48, %49, %50, %51};"
+    asm("spdecompress.b8.b2.sp::2:4.x32 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51};"
       : PTXGEN_EACH_32("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
@@ -196,13 +187,12 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(
       "%77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, "
       "%98, %99, %100, %101, %102, %103};"
       : PTXGEN_EACH_64("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]),
-        "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Host>,
-      "spdecompress.b8.b2.sp::2:4 has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
   }
 }
 
@@ -220,38 +210,33 @@ template <
 PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(detail::is_b32<DenseType, KeptType>,
-    "spdecompress.b8.b2.sp::1:2: dense and kept must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "spdecompress.b8.b2.sp::1:2 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+    "spdecompress: dense and kept must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b2.sp::1:2", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 1> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b2.sp::1:2.x2 {%0}, {%1}, {%2};"
+    asm("spdecompress.b8.b2.sp::1:2.x2 {%0}, {%1}, {%2};"
       : "=r"(dense_reg.r[0])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 2> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b2.sp::1:2.x4 {%0, %1}, {%2}, {%3};"
+    asm("spdecompress.b8.b2.sp::1:2.x4 {%0, %1}, {%2}, {%3};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 2) {
     detail::registers<uint32_t, 4> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b2.sp::1:2.x8 {%0, %1, %2, %3}, {%4}, {%5, %6};"
+    asm("spdecompress.b8.b2.sp::1:2.x8 {%0, %1, %2, %3}, {%4}, {%5, %6};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 4) {
     detail::registers<uint32_t, 8> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b2.sp::1:2.x16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12};"
+    asm("spdecompress.b8.b2.sp::1:2.x16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
         "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
@@ -259,8 +244,7 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(
   } else if constexpr (DenseCount == 16 && IndicesCount == 2 && KeptCount == 8) {
     detail::registers<uint32_t, 16> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b2.sp::1:2.x32 {" PTXGEN_FIRST_16 "}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
+    asm("spdecompress.b8.b2.sp::1:2.x32 {" PTXGEN_FIRST_16 "}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
       : PTXGEN_EACH_16("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
         "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
@@ -268,15 +252,13 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(
   } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 16) {
     detail::registers<uint32_t, 32> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b2.sp::1:2.x64 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43, %44, "
-      "%45, %46, %47, %48, %49, %50, %51};"
+    asm("spdecompress.b8.b2.sp::1:2.x64 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51};"
       : PTXGEN_EACH_32("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Host>,
-      "spdecompress.b8.b2.sp::1:2 has no form with these operand types (dense has 1, 2, 4, 8, 16 or 32 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16 or 32 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
   }
 }
 
@@ -294,38 +276,33 @@ template <
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(detail::is_b32<DenseType, KeptType>,
-    "spdecompress.b8.b4.sp::1:4: dense and kept must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "spdecompress.b8.b4.sp::1:4 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+    "spdecompress: dense and kept must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:4", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 1> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::1:4.x1 {%0}, {%1}, {%2};"
+    asm("spdecompress.b8.b4.sp::1:4.x1 {%0}, {%1}, {%2};"
       : "=r"(dense_reg.r[0])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 2> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::1:4.x2 {%0, %1}, {%2}, {%3};"
+    asm("spdecompress.b8.b4.sp::1:4.x2 {%0, %1}, {%2}, {%3};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 4> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::1:4.x4 {%0, %1, %2, %3}, {%4}, {%5};"
+    asm("spdecompress.b8.b4.sp::1:4.x4 {%0, %1, %2, %3}, {%4}, {%5};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 2) {
     detail::registers<uint32_t, 8> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::1:4.x8 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10};"
+    asm("spdecompress.b8.b4.sp::1:4.x8 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
         "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
@@ -333,16 +310,15 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(
   } else if constexpr (DenseCount == 16 && IndicesCount == 2 && KeptCount == 4) {
     detail::registers<uint32_t, 16> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::1:4.x16 {" PTXGEN_FIRST_16 "}, {%16, %17}, {%18, %19, %20, %21};"
+    asm("spdecompress.b8.b4.sp::1:4.x16 {" PTXGEN_FIRST_16 "}, {%16, %17}, {%18, %19, %20, %21};"
       : PTXGEN_EACH_16("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
+        "r"(kept_reg.r[3]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 8) {
     detail::registers<uint32_t, 32> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::1:4.x32 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43};"
+    asm("spdecompress.b8.b4.sp::1:4.x32 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43};"
       : PTXGEN_EACH_32("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
         "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
@@ -351,17 +327,14 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(
   } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 16) {
     detail::registers<uint32_t, 64> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::1:4.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, %74, %75, %76, "
-      "%77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87};"
+    asm("spdecompress.b8.b4.sp::1:4.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87};"
       : PTXGEN_EACH_64("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]),
-        "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Host>,
-      "spdecompress.b8.b4.sp::1:4 has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
   }
 }
 
@@ -379,30 +352,26 @@ template <
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(detail::is_b32<DenseType, KeptType>,
-    "spdecompress.b8.b4.sp::1:8: dense and kept must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "spdecompress.b8.b4.sp::1:8 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+    "spdecompress: dense and kept must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:8", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 2> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::1:8.x1 {%0, %1}, {%2}, {%3};"
+    asm("spdecompress.b8.b4.sp::1:8.x1 {%0, %1}, {%2}, {%3};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 4> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::1:8.x2 {%0, %1, %2, %3}, {%4}, {%5};"
+    asm("spdecompress.b8.b4.sp::1:8.x2 {%0, %1, %2, %3}, {%4}, {%5};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 8> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::1:8.x4 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9};"
+    asm("spdecompress.b8.b4.sp::1:8.x4 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
         "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
@@ -410,24 +379,22 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 2) {
     detail::registers<uint32_t, 16> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::1:8.x8 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18};"
+    asm("spdecompress.b8.b4.sp::1:8.x8 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18};"
       : PTXGEN_EACH_16("=r", dense_reg.r)
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 2 && KeptCount == 4) {
     detail::registers<uint32_t, 32> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::1:8.x16 {" PTXGEN_FIRST_32 "}, {%32, %33}, {%34, %35, %36, %37};"
+    asm("spdecompress.b8.b4.sp::1:8.x16 {" PTXGEN_FIRST_32 "}, {%32, %33}, {%34, %35, %36, %37};"
       : PTXGEN_EACH_32("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
+        "r"(kept_reg.r[3]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 4 && KeptCount == 8) {
     detail::registers<uint32_t, 64> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::1:8.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75};"
+    asm("spdecompress.b8.b4.sp::1:8.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75};"
       : PTXGEN_EACH_64("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
         "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
@@ -436,17 +403,14 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(
   } else if constexpr (DenseCount == 128 && IndicesCount == 8 && KeptCount == 16) {
     detail::registers<uint32_t, 128> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::1:8.x64 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135}, {%136, %137, %138,"
-      " %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151};"
+    asm("spdecompress.b8.b4.sp::1:8.x64 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135}, {%136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151};"
       : PTXGEN_EACH_128("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]),
-        "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Host>,
-      "spdecompress.b8.b4.sp::1:8 has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
   }
 }
 
@@ -464,22 +428,19 @@ template <
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(detail::is_b32<DenseType, KeptType>,
-    "spdecompress.b8.b4.sp::1:16: dense and kept must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "spdecompress.b8.b4.sp::1:16 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+    "spdecompress: dense and kept must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:16", true);
   if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 4> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::1:16.x1 {%0, %1, %2, %3}, {%4}, {%5};"
+    asm("spdecompress.b8.b4.sp::1:16.x1 {%0, %1, %2, %3}, {%4}, {%5};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 8> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::1:16.x2 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9};"
+    asm("spdecompress.b8.b4.sp::1:16.x2 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
         "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
@@ -487,33 +448,29 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 16> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::1:16.x4 {" PTXGEN_FIRST_16 "}, {%16}, {%17};"
+    asm("spdecompress.b8.b4.sp::1:16.x4 {" PTXGEN_FIRST_16 "}, {%16}, {%17};"
       : PTXGEN_EACH_16("=r", dense_reg.r)
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 1 && KeptCount == 2) {
     detail::registers<uint32_t, 32> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::1:16.x8 {" PTXGEN_FIRST_32 "}, {%32}, {%33, %34};"
+    asm("spdecompress.b8.b4.sp::1:16.x8 {" PTXGEN_FIRST_32 "}, {%32}, {%33, %34};"
       : PTXGEN_EACH_32("=r", dense_reg.r)
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 2 && KeptCount == 4) {
     detail::registers<uint32_t, 64> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::1:16.x16 {" PTXGEN_FIRST_64 "}, {%64, %65}, {%66, %67, %68, %69};"
+    asm("spdecompress.b8.b4.sp::1:16.x16 {" PTXGEN_FIRST_64 "}, {%64, %65}, {%66, %67, %68, %69};"
       : PTXGEN_EACH_64("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
+        "r"(kept_reg.r[3]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 4 && KeptCount == 8) {
     detail::registers<uint32_t, 128> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::1:16.x32 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, {%132, %133, %134, %135, %136, %137, "
-      "%138, %139};"
+    asm("spdecompress.b8.b4.sp::1:16.x32 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, {%132, %133, %134, %135, %136, %137, %138, %139};"
       : PTXGEN_EACH_128("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
         "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
@@ -521,7 +478,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Host>,
-      "spdecompress.b8.b4.sp::1:16 has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4 or 8 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4 or 8 elements); see `ptxgen show spdecompress`");
   }
 }
 
@@ -539,47 +496,42 @@ template <
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(detail::is_b32<DenseType, KeptType>,
-    "spdecompress.b8.b4.sp::2:4: dense and kept must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "spdecompress.b8.b4.sp::2:4 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+    "spdecompress: dense and kept must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::2:4", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 1> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::2:4.x1 {%0}, {%1}, {%2};"
+    asm("spdecompress.b8.b4.sp::2:4.x1 {%0}, {%1}, {%2};"
       : "=r"(dense_reg.r[0])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 2> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::2:4.x2 {%0, %1}, {%2}, {%3};"
+    asm("spdecompress.b8.b4.sp::2:4.x2 {%0, %1}, {%2}, {%3};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 2) {
     detail::registers<uint32_t, 4> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::2:4.x4 {%0, %1, %2, %3}, {%4}, {%5, %6};"
+    asm("spdecompress.b8.b4.sp::2:4.x4 {%0, %1, %2, %3}, {%4}, {%5, %6};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 2 && KeptCount == 4) {
     detail::registers<uint32_t, 8> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::2:4.x8 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+    asm("spdecompress.b8.b4.sp::2:4.x8 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
         "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
+        "r"(kept_reg.r[3]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 4 && KeptCount == 8) {
     detail::registers<uint32_t, 16> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::2:4.x16 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
+    asm("spdecompress.b8.b4.sp::2:4.x16 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
       : PTXGEN_EACH_16("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
         "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
@@ -588,12 +540,9 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(
   } else if constexpr (DenseCount == 32 && IndicesCount == 8 && KeptCount == 16) {
     detail::registers<uint32_t, 32> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::2:4.x32 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35, %36, %37, %38, %39}, {%40, %41, %42, %43, %44, "
-      "%45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55};"
+    asm("spdecompress.b8.b4.sp::2:4.x32 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35, %36, %37, %38, %39}, {%40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55};"
       : PTXGEN_EACH_32("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]),
-        "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 16 && KeptCount == 32) {
@@ -608,7 +557,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Host>,
-      "spdecompress.b8.b4.sp::2:4 has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
   }
 }
 
@@ -626,30 +575,26 @@ template <
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(detail::is_b32<DenseType, KeptType>,
-    "spdecompress.b8.b4.sp::2:8: dense and kept must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "spdecompress.b8.b4.sp::2:8 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+    "spdecompress: dense and kept must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::2:8", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 2> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::2:8.x1 {%0, %1}, {%2}, {%3};"
+    asm("spdecompress.b8.b4.sp::2:8.x1 {%0, %1}, {%2}, {%3};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 4> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::2:8.x2 {%0, %1, %2, %3}, {%4}, {%5};"
+    asm("spdecompress.b8.b4.sp::2:8.x2 {%0, %1, %2, %3}, {%4}, {%5};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 2) {
     detail::registers<uint32_t, 8> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::2:8.x4 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10};"
+    asm("spdecompress.b8.b4.sp::2:8.x4 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
         "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
@@ -657,16 +602,15 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(
   } else if constexpr (DenseCount == 16 && IndicesCount == 2 && KeptCount == 4) {
     detail::registers<uint32_t, 16> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::2:8.x8 {" PTXGEN_FIRST_16 "}, {%16, %17}, {%18, %19, %20, %21};"
+    asm("spdecompress.b8.b4.sp::2:8.x8 {" PTXGEN_FIRST_16 "}, {%16, %17}, {%18, %19, %20, %21};"
       : PTXGEN_EACH_16("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
+        "r"(kept_reg.r[3]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 8) {
     detail::registers<uint32_t, 32> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::2:8.x16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43};"
+    asm("spdecompress.b8.b4.sp::2:8.x16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43};"
       : PTXGEN_EACH_32("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
         "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
@@ -675,12 +619,9 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(
   } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 16) {
     detail::registers<uint32_t, 64> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::2:8.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, %74, %75, %76, "
-      "%77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87};"
+    asm("spdecompress.b8.b4.sp::2:8.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87};"
       : PTXGEN_EACH_64("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]),
-        "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 16 && KeptCount == 32) {
@@ -696,7 +637,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Host>,
-      "spdecompress.b8.b4.sp::2:8 has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
   }
 }
 
@@ -714,22 +655,19 @@ template <
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(detail::is_b32<DenseType, KeptType>,
-    "spdecompress.b8.b4.sp::2:16: dense and kept must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "spdecompress.b8.b4.sp::2:16 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+    "spdecompress: dense and kept must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::2:16", true);
   if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 4> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::2:16.x1 {%0, %1, %2, %3}, {%4}, {%5};"
+    asm("spdecompress.b8.b4.sp::2:16.x1 {%0, %1, %2, %3}, {%4}, {%5};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 8> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::2:16.x2 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9};"
+    asm("spdecompress.b8.b4.sp::2:16.x2 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
         "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
@@ -737,24 +675,22 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 2) {
     detail::registers<uint32_t, 16> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::2:16.x4 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18};"
+    asm("spdecompress.b8.b4.sp::2:16.x4 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18};"
       : PTXGEN_EACH_16("=r", dense_reg.r)
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 2 && KeptCount == 4) {
     detail::registers<uint32_t, 32> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::2:16.x8 {" PTXGEN_FIRST_32 "}, {%32, %33}, {%34, %35, %36, %37};"
+    asm("spdecompress.b8.b4.sp::2:16.x8 {" PTXGEN_FIRST_32 "}, {%32, %33}, {%34, %35, %36, %37};"
       : PTXGEN_EACH_32("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
+        "r"(kept_reg.r[3]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 4 && KeptCount == 8) {
     detail::registers<uint32_t, 64> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::2:16.x16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75};"
+    asm("spdecompress.b8.b4.sp::2:16.x16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75};"
       : PTXGEN_EACH_64("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
         "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
@@ -763,17 +699,14 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(
   } else if constexpr (DenseCount == 128 && IndicesCount == 8 && KeptCount == 16) {
     detail::registers<uint32_t, 128> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::2:16.x32 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135}, {%136, %137, "
-      "%138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151};"
+    asm("spdecompress.b8.b4.sp::2:16.x32 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135}, {%136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151};"
       : PTXGEN_EACH_128("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]),
-        "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Host>,
-      "spdecompress.b8.b4.sp::2:16 has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
   }
 }
 
@@ -791,39 +724,35 @@ template <
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(detail::is_b32<DenseType, KeptType>,
-    "spdecompress.b8.b4.sp::4:8: dense and kept must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "spdecompress.b8.b4.sp::4:8 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+    "spdecompress: dense and kept must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::4:8", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 2> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::4:8.x1 {%0, %1}, {%2}, {%3};"
+    asm("spdecompress.b8.b4.sp::4:8.x1 {%0, %1}, {%2}, {%3};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 2) {
     detail::registers<uint32_t, 4> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::4:8.x2 {%0, %1, %2, %3}, {%4}, {%5, %6};"
+    asm("spdecompress.b8.b4.sp::4:8.x2 {%0, %1, %2, %3}, {%4}, {%5, %6};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 2 && KeptCount == 4) {
     detail::registers<uint32_t, 8> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::4:8.x4 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+    asm("spdecompress.b8.b4.sp::4:8.x4 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
         "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
+        "r"(kept_reg.r[3]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 4 && KeptCount == 8) {
     detail::registers<uint32_t, 16> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::4:8.x8 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
+    asm("spdecompress.b8.b4.sp::4:8.x8 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
       : PTXGEN_EACH_16("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
         "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
@@ -832,12 +761,9 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(
   } else if constexpr (DenseCount == 32 && IndicesCount == 8 && KeptCount == 16) {
     detail::registers<uint32_t, 32> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::4:8.x16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35, %36, %37, %38, %39}, {%40, %41, %42, %43, %44, "
-      "%45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55};"
+    asm("spdecompress.b8.b4.sp::4:8.x16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35, %36, %37, %38, %39}, {%40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55};"
       : PTXGEN_EACH_32("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]),
-        "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 16 && KeptCount == 32) {
@@ -865,7 +791,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Host>,
-      "spdecompress.b8.b4.sp::4:8 has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4, 8, 16 or 32 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4, 8, 16 or 32 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show spdecompress`");
   }
 }
 
@@ -883,22 +809,19 @@ template <
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(detail::is_b32<DenseType, KeptType>,
-    "spdecompress.b8.b4.sp::4:16: dense and kept must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "spdecompress.b8.b4.sp::4:16 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+    "spdecompress: dense and kept must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::4:16", true);
   if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 4> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::4:16.x1 {%0, %1, %2, %3}, {%4}, {%5};"
+    asm("spdecompress.b8.b4.sp::4:16.x1 {%0, %1, %2, %3}, {%4}, {%5};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 2) {
     detail::registers<uint32_t, 8> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::4:16.x2 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10};"
+    asm("spdecompress.b8.b4.sp::4:16.x2 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
         "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
@@ -906,16 +829,15 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(
   } else if constexpr (DenseCount == 16 && IndicesCount == 2 && KeptCount == 4) {
     detail::registers<uint32_t, 16> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::4:16.x4 {" PTXGEN_FIRST_16 "}, {%16, %17}, {%18, %19, %20, %21};"
+    asm("spdecompress.b8.b4.sp::4:16.x4 {" PTXGEN_FIRST_16 "}, {%16, %17}, {%18, %19, %20, %21};"
       : PTXGEN_EACH_16("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
+        "r"(kept_reg.r[3]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 8) {
     detail::registers<uint32_t, 32> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::4:16.x8 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43};"
+    asm("spdecompress.b8.b4.sp::4:16.x8 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43};"
       : PTXGEN_EACH_32("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
         "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
@@ -924,12 +846,9 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(
   } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 16) {
     detail::registers<uint32_t, 64> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::4:16.x16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, %74, %75, %76, "
-      "%77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87};"
+    asm("spdecompress.b8.b4.sp::4:16.x16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87};"
       : PTXGEN_EACH_64("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]),
-        "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 16 && KeptCount == 32) {
@@ -945,7 +864,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Host>,
-      "spdecompress.b8.b4.sp::4:16 has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
   }
 }
 
@@ -963,47 +882,42 @@ template <
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(detail::is_b32<DenseType, KeptType>,
-    "spdecompress.b8.b4.sp::1:2: dense and kept must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "spdecompress.b8.b4.sp::1:2 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+    "spdecompress: dense and kept must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:2", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 1> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::1:2.x2 {%0}, {%1}, {%2};"
+    asm("spdecompress.b8.b4.sp::1:2.x2 {%0}, {%1}, {%2};"
       : "=r"(dense_reg.r[0])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 2> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::1:2.x4 {%0, %1}, {%2}, {%3};"
+    asm("spdecompress.b8.b4.sp::1:2.x4 {%0, %1}, {%2}, {%3};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 2) {
     detail::registers<uint32_t, 4> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::1:2.x8 {%0, %1, %2, %3}, {%4}, {%5, %6};"
+    asm("spdecompress.b8.b4.sp::1:2.x8 {%0, %1, %2, %3}, {%4}, {%5, %6};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 2 && KeptCount == 4) {
     detail::registers<uint32_t, 8> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::1:2.x16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+    asm("spdecompress.b8.b4.sp::1:2.x16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
         "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
+        "r"(kept_reg.r[3]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 4 && KeptCount == 8) {
     detail::registers<uint32_t, 16> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::1:2.x32 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
+    asm("spdecompress.b8.b4.sp::1:2.x32 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
       : PTXGEN_EACH_16("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
         "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
@@ -1012,17 +926,14 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(
   } else if constexpr (DenseCount == 32 && IndicesCount == 8 && KeptCount == 16) {
     detail::registers<uint32_t, 32> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b8.b4.sp::1:2.x64 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35, %36, %37, %38, %39}, {%40, %41, %42, %43, %44, "
-      "%45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55};"
+    asm("spdecompress.b8.b4.sp::1:2.x64 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35, %36, %37, %38, %39}, {%40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55};"
       : PTXGEN_EACH_32("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]),
-        "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Host>,
-      "spdecompress.b8.b4.sp::1:2 has no form with these operand types (dense has 1, 2, 4, 8, 16 or 32 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16 or 32 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
   }
 }
 
@@ -1040,38 +951,33 @@ template <
 PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(detail::is_b32<DenseType, KeptType>,
-    "spdecompress.b16.b2.sp::1:2: dense and kept must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "spdecompress.b16.b2.sp::1:2 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+    "spdecompress: dense and kept must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b2.sp::1:2", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 1> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b2.sp::1:2.x1 {%0}, {%1}, {%2};"
+    asm("spdecompress.b16.b2.sp::1:2.x1 {%0}, {%1}, {%2};"
       : "=r"(dense_reg.r[0])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 2> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b2.sp::1:2.x2 {%0, %1}, {%2}, {%3};"
+    asm("spdecompress.b16.b2.sp::1:2.x2 {%0, %1}, {%2}, {%3};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 2) {
     detail::registers<uint32_t, 4> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b2.sp::1:2.x4 {%0, %1, %2, %3}, {%4}, {%5, %6};"
+    asm("spdecompress.b16.b2.sp::1:2.x4 {%0, %1, %2, %3}, {%4}, {%5, %6};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 4) {
     detail::registers<uint32_t, 8> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b2.sp::1:2.x8 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12};"
+    asm("spdecompress.b16.b2.sp::1:2.x8 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
         "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
@@ -1079,8 +985,7 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 8) {
     detail::registers<uint32_t, 16> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b2.sp::1:2.x16 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18, %19, %20, %21, %22, %23, %24};"
+    asm("spdecompress.b16.b2.sp::1:2.x16 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18, %19, %20, %21, %22, %23, %24};"
       : PTXGEN_EACH_16("=r", dense_reg.r)
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]),
         "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
@@ -1088,9 +993,7 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(
   } else if constexpr (DenseCount == 32 && IndicesCount == 2 && KeptCount == 16) {
     detail::registers<uint32_t, 32> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b2.sp::1:2.x32 {" PTXGEN_FIRST_32 "}, {%32, %33}, {%34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, "
-      "%45, %46, %47, %48, %49};"
+    asm("spdecompress.b16.b2.sp::1:2.x32 {" PTXGEN_FIRST_32 "}, {%32, %33}, {%34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49};"
       : PTXGEN_EACH_32("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
@@ -1106,7 +1009,7 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Host>,
-      "spdecompress.b16.b2.sp::1:2 has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
   }
 }
 
@@ -1124,30 +1027,26 @@ template <
 PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(detail::is_b32<DenseType, KeptType>,
-    "spdecompress.b16.b2.sp::1:4: dense and kept must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "spdecompress.b16.b2.sp::1:4 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+    "spdecompress: dense and kept must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b2.sp::1:4", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 2> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b2.sp::1:4.x1 {%0, %1}, {%2}, {%3};"
+    asm("spdecompress.b16.b2.sp::1:4.x1 {%0, %1}, {%2}, {%3};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 4> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b2.sp::1:4.x2 {%0, %1, %2, %3}, {%4}, {%5};"
+    asm("spdecompress.b16.b2.sp::1:4.x2 {%0, %1, %2, %3}, {%4}, {%5};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 2) {
     detail::registers<uint32_t, 8> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b2.sp::1:4.x4 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10};"
+    asm("spdecompress.b16.b2.sp::1:4.x4 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
         "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
@@ -1155,16 +1054,14 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 4) {
     detail::registers<uint32_t, 16> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b2.sp::1:4.x8 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18, %19, %20};"
+    asm("spdecompress.b16.b2.sp::1:4.x8 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18, %19, %20};"
       : PTXGEN_EACH_16("=r", dense_reg.r)
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 1 && KeptCount == 8) {
     detail::registers<uint32_t, 32> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b2.sp::1:4.x16 {" PTXGEN_FIRST_32 "}, {%32}, {%33, %34, %35, %36, %37, %38, %39, %40};"
+    asm("spdecompress.b16.b2.sp::1:4.x16 {" PTXGEN_FIRST_32 "}, {%32}, {%33, %34, %35, %36, %37, %38, %39, %40};"
       : PTXGEN_EACH_32("=r", dense_reg.r)
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]),
         "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
@@ -1172,9 +1069,7 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(
   } else if constexpr (DenseCount == 64 && IndicesCount == 2 && KeptCount == 16) {
     detail::registers<uint32_t, 64> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b2.sp::1:4.x32 {" PTXGEN_FIRST_64 "}, {%64, %65}, {%66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, "
-      "%77, %78, %79, %80, %81};"
+    asm("spdecompress.b16.b2.sp::1:4.x32 {" PTXGEN_FIRST_64 "}, {%64, %65}, {%66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81};"
       : PTXGEN_EACH_64("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
@@ -1190,7 +1085,7 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Host>,
-      "spdecompress.b16.b2.sp::1:4 has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
   }
 }
 
@@ -1208,30 +1103,26 @@ template <
 PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(detail::is_b32<DenseType, KeptType>,
-    "spdecompress.b16.b2.sp::2:4: dense and kept must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "spdecompress.b16.b2.sp::2:4 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+    "spdecompress: dense and kept must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b2.sp::2:4", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 2> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b2.sp::2:4.x1 {%0, %1}, {%2}, {%3};"
+    asm("spdecompress.b16.b2.sp::2:4.x1 {%0, %1}, {%2}, {%3};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 2) {
     detail::registers<uint32_t, 4> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b2.sp::2:4.x2 {%0, %1, %2, %3}, {%4}, {%5, %6};"
+    asm("spdecompress.b16.b2.sp::2:4.x2 {%0, %1, %2, %3}, {%4}, {%5, %6};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 4) {
     detail::registers<uint32_t, 8> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b2.sp::2:4.x4 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12};"
+    asm("spdecompress.b16.b2.sp::2:4.x4 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
         "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
@@ -1239,8 +1130,7 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 8) {
     detail::registers<uint32_t, 16> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b2.sp::2:4.x8 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18, %19, %20, %21, %22, %23, %24};"
+    asm("spdecompress.b16.b2.sp::2:4.x8 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18, %19, %20, %21, %22, %23, %24};"
       : PTXGEN_EACH_16("=r", dense_reg.r)
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]),
         "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
@@ -1248,9 +1138,7 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(
   } else if constexpr (DenseCount == 32 && IndicesCount == 2 && KeptCount == 16) {
     detail::registers<uint32_t, 32> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b2.sp::2:4.x16 {" PTXGEN_FIRST_32 "}, {%32, %33}, {%34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, "
-      "%45, %46, %47, %48, %49};"
+    asm("spdecompress.b16.b2.sp::2:4.x16 {" PTXGEN_FIRST_32 "}, {%32, %33}, {%34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49};"
       : PTXGEN_EACH_32("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
@@ -1274,13 +1162,12 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(
       "%174, %175, %176, %177, %178, %179, %180, %181, %182, %183, %184, %185, %186, %187, %188, %189, %190, %191, "
       "%192, %193, %194, %195, %196, %197, %198, %199};"
       : PTXGEN_EACH_128("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]),
-        "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_64("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Host>,
-      "spdecompress.b16.b2.sp::2:4 has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show spdecompress`");
   }
 }
 
@@ -1298,38 +1185,33 @@ template <
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(detail::is_b32<DenseType, KeptType>,
-    "spdecompress.b16.b4.sp::1:2: dense and kept must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "spdecompress.b16.b4.sp::1:2 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+    "spdecompress: dense and kept must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:2", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 1> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::1:2.x1 {%0}, {%1}, {%2};"
+    asm("spdecompress.b16.b4.sp::1:2.x1 {%0}, {%1}, {%2};"
       : "=r"(dense_reg.r[0])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 2> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::1:2.x2 {%0, %1}, {%2}, {%3};"
+    asm("spdecompress.b16.b4.sp::1:2.x2 {%0, %1}, {%2}, {%3};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 2) {
     detail::registers<uint32_t, 4> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::1:2.x4 {%0, %1, %2, %3}, {%4}, {%5, %6};"
+    asm("spdecompress.b16.b4.sp::1:2.x4 {%0, %1, %2, %3}, {%4}, {%5, %6};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 4) {
     detail::registers<uint32_t, 8> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::1:2.x8 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12};"
+    asm("spdecompress.b16.b4.sp::1:2.x8 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
         "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
@@ -1337,8 +1219,7 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(
   } else if constexpr (DenseCount == 16 && IndicesCount == 2 && KeptCount == 8) {
     detail::registers<uint32_t, 16> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::1:2.x16 {" PTXGEN_FIRST_16 "}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
+    asm("spdecompress.b16.b4.sp::1:2.x16 {" PTXGEN_FIRST_16 "}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
       : PTXGEN_EACH_16("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
         "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
@@ -1346,9 +1227,7 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(
   } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 16) {
     detail::registers<uint32_t, 32> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::1:2.x32 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43, %44, "
-      "%45, %46, %47, %48, %49, %50, %51};"
+    asm("spdecompress.b16.b4.sp::1:2.x32 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51};"
       : PTXGEN_EACH_32("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
@@ -1360,13 +1239,12 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(
       "%77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, "
       "%98, %99, %100, %101, %102, %103};"
       : PTXGEN_EACH_64("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]),
-        "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Host>,
-      "spdecompress.b16.b4.sp::1:2 has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
   }
 }
 
@@ -1384,30 +1262,26 @@ template <
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(detail::is_b32<DenseType, KeptType>,
-    "spdecompress.b16.b4.sp::1:4: dense and kept must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "spdecompress.b16.b4.sp::1:4 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+    "spdecompress: dense and kept must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:4", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 2> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::1:4.x1 {%0, %1}, {%2}, {%3};"
+    asm("spdecompress.b16.b4.sp::1:4.x1 {%0, %1}, {%2}, {%3};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 4> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::1:4.x2 {%0, %1, %2, %3}, {%4}, {%5};"
+    asm("spdecompress.b16.b4.sp::1:4.x2 {%0, %1, %2, %3}, {%4}, {%5};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 2) {
     detail::registers<uint32_t, 8> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::1:4.x4 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10};"
+    asm("spdecompress.b16.b4.sp::1:4.x4 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
         "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
@@ -1415,16 +1289,14 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 4) {
     detail::registers<uint32_t, 16> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::1:4.x8 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18, %19, %20};"
+    asm("spdecompress.b16.b4.sp::1:4.x8 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18, %19, %20};"
       : PTXGEN_EACH_16("=r", dense_reg.r)
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 2 && KeptCount == 8) {
     detail::registers<uint32_t, 32> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::1:4.x16 {" PTXGEN_FIRST_32 "}, {%32, %33}, {%34, %35, %36, %37, %38, %39, %40, %41};"
+    asm("spdecompress.b16.b4.sp::1:4.x16 {" PTXGEN_FIRST_32 "}, {%32, %33}, {%34, %35, %36, %37, %38, %39, %40, %41};"
       : PTXGEN_EACH_32("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
         "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
@@ -1432,9 +1304,7 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(
   } else if constexpr (DenseCount == 64 && IndicesCount == 4 && KeptCount == 16) {
     detail::registers<uint32_t, 64> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::1:4.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75, %76, "
-      "%77, %78, %79, %80, %81, %82, %83};"
+    asm("spdecompress.b16.b4.sp::1:4.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83};"
       : PTXGEN_EACH_64("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
@@ -1446,13 +1316,12 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(
       "%138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, %155, "
       "%156, %157, %158, %159, %160, %161, %162, %163, %164, %165, %166, %167};"
       : PTXGEN_EACH_128("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]),
-        "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Host>,
-      "spdecompress.b16.b4.sp::1:4 has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
   }
 }
 
@@ -1470,22 +1339,19 @@ template <
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(detail::is_b32<DenseType, KeptType>,
-    "spdecompress.b16.b4.sp::1:8: dense and kept must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "spdecompress.b16.b4.sp::1:8 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+    "spdecompress: dense and kept must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:8", true);
   if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 4> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::1:8.x1 {%0, %1, %2, %3}, {%4}, {%5};"
+    asm("spdecompress.b16.b4.sp::1:8.x1 {%0, %1, %2, %3}, {%4}, {%5};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 8> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::1:8.x2 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9};"
+    asm("spdecompress.b16.b4.sp::1:8.x2 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
         "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
@@ -1493,24 +1359,21 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 2) {
     detail::registers<uint32_t, 16> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::1:8.x4 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18};"
+    asm("spdecompress.b16.b4.sp::1:8.x4 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18};"
       : PTXGEN_EACH_16("=r", dense_reg.r)
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 1 && KeptCount == 4) {
     detail::registers<uint32_t, 32> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::1:8.x8 {" PTXGEN_FIRST_32 "}, {%32}, {%33, %34, %35, %36};"
+    asm("spdecompress.b16.b4.sp::1:8.x8 {" PTXGEN_FIRST_32 "}, {%32}, {%33, %34, %35, %36};"
       : PTXGEN_EACH_32("=r", dense_reg.r)
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 2 && KeptCount == 8) {
     detail::registers<uint32_t, 64> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::1:8.x16 {" PTXGEN_FIRST_64 "}, {%64, %65}, {%66, %67, %68, %69, %70, %71, %72, %73};"
+    asm("spdecompress.b16.b4.sp::1:8.x16 {" PTXGEN_FIRST_64 "}, {%64, %65}, {%66, %67, %68, %69, %70, %71, %72, %73};"
       : PTXGEN_EACH_64("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
         "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
@@ -1518,15 +1381,13 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(
   } else if constexpr (DenseCount == 128 && IndicesCount == 4 && KeptCount == 16) {
     detail::registers<uint32_t, 128> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::1:8.x32 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, {%132, %133, %134, %135, %136, %137, "
-      "%138, %139, %140, %141, %142, %143, %144, %145, %146, %147};"
+    asm("spdecompress.b16.b4.sp::1:8.x32 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, {%132, %133, %134, %135, %136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147};"
       : PTXGEN_EACH_128("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Host>,
-      "spdecompress.b16.b4.sp::1:8 has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
   }
 }
 
@@ -1544,14 +1405,12 @@ template <
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(detail::is_b32<DenseType, KeptType>,
-    "spdecompress.b16.b4.sp::1:16: dense and kept must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "spdecompress.b16.b4.sp::1:16 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+    "spdecompress: dense and kept must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:16", true);
   if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 8> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::1:16.x1 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9};"
+    asm("spdecompress.b16.b4.sp::1:16.x1 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
         "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
@@ -1559,39 +1418,35 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 16> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::1:16.x2 {" PTXGEN_FIRST_16 "}, {%16}, {%17};"
+    asm("spdecompress.b16.b4.sp::1:16.x2 {" PTXGEN_FIRST_16 "}, {%16}, {%17};"
       : PTXGEN_EACH_16("=r", dense_reg.r)
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 1 && KeptCount == 2) {
     detail::registers<uint32_t, 32> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::1:16.x4 {" PTXGEN_FIRST_32 "}, {%32}, {%33, %34};"
+    asm("spdecompress.b16.b4.sp::1:16.x4 {" PTXGEN_FIRST_32 "}, {%32}, {%33, %34};"
       : PTXGEN_EACH_32("=r", dense_reg.r)
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 1 && KeptCount == 4) {
     detail::registers<uint32_t, 64> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::1:16.x8 {" PTXGEN_FIRST_64 "}, {%64}, {%65, %66, %67, %68};"
+    asm("spdecompress.b16.b4.sp::1:16.x8 {" PTXGEN_FIRST_64 "}, {%64}, {%65, %66, %67, %68};"
       : PTXGEN_EACH_64("=r", dense_reg.r)
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 2 && KeptCount == 8) {
     detail::registers<uint32_t, 128> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::1:16.x16 {" PTXGEN_FIRST_128 "}, {%128, %129}, {%130, %131, %132, %133, %134, %135, %136, %137};"
+    asm("spdecompress.b16.b4.sp::1:16.x16 {" PTXGEN_FIRST_128 "}, {%128, %129}, {%130, %131, %132, %133, %134, %135, %136, %137};"
       : PTXGEN_EACH_128("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
         "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Host>,
-      "spdecompress.b16.b4.sp::1:16 has no form with these operand types (dense has 8, 16, 32, 64 or 128 elements; indices has 1 or 2 elements; kept has 1, 2, 4 or 8 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 8, 16, 32, 64 or 128 elements; indices has 1 or 2 elements; kept has 1, 2, 4 or 8 elements); see `ptxgen show spdecompress`");
   }
 }
 
@@ -1609,30 +1464,26 @@ template <
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(detail::is_b32<DenseType, KeptType>,
-    "spdecompress.b16.b4.sp::2:4: dense and kept must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "spdecompress.b16.b4.sp::2:4 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+    "spdecompress: dense and kept must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::2:4", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 2> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::2:4.x1 {%0, %1}, {%2}, {%3};"
+    asm("spdecompress.b16.b4.sp::2:4.x1 {%0, %1}, {%2}, {%3};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 2) {
     detail::registers<uint32_t, 4> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::2:4.x2 {%0, %1, %2, %3}, {%4}, {%5, %6};"
+    asm("spdecompress.b16.b4.sp::2:4.x2 {%0, %1, %2, %3}, {%4}, {%5, %6};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 4) {
     detail::registers<uint32_t, 8> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::2:4.x4 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12};"
+    asm("spdecompress.b16.b4.sp::2:4.x4 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
         "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
@@ -1640,8 +1491,7 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(
   } else if constexpr (DenseCount == 16 && IndicesCount == 2 && KeptCount == 8) {
     detail::registers<uint32_t, 16> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::2:4.x8 {" PTXGEN_FIRST_16 "}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
+    asm("spdecompress.b16.b4.sp::2:4.x8 {" PTXGEN_FIRST_16 "}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
       : PTXGEN_EACH_16("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
         "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
@@ -1649,9 +1499,7 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(
   } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 16) {
     detail::registers<uint32_t, 32> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::2:4.x16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43, %44, "
-      "%45, %46, %47, %48, %49, %50, %51};"
+    asm("spdecompress.b16.b4.sp::2:4.x16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51};"
       : PTXGEN_EACH_32("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
@@ -1663,8 +1511,7 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(
       "%77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, "
       "%98, %99, %100, %101, %102, %103};"
       : PTXGEN_EACH_64("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]),
-        "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 16 && KeptCount == 64) {
@@ -1681,7 +1528,7 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Host>,
-      "spdecompress.b16.b4.sp::2:4 has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show spdecompress`");
   }
 }
 
@@ -1699,22 +1546,19 @@ template <
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(detail::is_b32<DenseType, KeptType>,
-    "spdecompress.b16.b4.sp::2:8: dense and kept must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "spdecompress.b16.b4.sp::2:8 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+    "spdecompress: dense and kept must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::2:8", true);
   if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 4> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::2:8.x1 {%0, %1, %2, %3}, {%4}, {%5};"
+    asm("spdecompress.b16.b4.sp::2:8.x1 {%0, %1, %2, %3}, {%4}, {%5};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 2) {
     detail::registers<uint32_t, 8> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::2:8.x2 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10};"
+    asm("spdecompress.b16.b4.sp::2:8.x2 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
         "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
@@ -1722,16 +1566,14 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 4) {
     detail::registers<uint32_t, 16> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::2:8.x4 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18, %19, %20};"
+    asm("spdecompress.b16.b4.sp::2:8.x4 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18, %19, %20};"
       : PTXGEN_EACH_16("=r", dense_reg.r)
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 2 && KeptCount == 8) {
     detail::registers<uint32_t, 32> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::2:8.x8 {" PTXGEN_FIRST_32 "}, {%32, %33}, {%34, %35, %36, %37, %38, %39, %40, %41};"
+    asm("spdecompress.b16.b4.sp::2:8.x8 {" PTXGEN_FIRST_32 "}, {%32, %33}, {%34, %35, %36, %37, %38, %39, %40, %41};"
       : PTXGEN_EACH_32("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
         "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
@@ -1739,9 +1581,7 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(
   } else if constexpr (DenseCount == 64 && IndicesCount == 4 && KeptCount == 16) {
     detail::registers<uint32_t, 64> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::2:8.x16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75, %76, "
-      "%77, %78, %79, %80, %81, %82, %83};"
+    asm("spdecompress.b16.b4.sp::2:8.x16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83};"
       : PTXGEN_EACH_64("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
@@ -1753,13 +1593,12 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(
       "%138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, %155, "
       "%156, %157, %158, %159, %160, %161, %162, %163, %164, %165, %166, %167};"
       : PTXGEN_EACH_128("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]),
-        "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Host>,
-      "spdecompress.b16.b4.sp::2:8 has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
   }
 }
 
@@ -1777,14 +1616,12 @@ template <
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(detail::is_b32<DenseType, KeptType>,
-    "spdecompress.b16.b4.sp::2:16: dense and kept must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "spdecompress.b16.b4.sp::2:16 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+    "spdecompress: dense and kept must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::2:16", true);
   if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 8> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::2:16.x1 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9};"
+    asm("spdecompress.b16.b4.sp::2:16.x1 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9};"
       : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
         "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
       : "r"(indices[0]), "r"(kept_reg.r[0]));
@@ -1792,24 +1629,21 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 2) {
     detail::registers<uint32_t, 16> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::2:16.x2 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18};"
+    asm("spdecompress.b16.b4.sp::2:16.x2 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18};"
       : PTXGEN_EACH_16("=r", dense_reg.r)
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 1 && KeptCount == 4) {
     detail::registers<uint32_t, 32> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::2:16.x4 {" PTXGEN_FIRST_32 "}, {%32}, {%33, %34, %35, %36};"
+    asm("spdecompress.b16.b4.sp::2:16.x4 {" PTXGEN_FIRST_32 "}, {%32}, {%33, %34, %35, %36};"
       : PTXGEN_EACH_32("=r", dense_reg.r)
       : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
     detail::assign(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 2 && KeptCount == 8) {
     detail::registers<uint32_t, 64> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::2:16.x8 {" PTXGEN_FIRST_64 "}, {%64, %65}, {%66, %67, %68, %69, %70, %71, %72, %73};"
+    asm("spdecompress.b16.b4.sp::2:16.x8 {" PTXGEN_FIRST_64 "}, {%64, %65}, {%66, %67, %68, %69, %70, %71, %72, %73};"
       : PTXGEN_EACH_64("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
         "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
@@ -1817,15 +1651,13 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(
   } else if constexpr (DenseCount == 128 && IndicesCount == 4 && KeptCount == 16) {
     detail::registers<uint32_t, 128> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(
-      "spdecompress.b16.b4.sp::2:16.x16 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, {%132, %133, %134, %135, %136, %137, "
-      "%138, %139, %140, %141, %142, %143, %144, %145, %146, %147};"
+    asm("spdecompress.b16.b4.sp::2:16.x16 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, {%132, %133, %134, %135, %136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147};"
       : PTXGEN_EACH_128("=r", dense_reg.r)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Host>,
-      "spdecompress.b16.b4.sp::2:16 has no form with these operand types (dense has 8, 16, 32, 64 or 128 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 8, 16, 32, 64 or 128 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
   }
 }
 

@@ -18,6 +18,7 @@
 #define PTXGEN_HAS_SQRT_RP_FTZ (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Takes the square root.
@@ -68,7 +69,7 @@ PTXGEN_DEVICE AType sqrt_rn(AType a) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "sqrt.rn has no form with these operand types (a is f32 or f64); see `ptxgen show sqrt`");
+      "sqrt has no form with these operand types (a is f32 or f64); see `ptxgen show sqrt`");
   }
 }
 
@@ -106,7 +107,7 @@ PTXGEN_DEVICE AType sqrt_rz(AType a) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "sqrt.rz has no form with these operand types (a is f32 or f64); see `ptxgen show sqrt`");
+      "sqrt has no form with these operand types (a is f32 or f64); see `ptxgen show sqrt`");
   }
 }
 
@@ -144,7 +145,7 @@ PTXGEN_DEVICE AType sqrt_rm(AType a) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "sqrt.rm has no form with these operand types (a is f32 or f64); see `ptxgen show sqrt`");
+      "sqrt has no form with these operand types (a is f32 or f64); see `ptxgen show sqrt`");
   }
 }
 
@@ -182,7 +183,7 @@ PTXGEN_DEVICE AType sqrt_rp(AType a) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "sqrt.rp has no form with these operand types (a is f32 or f64); see `ptxgen show sqrt`");
+      "sqrt has no form with these operand types (a is f32 or f64); see `ptxgen show sqrt`");
   }
 }
 

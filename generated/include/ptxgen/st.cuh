@@ -24,2851 +24,110 @@
 #define PTXGEN_HAS_ST_L1_NO_ALLOCATE_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
 #define PTXGEN_HAS_ST_MMIO (PTXGEN_SM >= 70 && PTXGEN_PTX >= 820)
 
-#if defined(PTXGEN_DEVICE) && !PTXGEN_CAN_SPLICE
+#ifdef PTXGEN_DEVICE
+#if !PTXGEN_CAN_SPLICE
 #include "detail/literal/st.cuh"
-#elif defined(PTXGEN_DEVICE)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70)
+#define PTXGEN_NEEDS_SM70_PTX600(what, ...)
+#else
+#define PTXGEN_NEEDS_SM70_PTX600(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 6.0", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_NEEDS_SM70_PTX740(what, ...)
+#else
+#define PTXGEN_NEEDS_SM70_PTX740(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
+#define PTXGEN_NEEDS_SM70_PTX830(what, ...)
+#else
+#define PTXGEN_NEEDS_SM70_PTX830(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 840)
+#define PTXGEN_NEEDS_SM35_PTX840(what, ...)
+#else
+#define PTXGEN_NEEDS_SM35_PTX840(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 8.4 (CUDA 12.4 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)
+#define PTXGEN_NEEDS_SM90_PTX830(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX830(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.3 (CUDA 12.3 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
+#define PTXGEN_NEEDS_SM100_PTX880(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX880(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 910)
+#define PTXGEN_NEEDS_SM35_PTX910(what, ...)
+#else
+#define PTXGEN_NEEDS_SM35_PTX910(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 9.1 (CUDA 13.1 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_NEEDS_SM80_PTX740(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX740(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
+#define PTXGEN_NEEDS_SM80_PTX830(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX830(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 840)
+#define PTXGEN_NEEDS_SM80_PTX840(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX840(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 8.4 (CUDA 12.4 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 820)
+#define PTXGEN_NEEDS_SM70_PTX820(what, ...)
+#else
+#define PTXGEN_NEEDS_SM70_PTX820(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 8.2 (CUDA 12.2 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 930)
+#define PTXGEN_NEEDS_SM75_PTX930(what, ...)
+#else
+#define PTXGEN_NEEDS_SM75_PTX930(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_75 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840)
+#define PTXGEN_NEEDS_SM70_PTX840(what, ...)
+#else
+#define PTXGEN_NEEDS_SM70_PTX840(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 8.4 (CUDA 12.4 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
-
-/// Stores to memory.
-///
-///     st{.<cop>}{.<L1>}.<type> [addr], value;
-///       cop: .wb .cg .cs .wt
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       type: .b8 .b16 .b32 .b64 .b128
-///     st{.<cop>}{.<L1>}{.<L2>}.v4.b64 [addr], value;
-///       cop: .wb .cg .cs .wt
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///
-/// Needs any target.
-/// @param addr Where to write, aligned to the size of the whole store.
-/// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void st(AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none),
-    "st takes at most one hint of each of these kinds: cop, L1 and L2");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
-    "st takes cop_cg, cop_cs, cop_wb or cop_wt here");
-  static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "st with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_;\n\t"
-      "cvt.u8.u16 value_, %1;\n\t"
-      "st%2%3.b8 [%0], value_;\n\t"
-      "}", 2, CopHint, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    asm volatile(
-      PTXGEN_SPLICE("st%2%3.b16 [%0], %1;", 2, CopHint, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    asm volatile(
-      PTXGEN_SPLICE("st%2%3.b32 [%0], %1;", 2, CopHint, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    asm volatile(
-      PTXGEN_SPLICE("st%2%3.b64 [%0], %1;", 2, CopHint, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "st with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b128 value_;\n\t"
-      "mov.b128 value_, {%1, %2};\n\t"
-      "st%3%4.b128 [%0], value_;\n\t"
-      "}", 3, CopHint, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("st%5%6%7.v4.b64 [%0], {%1, %2, %3, %4};", 5, CopHint, L1Hint, L2Hint)
-      :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        "l"(value_reg.r[2]), "l"(value_reg.r[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2); see `ptxgen show st`");
-  }
-}
-
-/// Stores to memory.
-///
-///     st{.<cop>}{.<L1>}.<vec>.<type> [addr], value;
-///       cop: .wb .cg .cs .wt
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       vec: .v2 .v4
-///       type: .b8 .b16 .b32 .b64
-///     st{.<cop>}{.<L1>}{.<L2>}.<vec>.<type> [addr], value;
-///       cop: .wb .cg .cs .wt
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///       vec: .v4 .v8
-///       type: .b64 .b32
-///
-/// Needs any target.
-/// @param addr Where to write, aligned to the size of the whole store.
-/// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void st(AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none),
-    "st takes at most one hint of each of these kinds: cop, L1 and L2");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
-    "st takes cop_cg, cop_cs, cop_wb or cop_wt here");
-  static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "st with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_<2>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "st%3%4.v2.b8 [%0], {value_0, value_1};\n\t"
-      "}", 3, CopHint, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st%3%4.v2.b16 [%0], {%1, %2};", 3, CopHint, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st%3%4.v2.b32 [%0], {%1, %2};", 3, CopHint, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    auto value_reg = detail::each_to<uint64_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st%3%4.v2.b64 [%0], {%1, %2};", 3, CopHint, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_<4>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "cvt.u8.u16 value_2, %3;\n\t"
-      "cvt.u8.u16 value_3, %4;\n\t"
-      "st%5%6.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-      "}", 5, CopHint, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st%5%6.v4.b16 [%0], {%1, %2, %3, %4};", 5, CopHint, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st%5%6.v4.b32 [%0], {%1, %2, %3, %4};", 5, CopHint, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint64_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("st%5%6%7.v4.b64 [%0], {%1, %2, %3, %4};", 5, CopHint, L1Hint, L2Hint)
-      :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        "l"(value_reg.r[2]), "l"(value_reg.r[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint32_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("st%9%10%11.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, CopHint, L1Hint, L2Hint)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(value_reg.r[4]),
-        "r"(value_reg.r[5]), "r"(value_reg.r[6]), "r"(value_reg.r[7]),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements; the tags are no cop; or cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2); see `ptxgen show st`");
-  }
-}
-
-/// Stores to memory.
-///
-///     st.<space>{.<cop>}{.<L1>}.<type> [addr], value;
-///       space: .global .shared .shared::cluster .local
-///       cop: .wb .cg .cs .wt
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       type: .b8 .b16 .b32 .b64 .b128
-///     st.global{.<cop>}{.<L1>}{.<L2>}.v4.b64 [addr], value;
-///       cop: .wb .cg .cs .wt
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///
-/// Needs any target.
-/// @param addr Where to write, aligned to the size of the whole store.
-/// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void st(space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none),
-    "st takes at most one hint of each of these kinds: cop, L1 and L2");
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local>,
-    "st takes space_global, space_cluster, space_shared or space_local here");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
-    "st takes cop_cg, cop_cs, cop_wb or cop_wt here");
-  static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "st with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Space == dot_space::cluster) || (PTXGEN_SM >= 90),
-    "st with space_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::global && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_;\n\t"
-      "cvt.u8.u16 value_, %1;\n\t"
-      "st.global%2%3.b8 [%0], value_;\n\t"
-      "}", 2, CopHint, L1Hint)
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::global && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    asm volatile(
-      PTXGEN_SPLICE("st.global%2%3.b16 [%0], %1;", 2, CopHint, L1Hint)
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::global && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    asm volatile(
-      PTXGEN_SPLICE("st.global%2%3.b32 [%0], %1;", 2, CopHint, L1Hint)
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::global && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    asm volatile(
-      PTXGEN_SPLICE("st.global%2%3.b64 [%0], %1;", 2, CopHint, L1Hint)
-      :
-      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::global && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "st with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b128 value_;\n\t"
-      "mov.b128 value_, {%1, %2};\n\t"
-      "st.global%3%4.b128 [%0], value_;\n\t"
-      "}", 3, CopHint, L1Hint)
-      :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.shared.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.shared.wb.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.shared.cg.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.shared.cs.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.shared.wt.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "st.shared.b16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "st.shared.wb.b16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "st.shared.cg.b16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "st.shared.cs.b16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "st.shared.wt.b16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "st.shared.b32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "st.shared.wb.b32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "st.shared.cg.b32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "st.shared.cs.b32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "st.shared.wt.b32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "st.shared.b64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "st.shared.wb.b64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "st.shared.cg.b64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "st.shared.cs.b64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "st.shared.wt.b64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "st with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.shared.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.shared.wb.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.shared.cg.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.shared.cs.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.shared.wt.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.shared::cluster.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.shared::cluster.wb.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.shared::cluster.cg.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.shared::cluster.cs.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.shared::cluster.wt.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "st.shared::cluster.b16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "st.shared::cluster.wb.b16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "st.shared::cluster.cg.b16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "st.shared::cluster.cs.b16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "st.shared::cluster.wt.b16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "st.shared::cluster.b32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "st.shared::cluster.wb.b32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "st.shared::cluster.cg.b32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "st.shared::cluster.cs.b32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "st.shared::cluster.wt.b32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "st.shared::cluster.b64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "st.shared::cluster.wb.b64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "st.shared::cluster.cg.b64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "st.shared::cluster.cs.b64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "st.shared::cluster.wt.b64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "st with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.shared::cluster.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.shared::cluster.wb.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.shared::cluster.cg.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.shared::cluster.cs.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.shared::cluster.wt.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.local.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "l"(detail::as_local(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.local.wb.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "l"(detail::as_local(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.local.cg.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "l"(detail::as_local(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.local.cs.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "l"(detail::as_local(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.local.wt.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "l"(detail::as_local(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "st.local.b16 [%0], %1;"
-        :
-        : "l"(detail::as_local(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "st.local.wb.b16 [%0], %1;"
-        :
-        : "l"(detail::as_local(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "st.local.cg.b16 [%0], %1;"
-        :
-        : "l"(detail::as_local(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "st.local.cs.b16 [%0], %1;"
-        :
-        : "l"(detail::as_local(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "st.local.wt.b16 [%0], %1;"
-        :
-        : "l"(detail::as_local(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "st.local.b32 [%0], %1;"
-        :
-        : "l"(detail::as_local(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "st.local.wb.b32 [%0], %1;"
-        :
-        : "l"(detail::as_local(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "st.local.cg.b32 [%0], %1;"
-        :
-        : "l"(detail::as_local(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "st.local.cs.b32 [%0], %1;"
-        :
-        : "l"(detail::as_local(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "st.local.wt.b32 [%0], %1;"
-        :
-        : "l"(detail::as_local(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "st.local.b64 [%0], %1;"
-        :
-        : "l"(detail::as_local(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "st.local.wb.b64 [%0], %1;"
-        :
-        : "l"(detail::as_local(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "st.local.cg.b64 [%0], %1;"
-        :
-        : "l"(detail::as_local(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "st.local.cs.b64 [%0], %1;"
-        :
-        : "l"(detail::as_local(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "st.local.wt.b64 [%0], %1;"
-        :
-        : "l"(detail::as_local(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "st with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.local.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "l"(detail::as_local(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.local.wb.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "l"(detail::as_local(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.local.cg.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "l"(detail::as_local(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.local.cs.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "l"(detail::as_local(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.local.wt.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "l"(detail::as_local(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>> && Space == dot_space::global && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("st.global%5%6%7.v4.b64 [%0], {%1, %2, %3, %4};", 5, CopHint, L1Hint, L2Hint)
-      :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        "l"(value_reg.r[2]), "l"(value_reg.r[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are space_global and no cop; or space_global and cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2; or space_cluster, space_shared or space_local and no L1 and no L2); see `ptxgen show st`");
-  }
-}
-
-/// Stores to memory.
-///
-///     st.<space>{.<cop>}{.<L1>}.<vec>.<type> [addr], value;
-///       space: .global .shared .shared::cluster .local
-///       cop: .wb .cg .cs .wt
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       vec: .v2 .v4
-///       type: .b8 .b16 .b32 .b64
-///     st.global{.<cop>}{.<L1>}{.<L2>}.<vec>.<type> [addr], value;
-///       cop: .wb .cg .cs .wt
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///       vec: .v4 .v8
-///       type: .b64 .b32
-///
-/// Needs any target.
-/// @param addr Where to write, aligned to the size of the whole store.
-/// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void st(space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none),
-    "st takes at most one hint of each of these kinds: cop, L1 and L2");
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local>,
-    "st takes space_global, space_cluster, space_shared or space_local here");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
-    "st takes cop_cg, cop_cs, cop_wb or cop_wt here");
-  static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "st with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Space == dot_space::cluster) || (PTXGEN_SM >= 90),
-    "st with space_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::global && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_<2>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "st.global%3%4.v2.b8 [%0], {value_0, value_1};\n\t"
-      "}", 3, CopHint, L1Hint)
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::global && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st.global%3%4.v2.b16 [%0], {%1, %2};", 3, CopHint, L1Hint)
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::global && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st.global%3%4.v2.b32 [%0], {%1, %2};", 3, CopHint, L1Hint)
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::global && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    auto value_reg = detail::each_to<uint64_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st.global%3%4.v2.b64 [%0], {%1, %2};", 3, CopHint, L1Hint)
-      :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::global && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_<4>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "cvt.u8.u16 value_2, %3;\n\t"
-      "cvt.u8.u16 value_3, %4;\n\t"
-      "st.global%5%6.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-      "}", 5, CopHint, L1Hint)
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::global && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st.global%5%6.v4.b16 [%0], {%1, %2, %3, %4};", 5, CopHint, L1Hint)
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::global && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st.global%5%6.v4.b32 [%0], {%1, %2, %3, %4};", 5, CopHint, L1Hint)
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<2>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "st.shared.v2.b8 [%0], {value_0, value_1};\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<2>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "st.shared.wb.v2.b8 [%0], {value_0, value_1};\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<2>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "st.shared.cg.v2.b8 [%0], {value_0, value_1};\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<2>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "st.shared.cs.v2.b8 [%0], {value_0, value_1};\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<2>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "st.shared.wt.v2.b8 [%0], {value_0, value_1};\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "st.shared.v2.b16 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "st.shared.wb.v2.b16 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "st.shared.cg.v2.b16 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "st.shared.cs.v2.b16 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "st.shared.wt.v2.b16 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "st.shared.v2.b32 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "st.shared.wb.v2.b32 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "st.shared.cg.v2.b32 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "st.shared.cs.v2.b32 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "st.shared.wt.v2.b32 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint64_t>(value);
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "st.shared.v2.b64 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "st.shared.wb.v2.b64 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "st.shared.cg.v2.b64 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "st.shared.cs.v2.b64 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "st.shared.wt.v2.b64 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<4>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "cvt.u8.u16 value_2, %3;\n\t"
-        "cvt.u8.u16 value_3, %4;\n\t"
-        "st.shared.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<4>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "cvt.u8.u16 value_2, %3;\n\t"
-        "cvt.u8.u16 value_3, %4;\n\t"
-        "st.shared.wb.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<4>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "cvt.u8.u16 value_2, %3;\n\t"
-        "cvt.u8.u16 value_3, %4;\n\t"
-        "st.shared.cg.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<4>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "cvt.u8.u16 value_2, %3;\n\t"
-        "cvt.u8.u16 value_3, %4;\n\t"
-        "st.shared.cs.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<4>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "cvt.u8.u16 value_2, %3;\n\t"
-        "cvt.u8.u16 value_3, %4;\n\t"
-        "st.shared.wt.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "st.shared.v4.b16 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "st.shared.wb.v4.b16 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "st.shared.cg.v4.b16 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "st.shared.cs.v4.b16 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "st.shared.wt.v4.b16 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "st.shared.v4.b32 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "st.shared.wb.v4.b32 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "st.shared.cg.v4.b32 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "st.shared.cs.v4.b32 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "st.shared.wt.v4.b32 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<2>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "st.shared::cluster.v2.b8 [%0], {value_0, value_1};\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<2>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "st.shared::cluster.wb.v2.b8 [%0], {value_0, value_1};\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<2>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "st.shared::cluster.cg.v2.b8 [%0], {value_0, value_1};\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<2>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "st.shared::cluster.cs.v2.b8 [%0], {value_0, value_1};\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<2>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "st.shared::cluster.wt.v2.b8 [%0], {value_0, value_1};\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "st.shared::cluster.v2.b16 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "st.shared::cluster.wb.v2.b16 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "st.shared::cluster.cg.v2.b16 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "st.shared::cluster.cs.v2.b16 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "st.shared::cluster.wt.v2.b16 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "st.shared::cluster.v2.b32 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "st.shared::cluster.wb.v2.b32 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "st.shared::cluster.cg.v2.b32 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "st.shared::cluster.cs.v2.b32 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "st.shared::cluster.wt.v2.b32 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint64_t>(value);
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "st.shared::cluster.v2.b64 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "st.shared::cluster.wb.v2.b64 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "st.shared::cluster.cg.v2.b64 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "st.shared::cluster.cs.v2.b64 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "st.shared::cluster.wt.v2.b64 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<4>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "cvt.u8.u16 value_2, %3;\n\t"
-        "cvt.u8.u16 value_3, %4;\n\t"
-        "st.shared::cluster.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<4>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "cvt.u8.u16 value_2, %3;\n\t"
-        "cvt.u8.u16 value_3, %4;\n\t"
-        "st.shared::cluster.wb.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<4>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "cvt.u8.u16 value_2, %3;\n\t"
-        "cvt.u8.u16 value_3, %4;\n\t"
-        "st.shared::cluster.cg.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<4>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "cvt.u8.u16 value_2, %3;\n\t"
-        "cvt.u8.u16 value_3, %4;\n\t"
-        "st.shared::cluster.cs.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<4>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "cvt.u8.u16 value_2, %3;\n\t"
-        "cvt.u8.u16 value_3, %4;\n\t"
-        "st.shared::cluster.wt.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "st.shared::cluster.v4.b16 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "st.shared::cluster.wb.v4.b16 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "st.shared::cluster.cg.v4.b16 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "st.shared::cluster.cs.v4.b16 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "st.shared::cluster.wt.v4.b16 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "st.shared::cluster.v4.b32 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "st.shared::cluster.wb.v4.b32 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "st.shared::cluster.cg.v4.b32 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "st.shared::cluster.cs.v4.b32 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "st.shared::cluster.wt.v4.b32 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<2>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "st.local.v2.b8 [%0], {value_0, value_1};\n\t"
-        "}"
-        :
-        : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<2>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "st.local.wb.v2.b8 [%0], {value_0, value_1};\n\t"
-        "}"
-        :
-        : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<2>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "st.local.cg.v2.b8 [%0], {value_0, value_1};\n\t"
-        "}"
-        :
-        : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<2>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "st.local.cs.v2.b8 [%0], {value_0, value_1};\n\t"
-        "}"
-        :
-        : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<2>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "st.local.wt.v2.b8 [%0], {value_0, value_1};\n\t"
-        "}"
-        :
-        : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "st.local.v2.b16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "st.local.wb.v2.b16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "st.local.cg.v2.b16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "st.local.cs.v2.b16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "st.local.wt.v2.b16 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "st.local.v2.b32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_local(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "st.local.wb.v2.b32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_local(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "st.local.cg.v2.b32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_local(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "st.local.cs.v2.b32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_local(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "st.local.wt.v2.b32 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_local(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint64_t>(value);
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "st.local.v2.b64 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_local(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "st.local.wb.v2.b64 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_local(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "st.local.cg.v2.b64 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_local(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "st.local.cs.v2.b64 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_local(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "st.local.wt.v2.b64 [%0], {%1, %2};"
-        :
-        : "l"(detail::as_local(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<4>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "cvt.u8.u16 value_2, %3;\n\t"
-        "cvt.u8.u16 value_3, %4;\n\t"
-        "st.local.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-        "}"
-        :
-        : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<4>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "cvt.u8.u16 value_2, %3;\n\t"
-        "cvt.u8.u16 value_3, %4;\n\t"
-        "st.local.wb.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-        "}"
-        :
-        : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<4>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "cvt.u8.u16 value_2, %3;\n\t"
-        "cvt.u8.u16 value_3, %4;\n\t"
-        "st.local.cg.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-        "}"
-        :
-        : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<4>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "cvt.u8.u16 value_2, %3;\n\t"
-        "cvt.u8.u16 value_3, %4;\n\t"
-        "st.local.cs.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-        "}"
-        :
-        : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<4>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "cvt.u8.u16 value_2, %3;\n\t"
-        "cvt.u8.u16 value_3, %4;\n\t"
-        "st.local.wt.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-        "}"
-        :
-        : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "st.local.v4.b16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "st.local.wb.v4.b16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "st.local.cg.v4.b16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "st.local.cs.v4.b16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "st.local.wt.v4.b16 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (CopHint == dot_cop::none)
-      asm volatile(
-        "st.local.v4.b32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_local(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::wb)
-      asm volatile(
-        "st.local.wb.v4.b32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_local(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cg)
-      asm volatile(
-        "st.local.cg.v4.b32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_local(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (CopHint == dot_cop::cs)
-      asm volatile(
-        "st.local.cs.v4.b32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_local(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "st.local.wt.v4.b32 [%0], {%1, %2, %3, %4};"
-        :
-        : "l"(detail::as_local(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::global && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint64_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("st.global%5%6%7.v4.b64 [%0], {%1, %2, %3, %4};", 5, CopHint, L1Hint, L2Hint)
-      :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        "l"(value_reg.r[2]), "l"(value_reg.r[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && Space == dot_space::global && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint32_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("st.global%9%10%11.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, CopHint, L1Hint, L2Hint)
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(value_reg.r[4]),
-        "r"(value_reg.r[5]), "r"(value_reg.r[6]), "r"(value_reg.r[7]),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements; the tags are space_global and no cop; or space_global and cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2; or space_cluster, space_shared or space_local and no L1 and no L2); see `ptxgen show st`");
-  }
-}
-
-/// Stores to memory.
-///
-///     st.volatile.<type> [addr], value;
-///       type: .b8 .b16 .b32 .b64 .b128
-///     st.volatile.v4.b64 [addr], value;
-///
-/// Needs any target.
-/// @param addr Where to write, aligned to the size of the whole store.
-/// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void st(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none),
-    "st.volatile takes at most one hint of each of these kinds: cop, L1 and L2");
-  static_assert(Sem == dot_sem::volatile_, "st.volatile takes sem_volatile here");
-  static_assert(CopHint == dot_cop::none, "st.volatile takes no cop here");
-  static_assert(L1Hint == dot_L1::none, "st.volatile takes no L1 here");
-  static_assert(L2Hint == dot_L2::none, "st.volatile takes no L2 here");
-  static_assert(detail::is_writable<AddrPtr>, "st.volatile writes through addr, which points to const");
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 value_;\n\t"
-      "cvt.u8.u16 value_, %1;\n\t"
-      "st.volatile.b8 [%0], value_;\n\t"
-      "}"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "st.volatile.b16 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "st.volatile.b32 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "st.volatile.b64 [%0], %1;"
-      :
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-      : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "st.volatile with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 value_;\n\t"
-      "mov.b128 value_, {%1, %2};\n\t"
-      "st.volatile.b128 [%0], value_;\n\t"
-      "}"
-      :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
-    asm volatile(
-      "st.volatile.v4.b64 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]), "l"(value_reg.r[3])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "st.volatile has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
-  }
-}
-
-/// Stores to memory.
-///
-///     st.volatile.<vec>.<type> [addr], value;
-///       vec: .v2 .v4
-///       type: .b8 .b16 .b32 .b64
-///     st.volatile.<vec>.<type> [addr], value;
-///       vec: .v4 .v8
-///       type: .b64 .b32
-///
-/// Needs any target.
-/// @param addr Where to write, aligned to the size of the whole store.
-/// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void st(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none),
-    "st.volatile takes at most one hint of each of these kinds: cop, L1 and L2");
-  static_assert(Sem == dot_sem::volatile_, "st.volatile takes sem_volatile here");
-  static_assert(CopHint == dot_cop::none, "st.volatile takes no cop here");
-  static_assert(L1Hint == dot_L1::none, "st.volatile takes no L1 here");
-  static_assert(L2Hint == dot_L2::none, "st.volatile takes no L2 here");
-  static_assert(detail::is_writable<AddrPtr>, "st.volatile writes through addr, which points to const");
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 value_<2>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "st.volatile.v2.b8 [%0], {value_0, value_1};\n\t"
-      "}"
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "st.volatile.v2.b16 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "st.volatile.v2.b32 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint64_t>(value);
-    asm volatile(
-      "st.volatile.v2.b64 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 value_<4>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "cvt.u8.u16 value_2, %3;\n\t"
-      "cvt.u8.u16 value_3, %4;\n\t"
-      "st.volatile.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-      "}"
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "st.volatile.v4.b16 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "st.volatile.v4.b32 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint64_t>(value);
-    asm volatile(
-      "st.volatile.v4.b64 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]), "l"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "st.volatile.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(value_reg.r[4]),
-        "r"(value_reg.r[5]), "r"(value_reg.r[6]), "r"(value_reg.r[7])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "st.volatile has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements); see `ptxgen show st`");
-  }
-}
-
-/// Stores to memory.
-///
-///     st.volatile.<space>.<type> [addr], value;
-///       space: .global .shared .shared::cluster .local
-///       type: .b8 .b16 .b32 .b64 .b128
-///     st.volatile.global.v4.b64 [addr], value;
-///
-/// Needs any target.
-/// @param addr Where to write, aligned to the size of the whole store.
-/// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void st(sem_t<Sem>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none),
-    "st.volatile takes at most one hint of each of these kinds: cop, L1 and L2");
-  static_assert(Sem == dot_sem::volatile_, "st.volatile takes sem_volatile here");
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local>,
-    "st.volatile takes space_global, space_cluster, space_shared or space_local here");
-  static_assert(CopHint == dot_cop::none, "st.volatile takes no cop here");
-  static_assert(L1Hint == dot_L1::none, "st.volatile takes no L1 here");
-  static_assert(L2Hint == dot_L2::none, "st.volatile takes no L2 here");
-  static_assert(detail::is_writable<AddrPtr>, "st.volatile writes through addr, which points to const");
-  static_assert(Host || !(Space == dot_space::cluster) || (PTXGEN_SM >= 90),
-    "st.volatile with space_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Space == dot_space::local) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 910),
-    "st.volatile with space_local needs sm_35 or later with PTX 9.1 (CUDA 13.1 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 value_;\n\t"
-      "cvt.u8.u16 value_, %1;\n\t"
-      "st.volatile.global.b8 [%0], value_;\n\t"
-      "}"
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    asm volatile(
-      "st.volatile.global.b16 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    asm volatile(
-      "st.volatile.global.b32 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    asm volatile(
-      "st.volatile.global.b64 [%0], %1;"
-      :
-      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-      : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "st.volatile with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 value_;\n\t"
-      "mov.b128 value_, {%1, %2};\n\t"
-      "st.volatile.global.b128 [%0], value_;\n\t"
-      "}"
-      :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 value_;\n\t"
-      "cvt.u8.u16 value_, %1;\n\t"
-      "st.volatile.shared.b8 [%0], value_;\n\t"
-      "}"
-      :
-      : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    asm volatile(
-      "st.volatile.shared.b16 [%0], %1;"
-      :
-      : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    asm volatile(
-      "st.volatile.shared.b32 [%0], %1;"
-      :
-      : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    asm volatile(
-      "st.volatile.shared.b64 [%0], %1;"
-      :
-      : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-      : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "st.volatile with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 value_;\n\t"
-      "mov.b128 value_, {%1, %2};\n\t"
-      "st.volatile.shared.b128 [%0], value_;\n\t"
-      "}"
-      :
-      : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 value_;\n\t"
-      "cvt.u8.u16 value_, %1;\n\t"
-      "st.volatile.shared::cluster.b8 [%0], value_;\n\t"
-      "}"
-      :
-      : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    asm volatile(
-      "st.volatile.shared::cluster.b16 [%0], %1;"
-      :
-      : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    asm volatile(
-      "st.volatile.shared::cluster.b32 [%0], %1;"
-      :
-      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    asm volatile(
-      "st.volatile.shared::cluster.b64 [%0], %1;"
-      :
-      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-      : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "st.volatile with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 value_;\n\t"
-      "mov.b128 value_, {%1, %2};\n\t"
-      "st.volatile.shared::cluster.b128 [%0], value_;\n\t"
-      "}"
-      :
-      : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::local) {
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 value_;\n\t"
-      "cvt.u8.u16 value_, %1;\n\t"
-      "st.volatile.local.b8 [%0], value_;\n\t"
-      "}"
-      :
-      : "l"(detail::as_local(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::local) {
-    asm volatile(
-      "st.volatile.local.b16 [%0], %1;"
-      :
-      : "l"(detail::as_local(addr)), "h"(detail::to<uint16_t>(value))
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::local) {
-    asm volatile(
-      "st.volatile.local.b32 [%0], %1;"
-      :
-      : "l"(detail::as_local(addr)), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::local) {
-    asm volatile(
-      "st.volatile.local.b64 [%0], %1;"
-      :
-      : "l"(detail::as_local(addr)), "l"(detail::to<uint64_t>(value))
-      : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::local) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "st.volatile with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 value_;\n\t"
-      "mov.b128 value_, {%1, %2};\n\t"
-      "st.volatile.local.b128 [%0], value_;\n\t"
-      "}"
-      :
-      : "l"(detail::as_local(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
-    asm volatile(
-      "st.volatile.global.v4.b64 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]), "l"(value_reg.r[3])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "st.volatile has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
-  }
-}
-
-/// Stores to memory.
-///
-///     st.volatile.<space>.<vec>.<type> [addr], value;
-///       space: .global .shared .shared::cluster .local
-///       vec: .v2 .v4
-///       type: .b8 .b16 .b32 .b64
-///     st.volatile.global.<vec>.<type> [addr], value;
-///       vec: .v4 .v8
-///       type: .b64 .b32
-///
-/// Needs any target.
-/// @param addr Where to write, aligned to the size of the whole store.
-/// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class ValueType, int ValueCount,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void st(sem_t<Sem>, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none),
-    "st.volatile takes at most one hint of each of these kinds: cop, L1 and L2");
-  static_assert(Sem == dot_sem::volatile_, "st.volatile takes sem_volatile here");
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local>,
-    "st.volatile takes space_global, space_cluster, space_shared or space_local here");
-  static_assert(CopHint == dot_cop::none, "st.volatile takes no cop here");
-  static_assert(L1Hint == dot_L1::none, "st.volatile takes no L1 here");
-  static_assert(L2Hint == dot_L2::none, "st.volatile takes no L2 here");
-  static_assert(detail::is_writable<AddrPtr>, "st.volatile writes through addr, which points to const");
-  static_assert(Host || !(Space == dot_space::cluster) || (PTXGEN_SM >= 90),
-    "st.volatile with space_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Space == dot_space::local) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 910),
-    "st.volatile with space_local needs sm_35 or later with PTX 9.1 (CUDA 13.1 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::global) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 value_<2>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "st.volatile.global.v2.b8 [%0], {value_0, value_1};\n\t"
-      "}"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::global) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "st.volatile.global.v2.b16 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::global) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "st.volatile.global.v2.b32 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::global) {
-    auto value_reg = detail::each_to<uint64_t>(value);
-    asm volatile(
-      "st.volatile.global.v2.b64 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::global) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 value_<4>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "cvt.u8.u16 value_2, %3;\n\t"
-      "cvt.u8.u16 value_3, %4;\n\t"
-      "st.volatile.global.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-      "}"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::global) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "st.volatile.global.v4.b16 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::global) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "st.volatile.global.v4.b32 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 value_<2>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "st.volatile.shared.v2.b8 [%0], {value_0, value_1};\n\t"
-      "}"
-      :
-      : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "st.volatile.shared.v2.b16 [%0], {%1, %2};"
-      :
-      : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "st.volatile.shared.v2.b32 [%0], {%1, %2};"
-      :
-      : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared) {
-    auto value_reg = detail::each_to<uint64_t>(value);
-    asm volatile(
-      "st.volatile.shared.v2.b64 [%0], {%1, %2};"
-      :
-      : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::shared) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 value_<4>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "cvt.u8.u16 value_2, %3;\n\t"
-      "cvt.u8.u16 value_3, %4;\n\t"
-      "st.volatile.shared.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-      "}"
-      :
-      : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::shared) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "st.volatile.shared.v4.b16 [%0], {%1, %2, %3, %4};"
-      :
-      : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::shared) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "st.volatile.shared.v4.b32 [%0], {%1, %2, %3, %4};"
-      :
-      : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 value_<2>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "st.volatile.shared::cluster.v2.b8 [%0], {value_0, value_1};\n\t"
-      "}"
-      :
-      : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "st.volatile.shared::cluster.v2.b16 [%0], {%1, %2};"
-      :
-      : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "st.volatile.shared::cluster.v2.b32 [%0], {%1, %2};"
-      :
-      : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster) {
-    auto value_reg = detail::each_to<uint64_t>(value);
-    asm volatile(
-      "st.volatile.shared::cluster.v2.b64 [%0], {%1, %2};"
-      :
-      : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 value_<4>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "cvt.u8.u16 value_2, %3;\n\t"
-      "cvt.u8.u16 value_3, %4;\n\t"
-      "st.volatile.shared::cluster.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-      "}"
-      :
-      : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "st.volatile.shared::cluster.v4.b16 [%0], {%1, %2, %3, %4};"
-      :
-      : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "st.volatile.shared::cluster.v4.b32 [%0], {%1, %2, %3, %4};"
-      :
-      : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::local) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 value_<2>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "st.volatile.local.v2.b8 [%0], {value_0, value_1};\n\t"
-      "}"
-      :
-      : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::local) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "st.volatile.local.v2.b16 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::local) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "st.volatile.local.v2.b32 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_local(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::local) {
-    auto value_reg = detail::each_to<uint64_t>(value);
-    asm volatile(
-      "st.volatile.local.v2.b64 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_local(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-      : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::local) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "{\n\t"
-      ".reg .b8 value_<4>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "cvt.u8.u16 value_2, %3;\n\t"
-      "cvt.u8.u16 value_3, %4;\n\t"
-      "st.volatile.local.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-      "}"
-      :
-      : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::local) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      "st.volatile.local.v4.b16 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::local) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "st.volatile.local.v4.b32 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_local(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint64_t>(value);
-    asm volatile(
-      "st.volatile.global.v4.b64 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]), "l"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "st.volatile.global.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(value_reg.r[4]),
-        "r"(value_reg.r[5]), "r"(value_reg.r[6]), "r"(value_reg.r[7])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "st.volatile has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements); see `ptxgen show st`");
-  }
-}
-
-/// Stores to memory.
-///
-///     st.<sem>.<scope>{.<L1>}.<type> [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       type: .b8 .b16 .b32 .b64 .b128
-///     st.<sem>.<scope>{.<L1>}{.<L2>}.v4.b64 [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///
-/// Needs sm_70 or later with PTX 6.0.
-/// @param addr Where to write, aligned to the size of the whole store.
-/// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none),
-    "st takes at most one hint of each of these kinds: cop, L1 and L2");
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "st takes sem_relaxed or sem_release here");
-  static_assert(CopHint == dot_cop::none, "st takes no cop here");
-  static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70), "st needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "st with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_;\n\t"
-      "cvt.u8.u16 value_, %1;\n\t"
-      "st%2%3%4.b8 [%0], value_;\n\t"
-      "}", 2, Sem, Scope, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    asm volatile(
-      PTXGEN_SPLICE("st%2%3%4.b16 [%0], %1;", 2, Sem, Scope, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    asm volatile(
-      PTXGEN_SPLICE("st%2%3%4.b32 [%0], %1;", 2, Sem, Scope, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    asm volatile(
-      PTXGEN_SPLICE("st%2%3%4.b64 [%0], %1;", 2, Sem, Scope, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "st with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    static_assert(Host || !(Scope == dot_scope::sys) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840),
-      "st with scope_sys needs sm_70 or later with PTX 8.4 (CUDA 12.4 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b128 value_;\n\t"
-      "mov.b128 value_, {%1, %2};\n\t"
-      "st%3%4%5.b128 [%0], value_;\n\t"
-      "}", 3, Sem, Scope, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("st%5%6%7%8.v4.b64 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, L1Hint, L2Hint)
-      :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        "l"(value_reg.r[2]), "l"(value_reg.r[3]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
-  }
-}
-
-/// Stores to memory.
-///
-///     st.<sem>.<scope>{.<L1>}.<vec>.<type> [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       vec: .v2 .v4
-///       type: .b8 .b16 .b32 .b64
-///     st.<sem>.<scope>{.<L1>}{.<L2>}.<vec>.<type> [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///       vec: .v4 .v8
-///       type: .b64 .b32
-///
-/// Needs sm_70 or later with PTX 6.0.
-/// @param addr Where to write, aligned to the size of the whole store.
-/// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none),
-    "st takes at most one hint of each of these kinds: cop, L1 and L2");
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "st takes sem_relaxed or sem_release here");
-  static_assert(CopHint == dot_cop::none, "st takes no cop here");
-  static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70), "st needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "st with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_<2>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "st%3%4%5.v2.b8 [%0], {value_0, value_1};\n\t"
-      "}", 3, Sem, Scope, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st%3%4%5.v2.b16 [%0], {%1, %2};", 3, Sem, Scope, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st%3%4%5.v2.b32 [%0], {%1, %2};", 3, Sem, Scope, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint64_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st%3%4%5.v2.b64 [%0], {%1, %2};", 3, Sem, Scope, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_<4>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "cvt.u8.u16 value_2, %3;\n\t"
-      "cvt.u8.u16 value_3, %4;\n\t"
-      "st%5%6%7.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-      "}", 5, Sem, Scope, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st%5%6%7.v4.b16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st%5%6%7.v4.b32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint64_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("st%5%6%7%8.v4.b64 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, L1Hint, L2Hint)
-      :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        "l"(value_reg.r[2]), "l"(value_reg.r[3]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint32_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("st%9%10%11%12.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope, L1Hint, L2Hint)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(value_reg.r[4]),
-        "r"(value_reg.r[5]), "r"(value_reg.r[6]), "r"(value_reg.r[7]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint),
-        PTXGEN_TEXT(L2Hint)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements); see `ptxgen show st`");
-  }
-}
 
 /// Stores to memory.
 ///
@@ -2895,739 +154,337 @@ PTXGEN_DEVICE void st(
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none),
-    "st takes at most one hint of each of these kinds: cop, L1 and L2");
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "st takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "st takes space_global, space_cluster or space_shared here");
-  static_assert(CopHint == dot_cop::none, "st takes no cop here");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, L2Hint>,
+    "st takes at most one hint of each kind: cop, L1 and L2");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::volatile_>,
+    "st takes sem_relaxed, sem_release or sem_volatile here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local>,
+    "st takes space_global, space_cluster, space_shared or space_local here");
+  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
+    "st takes cop_cg, cop_cs, cop_wb or cop_wt here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70), "st needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "st with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::global && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM70_PTX600("st with sem_relaxed or sem_release", detail::in<Sem, dot_sem::relaxed, dot_sem::release>);
+  PTXGEN_NEEDS_SM70_PTX740("st with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", L1Hint != dot_L1::none);
+  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
-      "st%2%3.global%4.b8 [%0], value_;\n\t"
-      "}", 2, Sem, Scope, L1Hint)
+      "st%2%3%4%5%6.b8 [%0], value_;\n\t"
+      "}", 2, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::global && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("st%2%3.global%4.b16 [%0], %1;", 2, Sem, Scope, L1Hint)
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b8 value_;\n\t" "cvt.u8.u16 value_, %1;\n\t" "st" M0 M1 M2 M3 M4 ".b8 [%0], value_;\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
+    PTXGEN_FORMS_CD18D65D("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%2%3%4%5%6.b16 [%0], %1;", 2, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::global && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("st%2%3.global%4.b32 [%0], %1;", 2, Sem, Scope, L1Hint)
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".b16 [%0], %1;" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
+    PTXGEN_FORMS_CD18D65D("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%2%3%4%5%6.b32 [%0], %1;", 2, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::global && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("st%2%3.global%4.b64 [%0], %1;", 2, Sem, Scope, L1Hint)
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".b32 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_CD18D65D("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%2%3%4%5%6.b64 [%0], %1;", 2, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::global && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "st with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    static_assert(Host || !(Scope == dot_scope::sys) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840),
-      "st with scope_sys needs sm_70 or later with PTX 8.4 (CUDA 12.4 or later)" PTXGEN_BUILDING);
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".b64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_CD18D65D("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM70_PTX830("st with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX840("st with sem_relaxed or sem_release and scope_sys and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::sys && CopHint == dot_cop::none);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b128 value_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
-      "st%3%4.global%5.b128 [%0], value_;\n\t"
-      "}", 3, Sem, Scope, L1Hint)
+      "st%3%4%5%6%7.b128 [%0], value_;\n\t"
+      "}", 3, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.relaxed.cta.shared.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.relaxed.cluster.shared.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.relaxed.gpu.shared.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.relaxed.sys.shared.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.release.cta.shared.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.release.cluster.shared.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.release.gpu.shared.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.release.sys.shared.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "st.relaxed.cta.shared.b16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "st.relaxed.cluster.shared.b16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "st.relaxed.gpu.shared.b16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "st.relaxed.sys.shared.b16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "st.release.cta.shared.b16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "st.release.cluster.shared.b16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "st.release.gpu.shared.b16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "st.release.sys.shared.b16 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "st.relaxed.cta.shared.b32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "st.relaxed.cluster.shared.b32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "st.relaxed.gpu.shared.b32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "st.relaxed.sys.shared.b32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "st.release.cta.shared.b32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "st.release.cluster.shared.b32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "st.release.gpu.shared.b32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "st.release.sys.shared.b32 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "st.relaxed.cta.shared.b64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "st.relaxed.cluster.shared.b64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "st.relaxed.gpu.shared.b64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "st.relaxed.sys.shared.b64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "st.release.cta.shared.b64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "st.release.cluster.shared.b64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "st.release.gpu.shared.b64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "st.release.sys.shared.b64 [%0], %1;"
-        :
-        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "st with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    static_assert(Host || !(Scope == dot_scope::sys) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840),
-      "st with scope_sys needs sm_70 or later with PTX 8.4 (CUDA 12.4 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.relaxed.cta.shared.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.relaxed.cluster.shared.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.relaxed.gpu.shared.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.relaxed.sys.shared.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.release.cta.shared.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.release.cluster.shared.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.release.gpu.shared.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.release.sys.shared.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "st with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.relaxed.cta.shared::cluster.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.relaxed.cluster.shared::cluster.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.relaxed.gpu.shared::cluster.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.relaxed.sys.shared::cluster.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.release.cta.shared::cluster.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.release.cluster.shared::cluster.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.release.gpu.shared::cluster.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.release.sys.shared::cluster.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "st with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "st.relaxed.cta.shared::cluster.b16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "st.relaxed.cluster.shared::cluster.b16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "st.relaxed.gpu.shared::cluster.b16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "st.relaxed.sys.shared::cluster.b16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "st.release.cta.shared::cluster.b16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "st.release.cluster.shared::cluster.b16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "st.release.gpu.shared::cluster.b16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "st.release.sys.shared::cluster.b16 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "st with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "st.relaxed.cta.shared::cluster.b32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "st.relaxed.cluster.shared::cluster.b32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "st.relaxed.gpu.shared::cluster.b32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "st.relaxed.sys.shared::cluster.b32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "st.release.cta.shared::cluster.b32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "st.release.cluster.shared::cluster.b32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "st.release.gpu.shared::cluster.b32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "st.release.sys.shared::cluster.b32 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "st with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "st.relaxed.cta.shared::cluster.b64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "st.relaxed.cluster.shared::cluster.b64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "st.relaxed.gpu.shared::cluster.b64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "st.relaxed.sys.shared::cluster.b64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "st.release.cta.shared::cluster.b64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "st.release.cluster.shared::cluster.b64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "st.release.gpu.shared::cluster.b64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "st.release.sys.shared::cluster.b64 [%0], %1;"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830),
-      "st with these arguments needs sm_90 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    static_assert(Host || !(Scope == dot_scope::sys) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840),
-      "st with scope_sys needs sm_70 or later with PTX 8.4 (CUDA 12.4 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.relaxed.cta.shared::cluster.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.relaxed.cluster.shared::cluster.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.relaxed.gpu.shared::cluster.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.relaxed.sys.shared::cluster.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.release.cta.shared::cluster.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.release.cluster.shared::cluster.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.release.gpu.shared::cluster.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.release.sys.shared::cluster.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b128 value_;\n\t" "mov.b128 value_, {%1, %2};\n\t" "st" M0 M1 M2 M3 M4 ".b128 [%0], value_;\n\t" "}" : : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_CD18D65D("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
+#if PTXGEN_CAN_SPLICE
     asm volatile(
-      PTXGEN_SPLICE("st%5%6.global%7%8.v4.b64 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, L1Hint, L2Hint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_;\n\t"
+      "cvt.u8.u16 value_, %1;\n\t"
+      "st%2%3.shared%4.b8 [%0], value_;\n\t"
+      "}", 2, Sem, Scope, CopHint)
       :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        "l"(value_reg.r[2]), "l"(value_reg.r[3]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
+      : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(CopHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 value_;\n\t" "cvt.u8.u16 value_, %1;\n\t" "st" M0 M1 ".shared" M2 ".b8 [%0], value_;\n\t" "}" : : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
+    PTXGEN_FORMS_0919D965("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%2%3.shared%4.b16 [%0], %1;", 2, Sem, Scope, CopHint)
+      :
+      : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared" M2 ".b16 [%0], %1;" : : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
+    PTXGEN_FORMS_0919D965("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%2%3.shared%4.b32 [%0], %1;", 2, Sem, Scope, CopHint)
+      :
+      : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared" M2 ".b32 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_0919D965("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%2%3.shared%4.b64 [%0], %1;", 2, Sem, Scope, CopHint)
+      :
+      : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared" M2 ".b64 [%0], %1;" : : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_0919D965("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM70_PTX830("st with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX840("st with sem_relaxed or sem_release and scope_sys and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::sys && CopHint == dot_cop::none);
+    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 value_;\n\t"
+      "mov.b128 value_, {%1, %2};\n\t"
+      "st%3%4.shared%5.b128 [%0], value_;\n\t"
+      "}", 3, Sem, Scope, CopHint)
+      :
+      : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 value_;\n\t" "mov.b128 value_, {%1, %2};\n\t" "st" M0 M1 ".shared" M2 ".b128 [%0], value_;\n\t" "}" : : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_0919D965("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_;\n\t"
+      "cvt.u8.u16 value_, %1;\n\t"
+      "st%2%3.shared::cluster%4.b8 [%0], value_;\n\t"
+      "}", 2, Sem, Scope, CopHint)
+      :
+      : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 value_;\n\t" "cvt.u8.u16 value_, %1;\n\t" "st" M0 M1 ".shared::cluster" M2 ".b8 [%0], value_;\n\t" "}" : : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
+    PTXGEN_FORMS_0919D965("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%2%3.shared::cluster%4.b16 [%0], %1;", 2, Sem, Scope, CopHint)
+      :
+      : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared::cluster" M2 ".b16 [%0], %1;" : : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
+    PTXGEN_FORMS_0919D965("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%2%3.shared::cluster%4.b32 [%0], %1;", 2, Sem, Scope, CopHint)
+      :
+      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared::cluster" M2 ".b32 [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_0919D965("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%2%3.shared::cluster%4.b64 [%0], %1;", 2, Sem, Scope, CopHint)
+      :
+      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared::cluster" M2 ".b64 [%0], %1;" : : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_0919D965("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX830("st with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX840("st with sem_relaxed or sem_release and scope_sys and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::sys && CopHint == dot_cop::none);
+    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 value_;\n\t"
+      "mov.b128 value_, {%1, %2};\n\t"
+      "st%3%4.shared::cluster%5.b128 [%0], value_;\n\t"
+      "}", 3, Sem, Scope, CopHint)
+      :
+      : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 value_;\n\t" "mov.b128 value_, {%1, %2};\n\t" "st" M0 M1 ".shared::cluster" M2 ".b128 [%0], value_;\n\t" "}" : : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_0919D965("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM100_PTX880("st with these arguments", true);
+    auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
+    PTXGEN_NEEDS_SPLICING("st");
+    asm volatile(PTXGEN_SPLICE("st%5%6%7%8%9%10.v4.b64 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
+      :
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]),
+        "l"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
+      : "memory");
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_;\n\t"
+      "cvt.u8.u16 value_, %1;\n\t"
+      "st%2.local%3.b8 [%0], value_;\n\t"
+      "}", 2, Sem, CopHint)
+      :
+      : "l"(detail::as_local(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_;\n\t" "cvt.u8.u16 value_, %1;\n\t" "st" M0 ".local" M1 ".b8 [%0], value_;\n\t" "}" : : "l"(detail::as_local(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
+    PTXGEN_FORMS_69D11BF8("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%2.local%3.b16 [%0], %1;", 2, Sem, CopHint)
+      :
+      : "l"(detail::as_local(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("st" M0 ".local" M1 ".b16 [%0], %1;" : : "l"(detail::as_local(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
+    PTXGEN_FORMS_69D11BF8("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%2.local%3.b32 [%0], %1;", 2, Sem, CopHint)
+      :
+      : "l"(detail::as_local(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("st" M0 ".local" M1 ".b32 [%0], %1;" : : "l"(detail::as_local(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_69D11BF8("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%2.local%3.b64 [%0], %1;", 2, Sem, CopHint)
+      :
+      : "l"(detail::as_local(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("st" M0 ".local" M1 ".b64 [%0], %1;" : : "l"(detail::as_local(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_69D11BF8("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM70_PTX830("st with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 value_;\n\t"
+      "mov.b128 value_, {%1, %2};\n\t"
+      "st%3.local%4.b128 [%0], value_;\n\t"
+      "}", 3, Sem, CopHint)
+      :
+      : "l"(detail::as_local(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 value_;\n\t" "mov.b128 value_, {%1, %2};\n\t" "st" M0 ".local" M1 ".b128 [%0], value_;\n\t" "}" : : "l"(detail::as_local(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_69D11BF8("st")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are space_global; or space_cluster or space_shared and no L1 and no L2); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
   }
 }
 
@@ -3659,66 +516,83 @@ PTXGEN_DEVICE void st(
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none),
-    "st takes at most one hint of each of these kinds: cop, L1 and L2");
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "st takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "st takes space_global, space_cluster or space_shared here");
-  static_assert(CopHint == dot_cop::none, "st takes no cop here");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, L2Hint>,
+    "st takes at most one hint of each kind: cop, L1 and L2");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::volatile_>,
+    "st takes sem_relaxed, sem_release or sem_volatile here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local>,
+    "st takes space_global, space_cluster, space_shared or space_local here");
+  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
+    "st takes cop_cg, cop_cs, cop_wb or cop_wt here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70), "st needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "st with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::global && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM70_PTX600("st with sem_relaxed or sem_release", detail::in<Sem, dot_sem::relaxed, dot_sem::release>);
+  PTXGEN_NEEDS_SM70_PTX740("st with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", L1Hint != dot_L1::none);
+  if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint16_t>(value);
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
       "cvt.u8.u16 value_1, %2;\n\t"
-      "st%3%4.global%5.v2.b8 [%0], {value_0, value_1};\n\t"
-      "}", 3, Sem, Scope, L1Hint)
+      "st%3%4%5%6%7.v2.b8 [%0], {value_0, value_1};\n\t"
+      "}", 3, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::global && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "st" M0 M1 M2 M3 M4 ".v2.b8 [%0], {value_0, value_1};\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_CD18D65D("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st%3%4.global%5.v2.b16 [%0], {%1, %2};", 3, Sem, Scope, L1Hint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%3%4%5%6%7.v2.b16 [%0], {%1, %2};", 3, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::global && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".v2.b16 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_CD18D65D("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st%3%4.global%5.v2.b32 [%0], {%1, %2};", 3, Sem, Scope, L1Hint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%3%4%5%6%7.v2.b32 [%0], {%1, %2};", 3, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::global && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".v2.b32 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_CD18D65D("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint64_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st%3%4.global%5.v2.b64 [%0], {%1, %2};", 3, Sem, Scope, L1Hint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%3%4%5%6%7.v2.b64 [%0], {%1, %2};", 3, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::global && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".v2.b64 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_CD18D65D("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint16_t>(value);
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
@@ -3726,1574 +600,611 @@ PTXGEN_DEVICE void st(
       "cvt.u8.u16 value_1, %2;\n\t"
       "cvt.u8.u16 value_2, %3;\n\t"
       "cvt.u8.u16 value_3, %4;\n\t"
-      "st%5%6.global%7.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-      "}", 5, Sem, Scope, L1Hint)
+      "st%5%6%7%8%9.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
+      "}", 5, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::global && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "cvt.u8.u16 value_2, %3;\n\t" "cvt.u8.u16 value_3, %4;\n\t" "st" M0 M1 M2 M3 M4 ".v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_CD18D65D("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st%5%6.global%7.v4.b16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, L1Hint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%5%6%7%8%9.v4.b16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::global && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".v4.b16 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_CD18D65D("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st%5%6.global%7.v4.b32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, L1Hint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%5%6%7%8%9.v4.b32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
+        "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".v4.b32 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_CD18D65D("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<2>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "st.relaxed.cta.shared.v2.b8 [%0], {value_0, value_1};\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<2>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "st.relaxed.cluster.shared.v2.b8 [%0], {value_0, value_1};\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<2>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "st.relaxed.gpu.shared.v2.b8 [%0], {value_0, value_1};\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<2>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "st.relaxed.sys.shared.v2.b8 [%0], {value_0, value_1};\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<2>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "st.release.cta.shared.v2.b8 [%0], {value_0, value_1};\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<2>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "st.release.cluster.shared.v2.b8 [%0], {value_0, value_1};\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<2>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "st.release.gpu.shared.v2.b8 [%0], {value_0, value_1};\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<2>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "st.release.sys.shared.v2.b8 [%0], {value_0, value_1};\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<2>;\n\t"
+      "cvt.u8.u16 value_0, %1;\n\t"
+      "cvt.u8.u16 value_1, %2;\n\t"
+      "st%3%4.shared%5.v2.b8 [%0], {value_0, value_1};\n\t"
+      "}", 3, Sem, Scope, CopHint)
+      :
+      : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "st" M0 M1 ".shared" M2 ".v2.b8 [%0], {value_0, value_1};\n\t" "}" : : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_0919D965("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "st.relaxed.cta.shared.v2.b16 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "st.relaxed.cluster.shared.v2.b16 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "st.relaxed.gpu.shared.v2.b16 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "st.relaxed.sys.shared.v2.b16 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "st.release.cta.shared.v2.b16 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "st.release.cluster.shared.v2.b16 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "st.release.gpu.shared.v2.b16 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "st.release.sys.shared.v2.b16 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%3%4.shared%5.v2.b16 [%0], {%1, %2};", 3, Sem, Scope, CopHint)
+      :
+      : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared" M2 ".v2.b16 [%0], {%1, %2};" : : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_0919D965("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "st.relaxed.cta.shared.v2.b32 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "st.relaxed.cluster.shared.v2.b32 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "st.relaxed.gpu.shared.v2.b32 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "st.relaxed.sys.shared.v2.b32 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "st.release.cta.shared.v2.b32 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "st.release.cluster.shared.v2.b32 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "st.release.gpu.shared.v2.b32 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "st.release.sys.shared.v2.b32 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%3%4.shared%5.v2.b32 [%0], {%1, %2};", 3, Sem, Scope, CopHint)
+      :
+      : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared" M2 ".v2.b32 [%0], {%1, %2};" : : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_0919D965("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint64_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "st.relaxed.cta.shared.v2.b64 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "st.relaxed.cluster.shared.v2.b64 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "st.relaxed.gpu.shared.v2.b64 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "st.relaxed.sys.shared.v2.b64 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "st.release.cta.shared.v2.b64 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "st.release.cluster.shared.v2.b64 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "st.release.gpu.shared.v2.b64 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "st.release.sys.shared.v2.b64 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<4>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "cvt.u8.u16 value_2, %3;\n\t"
-        "cvt.u8.u16 value_3, %4;\n\t"
-        "st.relaxed.cta.shared.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<4>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "cvt.u8.u16 value_2, %3;\n\t"
-        "cvt.u8.u16 value_3, %4;\n\t"
-        "st.relaxed.cluster.shared.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<4>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "cvt.u8.u16 value_2, %3;\n\t"
-        "cvt.u8.u16 value_3, %4;\n\t"
-        "st.relaxed.gpu.shared.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<4>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "cvt.u8.u16 value_2, %3;\n\t"
-        "cvt.u8.u16 value_3, %4;\n\t"
-        "st.relaxed.sys.shared.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<4>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "cvt.u8.u16 value_2, %3;\n\t"
-        "cvt.u8.u16 value_3, %4;\n\t"
-        "st.release.cta.shared.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<4>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "cvt.u8.u16 value_2, %3;\n\t"
-        "cvt.u8.u16 value_3, %4;\n\t"
-        "st.release.cluster.shared.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<4>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "cvt.u8.u16 value_2, %3;\n\t"
-        "cvt.u8.u16 value_3, %4;\n\t"
-        "st.release.gpu.shared.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<4>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "cvt.u8.u16 value_2, %3;\n\t"
-        "cvt.u8.u16 value_3, %4;\n\t"
-        "st.release.sys.shared.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-        "}"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "st.relaxed.cta.shared.v4.b16 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "st.relaxed.cluster.shared.v4.b16 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "st.relaxed.gpu.shared.v4.b16 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "st.relaxed.sys.shared.v4.b16 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "st.release.cta.shared.v4.b16 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "st.release.cluster.shared.v4.b16 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "st.release.gpu.shared.v4.b16 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "st.release.sys.shared.v4.b16 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "st.relaxed.cta.shared.v4.b32 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "st.relaxed.cluster.shared.v4.b32 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "st.relaxed.gpu.shared.v4.b32 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "st.relaxed.sys.shared.v4.b32 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "st.release.cta.shared.v4.b32 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "st.release.cluster.shared.v4.b32 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "st.release.gpu.shared.v4.b32 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "st.release.sys.shared.v4.b32 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "st with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<2>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "st.relaxed.cta.shared::cluster.v2.b8 [%0], {value_0, value_1};\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<2>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "st.relaxed.cluster.shared::cluster.v2.b8 [%0], {value_0, value_1};\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<2>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "st.relaxed.gpu.shared::cluster.v2.b8 [%0], {value_0, value_1};\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<2>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "st.relaxed.sys.shared::cluster.v2.b8 [%0], {value_0, value_1};\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<2>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "st.release.cta.shared::cluster.v2.b8 [%0], {value_0, value_1};\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<2>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "st.release.cluster.shared::cluster.v2.b8 [%0], {value_0, value_1};\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<2>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "st.release.gpu.shared::cluster.v2.b8 [%0], {value_0, value_1};\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<2>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "st.release.sys.shared::cluster.v2.b8 [%0], {value_0, value_1};\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "st with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "st.relaxed.cta.shared::cluster.v2.b16 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "st.relaxed.cluster.shared::cluster.v2.b16 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "st.relaxed.gpu.shared::cluster.v2.b16 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "st.relaxed.sys.shared::cluster.v2.b16 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "st.release.cta.shared::cluster.v2.b16 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "st.release.cluster.shared::cluster.v2.b16 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "st.release.gpu.shared::cluster.v2.b16 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "st.release.sys.shared::cluster.v2.b16 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "st with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "st.relaxed.cta.shared::cluster.v2.b32 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "st.relaxed.cluster.shared::cluster.v2.b32 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "st.relaxed.gpu.shared::cluster.v2.b32 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "st.relaxed.sys.shared::cluster.v2.b32 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "st.release.cta.shared::cluster.v2.b32 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "st.release.cluster.shared::cluster.v2.b32 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "st.release.gpu.shared::cluster.v2.b32 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "st.release.sys.shared::cluster.v2.b32 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "st with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint64_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "st.relaxed.cta.shared::cluster.v2.b64 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "st.relaxed.cluster.shared::cluster.v2.b64 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "st.relaxed.gpu.shared::cluster.v2.b64 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "st.relaxed.sys.shared::cluster.v2.b64 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "st.release.cta.shared::cluster.v2.b64 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "st.release.cluster.shared::cluster.v2.b64 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "st.release.gpu.shared::cluster.v2.b64 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "st.release.sys.shared::cluster.v2.b64 [%0], {%1, %2};"
-        :
-        : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "st with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<4>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "cvt.u8.u16 value_2, %3;\n\t"
-        "cvt.u8.u16 value_3, %4;\n\t"
-        "st.relaxed.cta.shared::cluster.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<4>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "cvt.u8.u16 value_2, %3;\n\t"
-        "cvt.u8.u16 value_3, %4;\n\t"
-        "st.relaxed.cluster.shared::cluster.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<4>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "cvt.u8.u16 value_2, %3;\n\t"
-        "cvt.u8.u16 value_3, %4;\n\t"
-        "st.relaxed.gpu.shared::cluster.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<4>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "cvt.u8.u16 value_2, %3;\n\t"
-        "cvt.u8.u16 value_3, %4;\n\t"
-        "st.relaxed.sys.shared::cluster.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<4>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "cvt.u8.u16 value_2, %3;\n\t"
-        "cvt.u8.u16 value_3, %4;\n\t"
-        "st.release.cta.shared::cluster.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<4>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "cvt.u8.u16 value_2, %3;\n\t"
-        "cvt.u8.u16 value_3, %4;\n\t"
-        "st.release.cluster.shared::cluster.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<4>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "cvt.u8.u16 value_2, %3;\n\t"
-        "cvt.u8.u16 value_3, %4;\n\t"
-        "st.release.gpu.shared::cluster.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_<4>;\n\t"
-        "cvt.u8.u16 value_0, %1;\n\t"
-        "cvt.u8.u16 value_1, %2;\n\t"
-        "cvt.u8.u16 value_2, %3;\n\t"
-        "cvt.u8.u16 value_3, %4;\n\t"
-        "st.release.sys.shared::cluster.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
-        "}"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "st with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint16_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "st.relaxed.cta.shared::cluster.v4.b16 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "st.relaxed.cluster.shared::cluster.v4.b16 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "st.relaxed.gpu.shared::cluster.v4.b16 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "st.relaxed.sys.shared::cluster.v4.b16 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "st.release.cta.shared::cluster.v4.b16 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "st.release.cluster.shared::cluster.v4.b16 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "st.release.gpu.shared::cluster.v4.b16 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "st.release.sys.shared::cluster.v4.b16 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 90),
-      "st with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
-      asm volatile(
-        "st.relaxed.cta.shared::cluster.v4.b32 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
-      asm volatile(
-        "st.relaxed.cluster.shared::cluster.v4.b32 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
-      asm volatile(
-        "st.relaxed.gpu.shared::cluster.v4.b32 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
-      asm volatile(
-        "st.relaxed.sys.shared::cluster.v4.b32 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
-      asm volatile(
-        "st.release.cta.shared::cluster.v4.b32 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
-      asm volatile(
-        "st.release.cluster.shared::cluster.v4.b32 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
-      asm volatile(
-        "st.release.gpu.shared::cluster.v4.b32 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "st.release.sys.shared::cluster.v4.b32 [%0], {%1, %2, %3, %4};"
-        :
-        : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::global) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint64_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("st%5%6.global%7%8.v4.b64 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, L1Hint, L2Hint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%3%4.shared%5.v2.b64 [%0], {%1, %2};", 3, Sem, Scope, CopHint)
       :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        "l"(value_reg.r[2]), "l"(value_reg.r[3]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
+      : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && Space == dot_space::global) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint32_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared" M2 ".v2.b64 [%0], {%1, %2};" : : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_0919D965("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
+    auto value_reg = detail::each_to<uint16_t>(value);
+#if PTXGEN_CAN_SPLICE
     asm volatile(
-      PTXGEN_SPLICE("st%9%10.global%11%12.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope, L1Hint, L2Hint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<4>;\n\t"
+      "cvt.u8.u16 value_0, %1;\n\t"
+      "cvt.u8.u16 value_1, %2;\n\t"
+      "cvt.u8.u16 value_2, %3;\n\t"
+      "cvt.u8.u16 value_3, %4;\n\t"
+      "st%5%6.shared%7.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
+      "}", 5, Sem, Scope, CopHint)
       :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(value_reg.r[4]),
-        "r"(value_reg.r[5]), "r"(value_reg.r[6]), "r"(value_reg.r[7]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint),
+      : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "cvt.u8.u16 value_2, %3;\n\t" "cvt.u8.u16 value_3, %4;\n\t" "st" M0 M1 ".shared" M2 ".v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t" "}" : : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_0919D965("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
+    auto value_reg = detail::each_to<uint16_t>(value);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%5%6.shared%7.v4.b16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, CopHint)
+      :
+      : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared" M2 ".v4.b16 [%0], {%1, %2, %3, %4};" : : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_0919D965("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
+    auto value_reg = detail::each_to<uint32_t>(value);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%5%6.shared%7.v4.b32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, CopHint)
+      :
+      : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
+        "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared" M2 ".v4.b32 [%0], {%1, %2, %3, %4};" : : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_0919D965("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
+    auto value_reg = detail::each_to<uint16_t>(value);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<2>;\n\t"
+      "cvt.u8.u16 value_0, %1;\n\t"
+      "cvt.u8.u16 value_1, %2;\n\t"
+      "st%3%4.shared::cluster%5.v2.b8 [%0], {value_0, value_1};\n\t"
+      "}", 3, Sem, Scope, CopHint)
+      :
+      : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "st" M0 M1 ".shared::cluster" M2 ".v2.b8 [%0], {value_0, value_1};\n\t" "}" : : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_0919D965("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
+    auto value_reg = detail::each_to<uint16_t>(value);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%3%4.shared::cluster%5.v2.b16 [%0], {%1, %2};", 3, Sem, Scope, CopHint)
+      :
+      : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared::cluster" M2 ".v2.b16 [%0], {%1, %2};" : : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_0919D965("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
+    auto value_reg = detail::each_to<uint32_t>(value);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%3%4.shared::cluster%5.v2.b32 [%0], {%1, %2};", 3, Sem, Scope, CopHint)
+      :
+      : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared::cluster" M2 ".v2.b32 [%0], {%1, %2};" : : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_0919D965("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
+    auto value_reg = detail::each_to<uint64_t>(value);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%3%4.shared::cluster%5.v2.b64 [%0], {%1, %2};", 3, Sem, Scope, CopHint)
+      :
+      : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared::cluster" M2 ".v2.b64 [%0], {%1, %2};" : : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_0919D965("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
+    auto value_reg = detail::each_to<uint16_t>(value);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<4>;\n\t"
+      "cvt.u8.u16 value_0, %1;\n\t"
+      "cvt.u8.u16 value_1, %2;\n\t"
+      "cvt.u8.u16 value_2, %3;\n\t"
+      "cvt.u8.u16 value_3, %4;\n\t"
+      "st%5%6.shared::cluster%7.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
+      "}", 5, Sem, Scope, CopHint)
+      :
+      : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "cvt.u8.u16 value_2, %3;\n\t" "cvt.u8.u16 value_3, %4;\n\t" "st" M0 M1 ".shared::cluster" M2 ".v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t" "}" : : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_0919D965("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
+    auto value_reg = detail::each_to<uint16_t>(value);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%5%6.shared::cluster%7.v4.b16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, CopHint)
+      :
+      : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared::cluster" M2 ".v4.b16 [%0], {%1, %2, %3, %4};" : : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_0919D965("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
+    auto value_reg = detail::each_to<uint32_t>(value);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%5%6.shared::cluster%7.v4.b32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, CopHint)
+      :
+      : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
+        "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("st" M0 M1 ".shared::cluster" M2 ".v4.b32 [%0], {%1, %2, %3, %4};" : : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_0919D965("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM100_PTX880("st with these arguments", true);
+    auto value_reg = detail::each_to<uint64_t>(value);
+    PTXGEN_NEEDS_SPLICING("st");
+    asm volatile(PTXGEN_SPLICE("st%5%6%7%8%9%10.v4.b64 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
+      :
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]),
+        "l"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
+      : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM100_PTX880("st with these arguments", true);
+    auto value_reg = detail::each_to<uint32_t>(value);
+    PTXGEN_NEEDS_SPLICING("st");
+    asm volatile(PTXGEN_SPLICE("st%9%10%11%12%13%14.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
+      :
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
+        "r"(value_reg.r[3]), "r"(value_reg.r[4]), "r"(value_reg.r[5]), "r"(value_reg.r[6]), "r"(value_reg.r[7]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(L2Hint)
       : "memory");
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    auto value_reg = detail::each_to<uint16_t>(value);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<2>;\n\t"
+      "cvt.u8.u16 value_0, %1;\n\t"
+      "cvt.u8.u16 value_1, %2;\n\t"
+      "st%3.local%4.v2.b8 [%0], {value_0, value_1};\n\t"
+      "}", 3, Sem, CopHint)
+      :
+      : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "st" M0 ".local" M1 ".v2.b8 [%0], {value_0, value_1};\n\t" "}" : : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_69D11BF8("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    auto value_reg = detail::each_to<uint16_t>(value);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%3.local%4.v2.b16 [%0], {%1, %2};", 3, Sem, CopHint)
+      :
+      : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("st" M0 ".local" M1 ".v2.b16 [%0], {%1, %2};" : : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_69D11BF8("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    auto value_reg = detail::each_to<uint32_t>(value);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%3.local%4.v2.b32 [%0], {%1, %2};", 3, Sem, CopHint)
+      :
+      : "l"(detail::as_local(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("st" M0 ".local" M1 ".v2.b32 [%0], {%1, %2};" : : "l"(detail::as_local(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_69D11BF8("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    auto value_reg = detail::each_to<uint64_t>(value);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%3.local%4.v2.b64 [%0], {%1, %2};", 3, Sem, CopHint)
+      :
+      : "l"(detail::as_local(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("st" M0 ".local" M1 ".v2.b64 [%0], {%1, %2};" : : "l"(detail::as_local(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_69D11BF8("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    auto value_reg = detail::each_to<uint16_t>(value);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<4>;\n\t"
+      "cvt.u8.u16 value_0, %1;\n\t"
+      "cvt.u8.u16 value_1, %2;\n\t"
+      "cvt.u8.u16 value_2, %3;\n\t"
+      "cvt.u8.u16 value_3, %4;\n\t"
+      "st%5.local%6.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
+      "}", 5, Sem, CopHint)
+      :
+      : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "cvt.u8.u16 value_2, %3;\n\t" "cvt.u8.u16 value_3, %4;\n\t" "st" M0 ".local" M1 ".v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_69D11BF8("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    auto value_reg = detail::each_to<uint16_t>(value);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%5.local%6.v4.b16 [%0], {%1, %2, %3, %4};", 5, Sem, CopHint)
+      :
+      : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("st" M0 ".local" M1 ".v4.b16 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_69D11BF8("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    auto value_reg = detail::each_to<uint32_t>(value);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%5.local%6.v4.b32 [%0], {%1, %2, %3, %4};", 5, Sem, CopHint)
+      :
+      : "l"(detail::as_local(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
+        "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("st" M0 ".local" M1 ".v4.b32 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_local(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_69D11BF8("st")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements; the tags are space_global; or space_cluster or space_shared and no L1 and no L2); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements); see `ptxgen show st`");
   }
 }
 
 /// Stores to memory.
 ///
-///     st{.<cop>}{.<L1>}.L2::cache_hint.<type> [addr], value, policy;
+///     st{.<cop>}{.<L1>}.<type> [addr], value;
 ///       cop: .wb .cg .cs .wt
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       type: .b8 .b16 .b32 .b64 .b128
-///     st{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint.v4.b64 [addr], value, policy;
+///     st{.<cop>}{.<L1>}{.<L2>}.v4.b64 [addr], value;
 ///       cop: .wb .cg .cs .wt
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
 ///
-/// Needs sm_80 or later with PTX 7.4.
+/// Needs any target.
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
-/// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void st_L2_cache_hint(AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none),
-    "st.L2::cache_hint takes at most one hint of each of these kinds: cop, L1 and L2");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
-    "st.L2::cache_hint takes cop_cg, cop_cs, cop_wb or cop_wt here");
-  static_assert(detail::is_writable<AddrPtr>, "st.L2::cache_hint writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "st.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_;\n\t"
-      "cvt.u8.u16 value_, %1;\n\t"
-      "st%3%4.L2::cache_hint.b8 [%0], value_, %2;\n\t"
-      "}", 3, CopHint, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    asm volatile(
-      PTXGEN_SPLICE("st%3%4.L2::cache_hint.b16 [%0], %1, %2;", 3, CopHint, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    asm volatile(
-      PTXGEN_SPLICE("st%3%4.L2::cache_hint.b32 [%0], %1, %2;", 3, CopHint, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    asm volatile(
-      PTXGEN_SPLICE("st%3%4.L2::cache_hint.b64 [%0], %1, %2;", 3, CopHint, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "st.L2::cache_hint with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b128 value_;\n\t"
-      "mov.b128 value_, {%1, %2};\n\t"
-      "st%4%5.L2::cache_hint.b128 [%0], value_, %3;\n\t"
-      "}", 4, CopHint, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "st.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("st%6%7%8.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;", 6, CopHint, L1Hint, L2Hint)
-      :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        "l"(value_reg.r[2]), "l"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "st.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2); see `ptxgen show st`");
-  }
+PTXGEN_DEVICE void st(AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
+  return ::ptxgen::st(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
 }
 
 /// Stores to memory.
 ///
-///     st{.<cop>}{.<L1>}.L2::cache_hint.<vec>.<type> [addr], value, policy;
+///     st{.<cop>}{.<L1>}.<vec>.<type> [addr], value;
 ///       cop: .wb .cg .cs .wt
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       vec: .v2 .v4
 ///       type: .b8 .b16 .b32 .b64
-///     st{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint.<vec>.<type> [addr], value, policy;
+///     st{.<cop>}{.<L1>}{.<L2>}.<vec>.<type> [addr], value;
 ///       cop: .wb .cg .cs .wt
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
 ///       vec: .v4 .v8
 ///       type: .b64 .b32
 ///
-/// Needs sm_80 or later with PTX 7.4.
+/// Needs any target.
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
-/// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, class... Hints,
   detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void st_L2_cache_hint(AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none),
-    "st.L2::cache_hint takes at most one hint of each of these kinds: cop, L1 and L2");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
-    "st.L2::cache_hint takes cop_cg, cop_cs, cop_wb or cop_wt here");
-  static_assert(detail::is_writable<AddrPtr>, "st.L2::cache_hint writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "st.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_<2>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "st%4%5.L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3;\n\t"
-      "}", 4, CopHint, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st%4%5.L2::cache_hint.v2.b16 [%0], {%1, %2}, %3;", 4, CopHint, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st%4%5.L2::cache_hint.v2.b32 [%0], {%1, %2}, %3;", 4, CopHint, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    auto value_reg = detail::each_to<uint64_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st%4%5.L2::cache_hint.v2.b64 [%0], {%1, %2}, %3;", 4, CopHint, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_<4>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "cvt.u8.u16 value_2, %3;\n\t"
-      "cvt.u8.u16 value_3, %4;\n\t"
-      "st%6%7.L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5;\n\t"
-      "}", 6, CopHint, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st%6%7.L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5;", 6, CopHint, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st%6%7.L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5;", 6, CopHint, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint64_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "st.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("st%6%7%8.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;", 6, CopHint, L1Hint, L2Hint)
-      :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        "l"(value_reg.r[2]), "l"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint32_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "st.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("st%10%11%12.L2::cache_hint.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;", 10, CopHint, L1Hint, L2Hint)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(value_reg.r[4]),
-        "r"(value_reg.r[5]), "r"(value_reg.r[6]), "r"(value_reg.r[7]),
-        "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
-        PTXGEN_TEXT(L2Hint)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "st.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements; the tags are no cop; or cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2); see `ptxgen show st`");
-  }
+PTXGEN_DEVICE void st(AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
+  return ::ptxgen::st(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
 }
 
 /// Stores to memory.
 ///
-///     st.global{.<cop>}{.<L1>}.L2::cache_hint.<type> [addr], value, policy;
+///     st.<space>{.<cop>}{.<L1>}.<type> [addr], value;
+///       space: .global .shared .shared::cluster .local
 ///       cop: .wb .cg .cs .wt
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       type: .b8 .b16 .b32 .b64 .b128
-///     st.global{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint.v4.b64 [addr], value, policy;
+///     st.global{.<cop>}{.<L1>}{.<L2>}.v4.b64 [addr], value;
 ///       cop: .wb .cg .cs .wt
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
 ///
-/// Needs sm_80 or later with PTX 7.4.
+/// Needs any target.
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
-/// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
   bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void st_L2_cache_hint(
-  space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none),
-    "st.global.L2::cache_hint takes at most one hint of each of these kinds: cop, L1 and L2");
-  static_assert(Space == dot_space::global, "st.global.L2::cache_hint takes space_global here");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
-    "st.global.L2::cache_hint takes cop_cg, cop_cs, cop_wb or cop_wt here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "st.global.L2::cache_hint writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "st.global.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_;\n\t"
-      "cvt.u8.u16 value_, %1;\n\t"
-      "st.global%3%4.L2::cache_hint.b8 [%0], value_, %2;\n\t"
-      "}", 3, CopHint, L1Hint)
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    asm volatile(
-      PTXGEN_SPLICE("st.global%3%4.L2::cache_hint.b16 [%0], %1, %2;", 3, CopHint, L1Hint)
-      :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    asm volatile(
-      PTXGEN_SPLICE("st.global%3%4.L2::cache_hint.b32 [%0], %1, %2;", 3, CopHint, L1Hint)
-      :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    asm volatile(
-      PTXGEN_SPLICE("st.global%3%4.L2::cache_hint.b64 [%0], %1, %2;", 3, CopHint, L1Hint)
-      :
-      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "st.global.L2::cache_hint with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b128 value_;\n\t"
-      "mov.b128 value_, {%1, %2};\n\t"
-      "st.global%4%5.L2::cache_hint.b128 [%0], value_, %3;\n\t"
-      "}", 4, CopHint, L1Hint)
-      :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st.global.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "st.global.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("st.global%6%7%8.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;", 6, CopHint, L1Hint, L2Hint)
-      :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        "l"(value_reg.r[2]), "l"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "st.global.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2); see `ptxgen show st`");
-  }
+PTXGEN_DEVICE void st(space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
+  return ::ptxgen::st(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, Hints{}...);
 }
 
 /// Stores to memory.
 ///
-///     st.global{.<cop>}{.<L1>}.L2::cache_hint.<vec>.<type> [addr], value, policy;
+///     st.<space>{.<cop>}{.<L1>}.<vec>.<type> [addr], value;
+///       space: .global .shared .shared::cluster .local
 ///       cop: .wb .cg .cs .wt
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       vec: .v2 .v4
 ///       type: .b8 .b16 .b32 .b64
-///     st.global{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint.<vec>.<type> [addr], value, policy;
+///     st.global{.<cop>}{.<L1>}{.<L2>}.<vec>.<type> [addr], value;
 ///       cop: .wb .cg .cs .wt
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
 ///       vec: .v4 .v8
 ///       type: .b64 .b32
 ///
-/// Needs sm_80 or later with PTX 7.4.
+/// Needs any target.
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
-/// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValueType, int ValueCount, class... Hints,
   detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void st_L2_cache_hint(
-  space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none),
-    "st.global.L2::cache_hint takes at most one hint of each of these kinds: cop, L1 and L2");
-  static_assert(Space == dot_space::global, "st.global.L2::cache_hint takes space_global here");
-  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
-    "st.global.L2::cache_hint takes cop_cg, cop_cs, cop_wb or cop_wt here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "st.global.L2::cache_hint writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "st.global.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_<2>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "st.global%4%5.L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3;\n\t"
-      "}", 4, CopHint, L1Hint)
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st.global%4%5.L2::cache_hint.v2.b16 [%0], {%1, %2}, %3;", 4, CopHint, L1Hint)
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st.global%4%5.L2::cache_hint.v2.b32 [%0], {%1, %2}, %3;", 4, CopHint, L1Hint)
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    auto value_reg = detail::each_to<uint64_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st.global%4%5.L2::cache_hint.v2.b64 [%0], {%1, %2}, %3;", 4, CopHint, L1Hint)
-      :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_<4>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "cvt.u8.u16 value_2, %3;\n\t"
-      "cvt.u8.u16 value_3, %4;\n\t"
-      "st.global%6%7.L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5;\n\t"
-      "}", 6, CopHint, L1Hint)
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st.global%6%7.L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5;", 6, CopHint, L1Hint)
-      :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st.global%6%7.L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5;", 6, CopHint, L1Hint)
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st.global.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint64_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "st.global.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("st.global%6%7%8.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;", 6, CopHint, L1Hint, L2Hint)
-      :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        "l"(value_reg.r[2]), "l"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st.global.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint32_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "st.global.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("st.global%10%11%12.L2::cache_hint.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;", 10, CopHint, L1Hint, L2Hint)
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(value_reg.r[4]),
-        "r"(value_reg.r[5]), "r"(value_reg.r[6]), "r"(value_reg.r[7]),
-        "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
-        PTXGEN_TEXT(L2Hint)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "st.global.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements; the tags are no cop; or cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2); see `ptxgen show st`");
-  }
+PTXGEN_DEVICE void st(space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
+  return ::ptxgen::st(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, Hints{}...);
 }
 
 /// Stores to memory.
 ///
-///     st.<sem>.<scope>{.<L1>}.L2::cache_hint.<type> [addr], value, policy;
+///     st.volatile.<type> [addr], value;
+///       type: .b8 .b16 .b32 .b64 .b128
+///     st.volatile.v4.b64 [addr], value;
+///
+/// Needs any target.
+/// @param addr Where to write, aligned to the size of the whole store.
+/// @param value What to write.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void st(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
+  return ::ptxgen::st(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
+}
+
+/// Stores to memory.
+///
+///     st.volatile.<vec>.<type> [addr], value;
+///       vec: .v2 .v4
+///       type: .b8 .b16 .b32 .b64
+///     st.volatile.<vec>.<type> [addr], value;
+///       vec: .v4 .v8
+///       type: .b64 .b32
+///
+/// Needs any target.
+/// @param addr Where to write, aligned to the size of the whole store.
+/// @param value What to write.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount, class... Hints,
+  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void st(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
+  return ::ptxgen::st(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
+}
+
+/// Stores to memory.
+///
+///     st.volatile.<space>.<type> [addr], value;
+///       space: .global .shared .shared::cluster .local
+///       type: .b8 .b16 .b32 .b64 .b128
+///     st.volatile.global.v4.b64 [addr], value;
+///
+/// Needs any target.
+/// @param addr Where to write, aligned to the size of the whole store.
+/// @param value What to write.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class... Hints,
+  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void st(sem_t<Sem>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
+  return ::ptxgen::st(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, Hints{}...);
+}
+
+/// Stores to memory.
+///
+///     st.volatile.<space>.<vec>.<type> [addr], value;
+///       space: .global .shared .shared::cluster .local
+///       vec: .v2 .v4
+///       type: .b8 .b16 .b32 .b64
+///     st.volatile.global.<vec>.<type> [addr], value;
+///       vec: .v4 .v8
+///       type: .b64 .b32
+///
+/// Needs any target.
+/// @param addr Where to write, aligned to the size of the whole store.
+/// @param value What to write.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class ValueType, int ValueCount,
+  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void st(sem_t<Sem>, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
+  return ::ptxgen::st(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, Hints{}...);
+}
+
+/// Stores to memory.
+///
+///     st.<sem>.<scope>{.<L1>}.<type> [addr], value;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       type: .b8 .b16 .b32 .b64 .b128
-///     st.<sem>.<scope>{.<L1>}{.<L2>}.L2::cache_hint.v4.b64 [addr], value, policy;
+///     st.<sem>.<scope>{.<L1>}{.<L2>}.v4.b64 [addr], value;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
 ///
-/// Needs sm_80 or later with PTX 7.4.
+/// Needs sm_70 or later with PTX 6.0.
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
-/// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
   detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void st_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none),
-    "st.L2::cache_hint takes at most one hint of each of these kinds: cop, L1 and L2");
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "st.L2::cache_hint takes sem_relaxed or sem_release here");
-  static_assert(CopHint == dot_cop::none, "st.L2::cache_hint takes no cop here");
-  static_assert(detail::is_writable<AddrPtr>, "st.L2::cache_hint writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "st.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "st.L2::cache_hint with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_;\n\t"
-      "cvt.u8.u16 value_, %1;\n\t"
-      "st%3%4%5.L2::cache_hint.b8 [%0], value_, %2;\n\t"
-      "}", 3, Sem, Scope, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    asm volatile(
-      PTXGEN_SPLICE("st%3%4%5.L2::cache_hint.b16 [%0], %1, %2;", 3, Sem, Scope, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    asm volatile(
-      PTXGEN_SPLICE("st%3%4%5.L2::cache_hint.b32 [%0], %1, %2;", 3, Sem, Scope, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    asm volatile(
-      PTXGEN_SPLICE("st%3%4%5.L2::cache_hint.b64 [%0], %1, %2;", 3, Sem, Scope, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "st.L2::cache_hint with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    static_assert(Host || !(Scope == dot_scope::sys) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 840),
-      "st.L2::cache_hint with scope_sys needs sm_80 or later with PTX 8.4 (CUDA 12.4 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b128 value_;\n\t"
-      "mov.b128 value_, {%1, %2};\n\t"
-      "st%4%5%6.L2::cache_hint.b128 [%0], value_, %3;\n\t"
-      "}", 4, Sem, Scope, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "st.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("st%6%7%8%9.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, L1Hint, L2Hint)
-      :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        "l"(value_reg.r[2]), "l"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint),
-        PTXGEN_TEXT(L2Hint)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "st.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
-  }
+PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
+  return ::ptxgen::st(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
 }
 
 /// Stores to memory.
 ///
-///     st.<sem>.<scope>{.<L1>}.L2::cache_hint.<vec>.<type> [addr], value, policy;
+///     st.<sem>.<scope>{.<L1>}.<vec>.<type> [addr], value;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       vec: .v2 .v4
 ///       type: .b8 .b16 .b32 .b64
-///     st.<sem>.<scope>{.<L1>}{.<L2>}.L2::cache_hint.<vec>.<type> [addr], value, policy;
+///     st.<sem>.<scope>{.<L1>}{.<L2>}.<vec>.<type> [addr], value;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
@@ -5301,136 +1212,14 @@ PTXGEN_DEVICE void st_L2_cache_hint(
 ///       vec: .v4 .v8
 ///       type: .b64 .b32
 ///
-/// Needs sm_80 or later with PTX 7.4.
+/// Needs sm_70 or later with PTX 6.0.
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
-/// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
   class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void st_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...) {
-  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none),
-    "st.L2::cache_hint takes at most one hint of each of these kinds: cop, L1 and L2");
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "st.L2::cache_hint takes sem_relaxed or sem_release here");
-  static_assert(CopHint == dot_cop::none, "st.L2::cache_hint takes no cop here");
-  static_assert(detail::is_writable<AddrPtr>, "st.L2::cache_hint writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "st.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "st.L2::cache_hint with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_<2>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "st%4%5%6.L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3;\n\t"
-      "}", 4, Sem, Scope, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st%4%5%6.L2::cache_hint.v2.b16 [%0], {%1, %2}, %3;", 4, Sem, Scope, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st%4%5%6.L2::cache_hint.v2.b32 [%0], {%1, %2}, %3;", 4, Sem, Scope, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint64_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st%4%5%6.L2::cache_hint.v2.b64 [%0], {%1, %2}, %3;", 4, Sem, Scope, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_<4>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "cvt.u8.u16 value_2, %3;\n\t"
-      "cvt.u8.u16 value_3, %4;\n\t"
-      "st%6%7%8.L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5;\n\t"
-      "}", 6, Sem, Scope, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st%6%7%8.L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st%6%7%8.L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, L1Hint)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint64_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "st.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("st%6%7%8%9.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, L1Hint, L2Hint)
-      :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        "l"(value_reg.r[2]), "l"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint),
-        PTXGEN_TEXT(L2Hint)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint32_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "st.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("st%10%11%12%13.L2::cache_hint.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;", 10, Sem, Scope, L1Hint, L2Hint)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(value_reg.r[4]),
-        "r"(value_reg.r[5]), "r"(value_reg.r[6]), "r"(value_reg.r[7]),
-        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "st.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements); see `ptxgen show st`");
-  }
+PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
+  return ::ptxgen::st(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
 }
 
 /// Stores to memory.
@@ -5459,84 +1248,102 @@ PTXGEN_DEVICE void st_L2_cache_hint(
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none),
-    "st.global.L2::cache_hint takes at most one hint of each of these kinds: cop, L1 and L2");
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "st.global.L2::cache_hint takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global, "st.global.L2::cache_hint takes space_global here");
-  static_assert(CopHint == dot_cop::none, "st.global.L2::cache_hint takes no cop here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "st.global.L2::cache_hint writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "st.global.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "st.global.L2::cache_hint with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+  static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, L2Hint>,
+    "st takes at most one hint of each kind: cop, L1 and L2");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
+    "st takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "st takes space_global here");
+  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
+    "st takes cop_cg, cop_cs, cop_wb or cop_wt here");
+  static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX740("st.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM90_PTX780("st.L2::cache_hint with scope_cluster", Scope == dot_scope::cluster);
+  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
       "cvt.u8.u16 value_, %1;\n\t"
-      "st%3%4.global%5.L2::cache_hint.b8 [%0], value_, %2;\n\t"
-      "}", 3, Sem, Scope, L1Hint)
+      "st%3%4%5%6%7.L2::cache_hint.b8 [%0], value_, %2;\n\t"
+      "}", 3, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    asm volatile(
-      PTXGEN_SPLICE("st%3%4.global%5.L2::cache_hint.b16 [%0], %1, %2;", 3, Sem, Scope, L1Hint)
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b8 value_;\n\t" "cvt.u8.u16 value_, %1;\n\t" "st" M0 M1 M2 M3 M4 ".L2::cache_hint.b8 [%0], value_, %2;\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy) : "memory");
+    PTXGEN_FORMS_D9C14E64("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%3%4%5%6%7.L2::cache_hint.b16 [%0], %1, %2;", 3, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    asm volatile(
-      PTXGEN_SPLICE("st%3%4.global%5.L2::cache_hint.b32 [%0], %1, %2;", 3, Sem, Scope, L1Hint)
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".L2::cache_hint.b16 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy) : "memory");
+    PTXGEN_FORMS_D9C14E64("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%3%4%5%6%7.L2::cache_hint.b32 [%0], %1, %2;", 3, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    asm volatile(
-      PTXGEN_SPLICE("st%3%4.global%5.L2::cache_hint.b64 [%0], %1, %2;", 3, Sem, Scope, L1Hint)
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".L2::cache_hint.b32 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
+    PTXGEN_FORMS_D9C14E64("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%3%4%5%6%7.L2::cache_hint.b64 [%0], %1, %2;", 3, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "st.global.L2::cache_hint with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-    static_assert(Host || !(Scope == dot_scope::sys) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 840),
-      "st.global.L2::cache_hint with scope_sys needs sm_80 or later with PTX 8.4 (CUDA 12.4 or later)" PTXGEN_BUILDING);
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".L2::cache_hint.b64 [%0], %1, %2;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy) : "memory");
+    PTXGEN_FORMS_D9C14E64("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM80_PTX830("st.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SM80_PTX840("st.L2::cache_hint with sem_relaxed or sem_release and scope_sys and no cop", Sem != dot_sem::none && Scope == dot_scope::sys && CopHint == dot_cop::none);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b128 value_;\n\t"
       "mov.b128 value_, {%1, %2};\n\t"
-      "st%4%5.global%6.L2::cache_hint.b128 [%0], value_, %3;\n\t"
-      "}", 4, Sem, Scope, L1Hint)
+      "st%4%5%6%7%8.L2::cache_hint.b128 [%0], value_, %3;\n\t"
+      "}", 4, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st.global.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b128 value_;\n\t" "mov.b128 value_, {%1, %2};\n\t" "st" M0 M1 M2 M3 M4 ".L2::cache_hint.b128 [%0], value_, %3;\n\t" "}" : : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy) : "memory");
+    PTXGEN_FORMS_D9C14E64("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "st.global.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("st%6%7.global%8%9.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, L1Hint, L2Hint)
+    PTXGEN_NEEDS_SPLICING("st");
+    asm volatile(PTXGEN_SPLICE("st%6%7%8%9%10%11.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
       :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        "l"(value_reg.r[2]), "l"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint),
-        PTXGEN_TEXT(L2Hint)
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]),
+        "l"(value_reg.r[3]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "st.global.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no sem and no scope and no cop; or no sem and no scope and cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see `ptxgen show st`");
   }
 }
 
@@ -5569,61 +1376,77 @@ PTXGEN_DEVICE void st_L2_cache_hint(
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none),
-    "st.global.L2::cache_hint takes at most one hint of each of these kinds: cop, L1 and L2");
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "st.global.L2::cache_hint takes sem_relaxed or sem_release here");
-  static_assert(Space == dot_space::global, "st.global.L2::cache_hint takes space_global here");
-  static_assert(CopHint == dot_cop::none, "st.global.L2::cache_hint takes no cop here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "st.global.L2::cache_hint writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "st.global.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-    "st.global.L2::cache_hint with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
+  static_assert(sizeof...(Hints) == detail::given<CopHint, L1Hint, L2Hint>,
+    "st takes at most one hint of each kind: cop, L1 and L2");
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
+    "st takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "st takes space_global here");
+  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
+    "st takes cop_cg, cop_cs, cop_wb or cop_wt here");
+  static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX740("st.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM90_PTX780("st.L2::cache_hint with scope_cluster", Scope == dot_scope::cluster);
+  if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
       "cvt.u8.u16 value_0, %1;\n\t"
       "cvt.u8.u16 value_1, %2;\n\t"
-      "st%4%5.global%6.L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3;\n\t"
-      "}", 4, Sem, Scope, L1Hint)
+      "st%4%5%6%7%8.L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3;\n\t"
+      "}", 4, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "st" M0 M1 M2 M3 M4 ".L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3;\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy) : "memory");
+    PTXGEN_FORMS_D9C14E64("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st%4%5.global%6.L2::cache_hint.v2.b16 [%0], {%1, %2}, %3;", 4, Sem, Scope, L1Hint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%4%5%6%7%8.L2::cache_hint.v2.b16 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".L2::cache_hint.v2.b16 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy) : "memory");
+    PTXGEN_FORMS_D9C14E64("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st%4%5.global%6.L2::cache_hint.v2.b32 [%0], {%1, %2}, %3;", 4, Sem, Scope, L1Hint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%4%5%6%7%8.L2::cache_hint.v2.b32 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".L2::cache_hint.v2.b32 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy) : "memory");
+    PTXGEN_FORMS_D9C14E64("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     auto value_reg = detail::each_to<uint64_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st%4%5.global%6.L2::cache_hint.v2.b64 [%0], {%1, %2}, %3;", 4, Sem, Scope, L1Hint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%4%5%6%7%8.L2::cache_hint.v2.b64 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none) {
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".L2::cache_hint.v2.b64 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy) : "memory");
+    PTXGEN_FORMS_D9C14E64("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
@@ -5631,64 +1454,226 @@ PTXGEN_DEVICE void st_L2_cache_hint(
       "cvt.u8.u16 value_1, %2;\n\t"
       "cvt.u8.u16 value_2, %3;\n\t"
       "cvt.u8.u16 value_3, %4;\n\t"
-      "st%6%7.global%8.L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5;\n\t"
-      "}", 6, Sem, Scope, L1Hint)
+      "st%6%7%8%9%10.L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5;\n\t"
+      "}", 6, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none) {
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "cvt.u8.u16 value_2, %3;\n\t" "cvt.u8.u16 value_3, %4;\n\t" "st" M0 M1 M2 M3 M4 ".L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5;\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy) : "memory");
+    PTXGEN_FORMS_D9C14E64("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st%6%7.global%8.L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, L1Hint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%6%7%8%9%10.L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
-        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none) {
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5;" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy) : "memory");
+    PTXGEN_FORMS_D9C14E64("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("st%6%7.global%8.L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, L1Hint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st%6%7%8%9%10.L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
+        "r"(value_reg.r[3]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st.global.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+#else
+#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("st" M0 M1 M2 M3 M4 ".L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5;" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy) : "memory");
+    PTXGEN_FORMS_D9C14E64("st")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with these arguments", true);
     auto value_reg = detail::each_to<uint64_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "st.global.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("st%6%7.global%8%9.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, L1Hint, L2Hint)
+    PTXGEN_NEEDS_SPLICING("st");
+    asm volatile(PTXGEN_SPLICE("st%6%7%8%9%10%11.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
       :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        "l"(value_reg.r[2]), "l"(value_reg.r[3]), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint),
-        PTXGEN_TEXT(L2Hint)
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]),
+        "l"(value_reg.r[3]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st.global.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+    PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with these arguments", true);
     auto value_reg = detail::each_to<uint32_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "st.global.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("st%10%11.global%12%13.L2::cache_hint.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;", 10, Sem, Scope, L1Hint, L2Hint)
+    PTXGEN_NEEDS_SPLICING("st");
+    asm volatile(PTXGEN_SPLICE("st%10%11%12%13%14%15.L2::cache_hint.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;", 10, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
       :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(value_reg.r[4]),
-        "r"(value_reg.r[5]), "r"(value_reg.r[6]), "r"(value_reg.r[7]),
-        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
+        "r"(value_reg.r[3]), "r"(value_reg.r[4]), "r"(value_reg.r[5]), "r"(value_reg.r[6]), "r"(value_reg.r[7]),
+        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "st.global.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements; the tags are no sem and no scope and no cop; or no sem and no scope and cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see `ptxgen show st`");
   }
+}
+
+/// Stores to memory.
+///
+///     st{.<cop>}{.<L1>}.L2::cache_hint.<type> [addr], value, policy;
+///       cop: .wb .cg .cs .wt
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       type: .b8 .b16 .b32 .b64 .b128
+///     st{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint.v4.b64 [addr], value, policy;
+///       cop: .wb .cg .cs .wt
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr Where to write, aligned to the size of the whole store.
+/// @param value What to write.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void st_L2_cache_hint(AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy, Hints...) {
+  return ::ptxgen::st_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, policy, Hints{}...);
+}
+
+/// Stores to memory.
+///
+///     st{.<cop>}{.<L1>}.L2::cache_hint.<vec>.<type> [addr], value, policy;
+///       cop: .wb .cg .cs .wt
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       vec: .v2 .v4
+///       type: .b8 .b16 .b32 .b64
+///     st{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint.<vec>.<type> [addr], value, policy;
+///       cop: .wb .cg .cs .wt
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
+///       vec: .v4 .v8
+///       type: .b64 .b32
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr Where to write, aligned to the size of the whole store.
+/// @param value What to write.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, class... Hints,
+  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void st_L2_cache_hint(AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...) {
+  return ::ptxgen::st_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, policy, Hints{}...);
+}
+
+/// Stores to memory.
+///
+///     st.global{.<cop>}{.<L1>}.L2::cache_hint.<type> [addr], value, policy;
+///       cop: .wb .cg .cs .wt
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       type: .b8 .b16 .b32 .b64 .b128
+///     st.global{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint.v4.b64 [addr], value, policy;
+///       cop: .wb .cg .cs .wt
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr Where to write, aligned to the size of the whole store.
+/// @param value What to write.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void st_L2_cache_hint(
+  space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy, Hints...) {
+  return ::ptxgen::st_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, policy, Hints{}...);
+}
+
+/// Stores to memory.
+///
+///     st.global{.<cop>}{.<L1>}.L2::cache_hint.<vec>.<type> [addr], value, policy;
+///       cop: .wb .cg .cs .wt
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       vec: .v2 .v4
+///       type: .b8 .b16 .b32 .b64
+///     st.global{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint.<vec>.<type> [addr], value, policy;
+///       cop: .wb .cg .cs .wt
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
+///       vec: .v4 .v8
+///       type: .b64 .b32
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr Where to write, aligned to the size of the whole store.
+/// @param value What to write.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValueType, int ValueCount, class... Hints,
+  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void st_L2_cache_hint(
+  space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...) {
+  return ::ptxgen::st_L2_cache_hint(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, policy, Hints{}...);
+}
+
+/// Stores to memory.
+///
+///     st.<sem>.<scope>{.<L1>}.L2::cache_hint.<type> [addr], value, policy;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       type: .b8 .b16 .b32 .b64 .b128
+///     st.<sem>.<scope>{.<L1>}{.<L2>}.L2::cache_hint.v4.b64 [addr], value, policy;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr Where to write, aligned to the size of the whole store.
+/// @param value What to write.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void st_L2_cache_hint(
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy, Hints...) {
+  return ::ptxgen::st_L2_cache_hint(
+    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value, policy, Hints{}...);
+}
+
+/// Stores to memory.
+///
+///     st.<sem>.<scope>{.<L1>}.L2::cache_hint.<vec>.<type> [addr], value, policy;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       vec: .v2 .v4
+///       type: .b8 .b16 .b32 .b64
+///     st.<sem>.<scope>{.<L1>}{.<L2>}.L2::cache_hint.<vec>.<type> [addr], value, policy;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
+///       vec: .v4 .v8
+///       type: .b64 .b32
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr Where to write, aligned to the size of the whole store.
+/// @param value What to write.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
+  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void st_L2_cache_hint(
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...) {
+  return ::ptxgen::st_L2_cache_hint(
+    sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value, policy, Hints{}...);
 }
 
 /// Stores to memory.
@@ -5702,11 +1687,9 @@ PTXGEN_DEVICE void st_L2_cache_hint(
 /// @param value What to write.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void st_L1_evict_first(space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(Space == dot_space::global, "st.global.L1::evict_first takes space_global here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "st.global.L1::evict_first writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "st.global.L1::evict_first needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "st takes space_global here");
+  static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM70_PTX740("st.global.L1::evict_first", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     asm volatile(
       "{\n\t"
@@ -5715,29 +1698,25 @@ PTXGEN_DEVICE void st_L1_evict_first(space_t<Space>, AddrPtr addr, detail::point
       "st.global.L1::evict_first.b8 [%0], value_;\n\t"
       "}"
       :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
       : "memory");
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "st.global.L1::evict_first.b16 [%0], %1;"
+    asm volatile("st.global.L1::evict_first.b16 [%0], %1;"
       :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
       : "memory");
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "st.global.L1::evict_first.b32 [%0], %1;"
+    asm volatile("st.global.L1::evict_first.b32 [%0], %1;"
       :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "st.global.L1::evict_first.b64 [%0], %1;"
+    asm volatile("st.global.L1::evict_first.b64 [%0], %1;"
       :
-      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "st.global.L1::evict_first with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM70_PTX830("st.global.L1::evict_first with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
       "{\n\t"
@@ -5746,20 +1725,19 @@ PTXGEN_DEVICE void st_L1_evict_first(space_t<Space>, AddrPtr addr, detail::point
       "st.global.L1::evict_first.b128 [%0], value_;\n\t"
       "}"
       :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
       : "memory");
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st.global.L1::evict_first with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_first with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
-    asm volatile(
-      "st.global.L1::evict_first.v4.b64 [%0], {%1, %2, %3, %4};"
+    asm volatile("st.global.L1::evict_first.v4.b64 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]), "l"(value_reg.r[3])
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]),
+        "l"(value_reg.r[3])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "st.global.L1::evict_first has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
   }
 }
 
@@ -5776,12 +1754,9 @@ PTXGEN_DEVICE void st_L1_evict_first(space_t<Space>, AddrPtr addr, detail::point
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(
   space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(Space == dot_space::global,
-    "st.global.L1::evict_first.L2::cache_hint takes space_global here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "st.global.L1::evict_first.L2::cache_hint writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "st.global.L1::evict_first.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "st takes space_global here");
+  static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX740("st.global.L1::evict_first.L2::cache_hint", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     asm volatile(
       "{\n\t"
@@ -5790,29 +1765,25 @@ PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(
       "st.global.L1::evict_first.L2::cache_hint.b8 [%0], value_, %2;\n\t"
       "}"
       :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
       : "memory");
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "st.global.L1::evict_first.L2::cache_hint.b16 [%0], %1, %2;"
+    asm volatile("st.global.L1::evict_first.L2::cache_hint.b16 [%0], %1, %2;"
       :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
       : "memory");
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "st.global.L1::evict_first.L2::cache_hint.b32 [%0], %1, %2;"
+    asm volatile("st.global.L1::evict_first.L2::cache_hint.b32 [%0], %1, %2;"
       :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
       : "memory");
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "st.global.L1::evict_first.L2::cache_hint.b64 [%0], %1, %2;"
+    asm volatile("st.global.L1::evict_first.L2::cache_hint.b64 [%0], %1, %2;"
       :
-      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
       : "memory");
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "st.global.L1::evict_first.L2::cache_hint with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM80_PTX830("st.global.L1::evict_first.L2::cache_hint with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
       "{\n\t"
@@ -5821,21 +1792,19 @@ PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(
       "st.global.L1::evict_first.L2::cache_hint.b128 [%0], value_, %3;\n\t"
       "}"
       :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
       : "memory");
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st.global.L1::evict_first.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_first.L2::cache_hint with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
-    asm volatile(
-      "st.global.L1::evict_first.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;"
+    asm volatile("st.global.L1::evict_first.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        "l"(value_reg.r[2]), "l"(value_reg.r[3]), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]),
+        "l"(value_reg.r[3]), "l"(policy)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "st.global.L1::evict_first.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
   }
 }
 
@@ -5850,11 +1819,9 @@ PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(
 /// @param value What to write.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void st_L1_evict_last(space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(Space == dot_space::global, "st.global.L1::evict_last takes space_global here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "st.global.L1::evict_last writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "st.global.L1::evict_last needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "st takes space_global here");
+  static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM70_PTX740("st.global.L1::evict_last", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     asm volatile(
       "{\n\t"
@@ -5863,29 +1830,25 @@ PTXGEN_DEVICE void st_L1_evict_last(space_t<Space>, AddrPtr addr, detail::pointe
       "st.global.L1::evict_last.b8 [%0], value_;\n\t"
       "}"
       :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
       : "memory");
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "st.global.L1::evict_last.b16 [%0], %1;"
+    asm volatile("st.global.L1::evict_last.b16 [%0], %1;"
       :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
       : "memory");
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "st.global.L1::evict_last.b32 [%0], %1;"
+    asm volatile("st.global.L1::evict_last.b32 [%0], %1;"
       :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "st.global.L1::evict_last.b64 [%0], %1;"
+    asm volatile("st.global.L1::evict_last.b64 [%0], %1;"
       :
-      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "st.global.L1::evict_last with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM70_PTX830("st.global.L1::evict_last with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
       "{\n\t"
@@ -5894,20 +1857,19 @@ PTXGEN_DEVICE void st_L1_evict_last(space_t<Space>, AddrPtr addr, detail::pointe
       "st.global.L1::evict_last.b128 [%0], value_;\n\t"
       "}"
       :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
       : "memory");
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st.global.L1::evict_last with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_last with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
-    asm volatile(
-      "st.global.L1::evict_last.v4.b64 [%0], {%1, %2, %3, %4};"
+    asm volatile("st.global.L1::evict_last.v4.b64 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]), "l"(value_reg.r[3])
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]),
+        "l"(value_reg.r[3])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "st.global.L1::evict_last has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
   }
 }
 
@@ -5924,12 +1886,9 @@ PTXGEN_DEVICE void st_L1_evict_last(space_t<Space>, AddrPtr addr, detail::pointe
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(
   space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(Space == dot_space::global,
-    "st.global.L1::evict_last.L2::cache_hint takes space_global here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "st.global.L1::evict_last.L2::cache_hint writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "st.global.L1::evict_last.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "st takes space_global here");
+  static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX740("st.global.L1::evict_last.L2::cache_hint", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     asm volatile(
       "{\n\t"
@@ -5938,29 +1897,25 @@ PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(
       "st.global.L1::evict_last.L2::cache_hint.b8 [%0], value_, %2;\n\t"
       "}"
       :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
       : "memory");
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "st.global.L1::evict_last.L2::cache_hint.b16 [%0], %1, %2;"
+    asm volatile("st.global.L1::evict_last.L2::cache_hint.b16 [%0], %1, %2;"
       :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
       : "memory");
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "st.global.L1::evict_last.L2::cache_hint.b32 [%0], %1, %2;"
+    asm volatile("st.global.L1::evict_last.L2::cache_hint.b32 [%0], %1, %2;"
       :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
       : "memory");
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "st.global.L1::evict_last.L2::cache_hint.b64 [%0], %1, %2;"
+    asm volatile("st.global.L1::evict_last.L2::cache_hint.b64 [%0], %1, %2;"
       :
-      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
       : "memory");
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "st.global.L1::evict_last.L2::cache_hint with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM80_PTX830("st.global.L1::evict_last.L2::cache_hint with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
       "{\n\t"
@@ -5969,21 +1924,19 @@ PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(
       "st.global.L1::evict_last.L2::cache_hint.b128 [%0], value_, %3;\n\t"
       "}"
       :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
       : "memory");
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st.global.L1::evict_last.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_last.L2::cache_hint with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
-    asm volatile(
-      "st.global.L1::evict_last.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;"
+    asm volatile("st.global.L1::evict_last.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        "l"(value_reg.r[2]), "l"(value_reg.r[3]), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]),
+        "l"(value_reg.r[3]), "l"(policy)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "st.global.L1::evict_last.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
   }
 }
 
@@ -5998,11 +1951,9 @@ PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(
 /// @param value What to write.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void st_L1_no_allocate(space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(Space == dot_space::global, "st.global.L1::no_allocate takes space_global here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "st.global.L1::no_allocate writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
-    "st.global.L1::no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "st takes space_global here");
+  static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM70_PTX740("st.global.L1::no_allocate", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     asm volatile(
       "{\n\t"
@@ -6011,29 +1962,25 @@ PTXGEN_DEVICE void st_L1_no_allocate(space_t<Space>, AddrPtr addr, detail::point
       "st.global.L1::no_allocate.b8 [%0], value_;\n\t"
       "}"
       :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
       : "memory");
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "st.global.L1::no_allocate.b16 [%0], %1;"
+    asm volatile("st.global.L1::no_allocate.b16 [%0], %1;"
       :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
       : "memory");
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "st.global.L1::no_allocate.b32 [%0], %1;"
+    asm volatile("st.global.L1::no_allocate.b32 [%0], %1;"
       :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "st.global.L1::no_allocate.b64 [%0], %1;"
+    asm volatile("st.global.L1::no_allocate.b64 [%0], %1;"
       :
-      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
-      "st.global.L1::no_allocate with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM70_PTX830("st.global.L1::no_allocate with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
       "{\n\t"
@@ -6042,20 +1989,19 @@ PTXGEN_DEVICE void st_L1_no_allocate(space_t<Space>, AddrPtr addr, detail::point
       "st.global.L1::no_allocate.b128 [%0], value_;\n\t"
       "}"
       :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
       : "memory");
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st.global.L1::no_allocate with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("st.global.L1::no_allocate with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
-    asm volatile(
-      "st.global.L1::no_allocate.v4.b64 [%0], {%1, %2, %3, %4};"
+    asm volatile("st.global.L1::no_allocate.v4.b64 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]), "l"(value_reg.r[3])
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]),
+        "l"(value_reg.r[3])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "st.global.L1::no_allocate has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
   }
 }
 
@@ -6072,12 +2018,9 @@ PTXGEN_DEVICE void st_L1_no_allocate(space_t<Space>, AddrPtr addr, detail::point
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(
   space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
-  static_assert(Space == dot_space::global,
-    "st.global.L1::no_allocate.L2::cache_hint takes space_global here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "st.global.L1::no_allocate.L2::cache_hint writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
-    "st.global.L1::no_allocate.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Space == dot_space::global, "st takes space_global here");
+  static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX740("st.global.L1::no_allocate.L2::cache_hint", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
     asm volatile(
       "{\n\t"
@@ -6086,29 +2029,25 @@ PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(
       "st.global.L1::no_allocate.L2::cache_hint.b8 [%0], value_, %2;\n\t"
       "}"
       :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
       : "memory");
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "st.global.L1::no_allocate.L2::cache_hint.b16 [%0], %1, %2;"
+    asm volatile("st.global.L1::no_allocate.L2::cache_hint.b16 [%0], %1, %2;"
       :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
       : "memory");
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "st.global.L1::no_allocate.L2::cache_hint.b32 [%0], %1, %2;"
+    asm volatile("st.global.L1::no_allocate.L2::cache_hint.b32 [%0], %1, %2;"
       :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
       : "memory");
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "st.global.L1::no_allocate.L2::cache_hint.b64 [%0], %1, %2;"
+    asm volatile("st.global.L1::no_allocate.L2::cache_hint.b64 [%0], %1, %2;"
       :
-      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
       : "memory");
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
-      "st.global.L1::no_allocate.L2::cache_hint with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM80_PTX830("st.global.L1::no_allocate.L2::cache_hint with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
       "{\n\t"
@@ -6117,131 +2056,19 @@ PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(
       "st.global.L1::no_allocate.L2::cache_hint.b128 [%0], value_, %3;\n\t"
       "}"
       :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
       : "memory");
   } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st.global.L1::no_allocate.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM100_PTX880("st.global.L1::no_allocate.L2::cache_hint with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
-    asm volatile(
-      "st.global.L1::no_allocate.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;"
+    asm volatile("st.global.L1::no_allocate.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        "l"(value_reg.r[2]), "l"(value_reg.r[3]), "l"(policy)
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]),
+        "l"(value_reg.r[3]), "l"(policy)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "st.global.L1::no_allocate.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
-  }
-}
-
-/// Writes a device's register exactly once, past every cache.
-///
-///     st.mmio.<sem>.sys.<type> [addr], value;
-///       sem: .relaxed .release
-///       type: .b8 .b16 .b32 .b64 .b128
-///
-/// Needs sm_70 or later with PTX 8.2.
-/// @param addr Where to write, aligned to the size of the whole store.
-/// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "st.mmio.sys takes sem_relaxed or sem_release here");
-  static_assert(Scope == dot_scope::sys, "st.mmio.sys takes scope_sys here");
-  static_assert(detail::is_writable<AddrPtr>, "st.mmio.sys writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 820),
-    "st.mmio.sys needs sm_70 or later with PTX 8.2 (CUDA 12.2 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Sem == dot_sem::release) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 930),
-    "st.mmio.sys with sem_release needs sm_75 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.mmio.relaxed.sys.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.mmio.release.sys.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "st.mmio.relaxed.sys.b16 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "st.mmio.release.sys.b16 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "st.mmio.relaxed.sys.b32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "st.mmio.release.sys.b32 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "st.mmio.relaxed.sys.b64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "st.mmio.release.sys.b64 [%0], %1;"
-        :
-        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840),
-      "st.mmio.sys with these arguments needs sm_70 or later with PTX 8.4 (CUDA 12.4 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.mmio.relaxed.sys.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.mmio.release.sys.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "st.mmio.sys has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
   }
 }
 
@@ -6259,103 +2086,99 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "st.mmio.sys.global takes sem_relaxed or sem_release here");
-  static_assert(Scope == dot_scope::sys, "st.mmio.sys.global takes scope_sys here");
-  static_assert(Space == dot_space::global, "st.mmio.sys.global takes space_global here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "st.mmio.sys.global writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 820),
-    "st.mmio.sys.global needs sm_70 or later with PTX 8.2 (CUDA 12.2 or later)" PTXGEN_BUILDING);
-  static_assert(Host || !(Sem == dot_sem::release) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 930),
-    "st.mmio.sys.global with sem_release needs sm_75 or later with PTX 9.3 (CUDA 13.3 or later)" PTXGEN_BUILDING);
+    "st takes sem_relaxed or sem_release here");
+  static_assert(Scope == dot_scope::sys, "st takes scope_sys here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "st takes space_global here");
+  static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM70_PTX820("st.mmio.sys", true);
+  PTXGEN_NEEDS_SM75_PTX930("st.mmio.sys with sem_release", Sem == dot_sem::release);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.mmio.relaxed.sys.global.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 value_;\n\t"
-        "cvt.u8.u16 value_, %1;\n\t"
-        "st.mmio.release.sys.global.b8 [%0], value_;\n\t"
-        "}"
-        :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_;\n\t"
+      "cvt.u8.u16 value_, %1;\n\t"
+      "st.mmio%2.sys%3.b8 [%0], value_;\n\t"
+      "}", 2, Sem, Space)
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_;\n\t" "cvt.u8.u16 value_, %1;\n\t" "st.mmio" M0 ".sys" M1 ".b8 [%0], value_;\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
+    PTXGEN_FORMS_E07704B6("st")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "st.mmio.relaxed.sys.global.b16 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "st.mmio.release.sys.global.b16 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st.mmio%2.sys%3.b16 [%0], %1;", 2, Sem, Space)
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("st.mmio" M0 ".sys" M1 ".b16 [%0], %1;" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
+    PTXGEN_FORMS_E07704B6("st")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "st.mmio.relaxed.sys.global.b32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "st.mmio.release.sys.global.b32 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st.mmio%2.sys%3.b32 [%0], %1;", 2, Sem, Space)
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("st.mmio" M0 ".sys" M1 ".b32 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_E07704B6("st")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "st.mmio.relaxed.sys.global.b64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "st.mmio.release.sys.global.b64 [%0], %1;"
-        :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("st.mmio%2.sys%3.b64 [%0], %1;", 2, Sem, Space)
+      :
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("st.mmio" M0 ".sys" M1 ".b64 [%0], %1;" : : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_E07704B6("st")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840),
-      "st.mmio.sys.global with these arguments needs sm_70 or later with PTX 8.4 (CUDA 12.4 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM70_PTX840("st.mmio.sys with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    if constexpr (Sem == dot_sem::relaxed)
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.mmio.relaxed.sys.global.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b128 value_;\n\t"
-        "mov.b128 value_, {%1, %2};\n\t"
-        "st.mmio.release.sys.global.b128 [%0], value_;\n\t"
-        "}"
-        :
-        : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 value_;\n\t"
+      "mov.b128 value_, {%1, %2};\n\t"
+      "st.mmio%3.sys%4.b128 [%0], value_;\n\t"
+      "}", 3, Sem, Space)
+      :
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Space)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 value_;\n\t" "mov.b128 value_, {%1, %2};\n\t" "st.mmio" M0 ".sys" M1 ".b128 [%0], value_;\n\t" "}" : : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_E07704B6("st")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "st.mmio.sys.global has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see `ptxgen show st`");
   }
+}
+
+/// Writes a device's register exactly once, past every cache.
+///
+///     st.mmio.<sem>.sys.<type> [addr], value;
+///       sem: .relaxed .release
+///       type: .b8 .b16 .b32 .b64 .b128
+///
+/// Needs sm_70 or later with PTX 8.2.
+/// @param addr Where to write, aligned to the size of the whole store.
+/// @param value What to write.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  return ::ptxgen::st_mmio(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value);
 }
 
 } // namespace ptxgen

@@ -14,109 +14,29 @@
 #define PTXGEN_HAS_ST_ASYNC_MMIO (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
+#define PTXGEN_NEEDS_SM90_PTX810(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX810(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 920)
+#define PTXGEN_NEEDS_SM90_PTX920(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX920(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.2 (CUDA 13.2 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
+#define PTXGEN_NEEDS_SM100_PTX870(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX870(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.7 (CUDA 12.8 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
-
-/// Stores to another block's shared memory, and reports the bytes to a barrier there.
-///
-///     st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.<type> [addr], value, [barrier];
-///       type: .b32 .b64 .b128
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr Where the value goes, aligned to its whole size.
-/// @param value What to store.
-/// @param barrier The barrier that is told of the bytes, in the same block as `addr`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void st_async(AddrPtr addr, detail::pointee<AddrPtr> value, BarrierPtr barrier) {
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes writes through addr, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2];"
-      :
-      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier))
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
-    asm volatile(
-      "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b64 [%0], %1, [%2];"
-      :
-      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier))
-      : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
-    static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 920),
-      "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes with these arguments needs sm_90 or later with PTX 9.2 (CUDA 13.2 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(
-      "{\n\t"
-      ".reg .b128 value_;\n\t"
-      "mov.b128 value_, {%1, %2};\n\t"
-      "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b128 [%0], value_, [%3];\n\t"
-      "}"
-      :
-      : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::as_cluster(barrier))
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes has no form with these operand types (what addr points to is any type of 4, 8 or 16 bytes); see `ptxgen show st.async`");
-  }
-}
-
-/// Stores to another block's shared memory, and reports the bytes to a barrier there.
-///
-///     st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.<vec>.<type> [addr], value, [barrier];
-///       vec: .v2 .v4
-///       type: .b32 .b64
-///
-/// Needs sm_90 or later with PTX 8.1.
-/// @param addr Where the value goes, aligned to its whole size.
-/// @param value What to store.
-/// @param barrier The barrier that is told of the bytes, in the same block as `addr`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void st_async(AddrPtr addr, const ValueType (&value)[ValueCount], BarrierPtr barrier) {
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes writes through addr, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b32 [%0], {%1, %2}, [%3];"
-      :
-      : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::as_cluster(barrier))
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint64_t>(value);
-    asm volatile(
-      "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b64 [%0], {%1, %2}, [%3];"
-      :
-      : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::as_cluster(barrier))
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, %4}, [%5];"
-      :
-      : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(detail::as_cluster(barrier))
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes has no form with these operand types (what addr points to is any type of 4 or 8 bytes; value is any type of 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show st.async`");
-  }
-}
 
 /// Stores to another block's shared memory, and reports the bytes to a barrier there.
 ///
@@ -131,31 +51,25 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
   dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, BarrierPtr barrier) {
-  static_assert(detail::in<Space, dot_space::cluster, dot_space::generic>,
-    "st.async.weak.mbarrier::complete_tx::bytes takes space_cluster or space_generic here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::cluster, dot_space::generic>,
+    "st.async takes space_cluster or space_generic here");
   static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "st.async.weak.mbarrier::complete_tx::bytes: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "st.async.weak.mbarrier::complete_tx::bytes writes through addr, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "st.async.weak.mbarrier::complete_tx::bytes writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "st.async.weak.mbarrier::complete_tx::bytes needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+    "st.async: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "st.async writes through addr, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "st.async writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("st.async.weak.mbarrier::complete_tx::bytes", true);
   if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    asm volatile(
-      "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2];"
+    asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2];"
       :
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    asm volatile(
-      "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b64 [%0], %1, [%2];"
+    asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b64 [%0], %1, [%2];"
       :
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 920),
-      "st.async.weak.mbarrier::complete_tx::bytes with these arguments needs sm_90 or later with PTX 9.2 (CUDA 13.2 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM90_PTX920("st.async.weak.mbarrier::complete_tx::bytes with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
       "{\n\t"
@@ -167,20 +81,17 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, detail::pointee<AddrPt
       : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    asm volatile(
-      "st.async.weak.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2];"
+    asm volatile("st.async.weak.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2];"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier))
       : "memory");
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    asm volatile(
-      "st.async.weak.mbarrier::complete_tx::bytes.b64 [%0], %1, [%2];"
+    asm volatile("st.async.weak.mbarrier::complete_tx::bytes.b64 [%0], %1, [%2];"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(barrier))
       : "memory");
   } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 920),
-      "st.async.weak.mbarrier::complete_tx::bytes with these arguments needs sm_90 or later with PTX 9.2 (CUDA 13.2 or later)" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM90_PTX920("st.async.weak.mbarrier::complete_tx::bytes with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
       "{\n\t"
@@ -191,9 +102,31 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, detail::pointee<AddrPt
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(detail::as_generic(barrier))
       : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::none) {
+    asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2];"
+      :
+      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier))
+      : "memory");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::none) {
+    asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b64 [%0], %1, [%2];"
+      :
+      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier))
+      : "memory");
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::none) {
+    PTXGEN_NEEDS_SM90_PTX920("st.async.weak.mbarrier::complete_tx::bytes with these arguments", true);
+    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    asm volatile(
+      "{\n\t"
+      ".reg .b128 value_;\n\t"
+      "mov.b128 value_, {%1, %2};\n\t"
+      "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b128 [%0], value_, [%3];\n\t"
+      "}"
+      :
+      : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::as_cluster(barrier))
+      : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "st.async.weak.mbarrier::complete_tx::bytes has no form with these modifiers and operand types (what addr points to is any type of 4, 8 or 16 bytes); see `ptxgen show st.async`");
+      "st.async has no form with these modifiers and operand types (what addr points to is any type of 4, 8 or 16 bytes); see `ptxgen show st.async`");
   }
 }
 
@@ -211,63 +144,73 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
   dot_space Space, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], BarrierPtr barrier) {
-  static_assert(detail::in<Space, dot_space::cluster, dot_space::generic>,
-    "st.async.weak.mbarrier::complete_tx::bytes takes space_cluster or space_generic here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::cluster, dot_space::generic>,
+    "st.async takes space_cluster or space_generic here");
   static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "st.async.weak.mbarrier::complete_tx::bytes: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "st.async.weak.mbarrier::complete_tx::bytes writes through addr, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "st.async.weak.mbarrier::complete_tx::bytes writes through barrier, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
-    "st.async.weak.mbarrier::complete_tx::bytes needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+    "st.async: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "st.async writes through addr, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>, "st.async writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM90_PTX810("st.async.weak.mbarrier::complete_tx::bytes", true);
   if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b32 [%0], {%1, %2}, [%3];"
+    asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b32 [%0], {%1, %2}, [%3];"
       :
       : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster) {
     auto value_reg = detail::each_to<uint64_t>(value);
-    asm volatile(
-      "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b64 [%0], {%1, %2}, [%3];"
+    asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b64 [%0], {%1, %2}, [%3];"
       :
       : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, %4}, [%5];"
+    asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, %4}, [%5];"
       :
-      : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(detail::as_cluster(barrier))
+      : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
+        "r"(value_reg.r[3]), "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::generic) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "st.async.weak.mbarrier::complete_tx::bytes.v2.b32 [%0], {%1, %2}, [%3];"
+    asm volatile("st.async.weak.mbarrier::complete_tx::bytes.v2.b32 [%0], {%1, %2}, [%3];"
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(detail::as_generic(barrier))
       : "memory");
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::generic) {
     auto value_reg = detail::each_to<uint64_t>(value);
-    asm volatile(
-      "st.async.weak.mbarrier::complete_tx::bytes.v2.b64 [%0], {%1, %2}, [%3];"
+    asm volatile("st.async.weak.mbarrier::complete_tx::bytes.v2.b64 [%0], {%1, %2}, [%3];"
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(detail::as_generic(barrier))
       : "memory");
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::generic) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "st.async.weak.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, %4}, [%5];"
+    asm volatile("st.async.weak.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, %4}, [%5];"
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(detail::as_generic(barrier))
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
+        "r"(value_reg.r[3]), "l"(detail::as_generic(barrier))
+      : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::none) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b32 [%0], {%1, %2}, [%3];"
+      :
+      : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::as_cluster(barrier))
+      : "memory");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::none) {
+    auto value_reg = detail::each_to<uint64_t>(value);
+    asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b64 [%0], {%1, %2}, [%3];"
+      :
+      : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::as_cluster(barrier))
+      : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::none) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, %4}, [%5];"
+      :
+      : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
+        "r"(value_reg.r[3]), "r"(detail::as_cluster(barrier))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "st.async.weak.mbarrier::complete_tx::bytes has no form with these modifiers and operand types (what addr points to is any type of 4 or 8 bytes; value is any type of 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show st.async`");
+      "st.async has no form with these modifiers and operand types (what addr points to is any type of 4 or 8 bytes; value is any type of 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show st.async`");
   }
 }
 
@@ -285,14 +228,13 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void st_async(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(Sem == dot_sem::release, "st.async.release takes sem_release here");
+  static_assert(Sem == dot_sem::release, "st.async takes sem_release here");
   static_assert(detail::in<Scope, dot_scope::gpu, dot_scope::sys>,
-    "st.async.release takes scope_gpu or scope_sys here");
+    "st.async takes scope_gpu or scope_sys here");
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
-    "st.async.release takes space_global or space_generic here");
-  static_assert(detail::is_writable<AddrPtr>, "st.async.release writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870),
-    "st.async.release needs sm_100 or later with PTX 8.7 (CUDA 12.8 or later)" PTXGEN_BUILDING);
+    "st.async takes space_global or space_generic here");
+  static_assert(detail::is_writable<AddrPtr>, "st.async writes through addr, which points to const");
+  PTXGEN_NEEDS_SM100_PTX870("st.async.release", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile(
@@ -302,7 +244,7 @@ PTXGEN_DEVICE void st_async(
         "st.async.release.gpu.global.b8 [%0], value_;\n\t"
         "}"
         :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
     else
       asm volatile(
@@ -312,46 +254,40 @@ PTXGEN_DEVICE void st_async(
         "st.async.release.sys.global.b8 [%0], value_;\n\t"
         "}"
         :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "st.async.release.gpu.global.b16 [%0], %1;"
+      asm volatile("st.async.release.gpu.global.b16 [%0], %1;"
         :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
     else
-      asm volatile(
-        "st.async.release.sys.global.b16 [%0], %1;"
+      asm volatile("st.async.release.sys.global.b16 [%0], %1;"
         :
-        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "st.async.release.gpu.global.b32 [%0], %1;"
+      asm volatile("st.async.release.gpu.global.b32 [%0], %1;"
         :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
     else
-      asm volatile(
-        "st.async.release.sys.global.b32 [%0], %1;"
+      asm volatile("st.async.release.sys.global.b32 [%0], %1;"
         :
-        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "st.async.release.gpu.global.b64 [%0], %1;"
+      asm volatile("st.async.release.gpu.global.b64 [%0], %1;"
         :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
     else
-      asm volatile(
-        "st.async.release.sys.global.b64 [%0], %1;"
+      asm volatile("st.async.release.sys.global.b64 [%0], %1;"
         :
-        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
   } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
@@ -376,47 +312,74 @@ PTXGEN_DEVICE void st_async(
         : "memory");
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "st.async.release.gpu.b16 [%0], %1;"
+      asm volatile("st.async.release.gpu.b16 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
     else
-      asm volatile(
-        "st.async.release.sys.b16 [%0], %1;"
+      asm volatile("st.async.release.sys.b16 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "st.async.release.gpu.b32 [%0], %1;"
+      asm volatile("st.async.release.gpu.b32 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
     else
-      asm volatile(
-        "st.async.release.sys.b32 [%0], %1;"
+      asm volatile("st.async.release.sys.b32 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
-      asm volatile(
-        "st.async.release.gpu.b64 [%0], %1;"
+      asm volatile("st.async.release.gpu.b64 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
     else
-      asm volatile(
-        "st.async.release.sys.b64 [%0], %1;"
+      asm volatile("st.async.release.sys.b64 [%0], %1;"
         :
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "st.async.release has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show st.async`");
+      "st.async has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show st.async`");
   }
+}
+
+/// Stores to another block's shared memory, and reports the bytes to a barrier there.
+///
+///     st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.<type> [addr], value, [barrier];
+///       type: .b32 .b64 .b128
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr Where the value goes, aligned to its whole size.
+/// @param value What to store.
+/// @param barrier The barrier that is told of the bytes, in the same block as `addr`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void st_async(AddrPtr addr, detail::pointee<AddrPtr> value, BarrierPtr barrier) {
+  return ::ptxgen::st_async(space_t<dot_space::none>{}, addr, value, barrier);
+}
+
+/// Stores to another block's shared memory, and reports the bytes to a barrier there.
+///
+///     st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.<vec>.<type> [addr], value, [barrier];
+///       vec: .v2 .v4
+///       type: .b32 .b64
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param addr Where the value goes, aligned to its whole size.
+/// @param value What to store.
+/// @param barrier The barrier that is told of the bytes, in the same block as `addr`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
+  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void st_async(AddrPtr addr, const ValueType (&value)[ValueCount], BarrierPtr barrier) {
+  return ::ptxgen::st_async(space_t<dot_space::none>{}, addr, value, barrier);
 }
 
 /// Begins a release store to global memory, without making the thread wait for its earlier writes.
@@ -432,14 +395,12 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void st_async_mmio(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(Sem == dot_sem::release, "st.async.mmio.release.sys takes sem_release here");
-  static_assert(Scope == dot_scope::sys, "st.async.mmio.release.sys takes scope_sys here");
+  static_assert(Sem == dot_sem::release, "st.async takes sem_release here");
+  static_assert(Scope == dot_scope::sys, "st.async takes scope_sys here");
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
-    "st.async.mmio.release.sys takes space_global or space_generic here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "st.async.mmio.release.sys writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870),
-    "st.async.mmio.release.sys needs sm_100 or later with PTX 8.7 (CUDA 12.8 or later)" PTXGEN_BUILDING);
+    "st.async takes space_global or space_generic here");
+  static_assert(detail::is_writable<AddrPtr>, "st.async writes through addr, which points to const");
+  PTXGEN_NEEDS_SM100_PTX870("st.async.mmio.release.sys", true);
   if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     asm volatile(
       "{\n\t"
@@ -448,25 +409,22 @@ PTXGEN_DEVICE void st_async_mmio(
       "st.async.mmio.release.sys.global.b8 [%0], value_;\n\t"
       "}"
       :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
       : "memory");
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    asm volatile(
-      "st.async.mmio.release.sys.global.b16 [%0], %1;"
+    asm volatile("st.async.mmio.release.sys.global.b16 [%0], %1;"
       :
-      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
       : "memory");
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    asm volatile(
-      "st.async.mmio.release.sys.global.b32 [%0], %1;"
+    asm volatile("st.async.mmio.release.sys.global.b32 [%0], %1;"
       :
-      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    asm volatile(
-      "st.async.mmio.release.sys.global.b64 [%0], %1;"
+    asm volatile("st.async.mmio.release.sys.global.b64 [%0], %1;"
       :
-      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     asm volatile(
@@ -479,26 +437,23 @@ PTXGEN_DEVICE void st_async_mmio(
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
       : "memory");
   } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    asm volatile(
-      "st.async.mmio.release.sys.b16 [%0], %1;"
+    asm volatile("st.async.mmio.release.sys.b16 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
       : "memory");
   } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    asm volatile(
-      "st.async.mmio.release.sys.b32 [%0], %1;"
+    asm volatile("st.async.mmio.release.sys.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    asm volatile(
-      "st.async.mmio.release.sys.b64 [%0], %1;"
+    asm volatile("st.async.mmio.release.sys.b64 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "st.async.mmio.release.sys has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show st.async`");
+      "st.async has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show st.async`");
   }
 }
 

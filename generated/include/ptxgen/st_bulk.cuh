@@ -11,6 +11,14 @@
 #define PTXGEN_HAS_ST_BULK (PTXGEN_SM >= 100)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
+#define PTXGEN_NEEDS_SM100_PTX860(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX860(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Fills a run of shared memory with zeros.
@@ -23,13 +31,10 @@ namespace ptxgen {
 /// @param value What to write; only 0 exists.
 template <int ValueImm = 0, class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void st_bulk(AddrPtr addr, uint64_t size, n32_t<ValueImm> /*value*/ = {}) {
-  static_assert(detail::is_writable<AddrPtr>,
-    "st.bulk.weak.shared::cta writes through addr, which points to const");
-  static_assert(ValueImm == 0, "st.bulk.weak.shared::cta: value must be 0");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "st.bulk.weak.shared::cta needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
-  asm volatile(
-    "st.bulk.weak.shared::cta [%0], %1, %2;"
+  static_assert(detail::is_writable<AddrPtr>, "st.bulk writes through addr, which points to const");
+  static_assert(ValueImm == 0, "st.bulk: value must be 0");
+  PTXGEN_NEEDS_SM100_PTX860("st.bulk.weak.shared::cta", true);
+  asm volatile("st.bulk.weak.shared::cta [%0], %1, %2;"
     :
     : "r"(detail::as_shared(addr)), "l"(size), "n"(ValueImm)
     : "memory");
@@ -47,26 +52,22 @@ template <
   int ValueImm = 0, class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void st_bulk(space_t<Space>, AddrPtr addr, uint64_t size, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "st.bulk.weak takes space_shared or space_generic here");
-  static_assert(detail::is_writable<AddrPtr>, "st.bulk.weak writes through addr, which points to const");
-  static_assert(ValueImm == 0, "st.bulk.weak: value must be 0");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "st.bulk.weak needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+    "st.bulk takes space_shared or space_generic here");
+  static_assert(detail::is_writable<AddrPtr>, "st.bulk writes through addr, which points to const");
+  static_assert(ValueImm == 0, "st.bulk: value must be 0");
+  PTXGEN_NEEDS_SM100_PTX860("st.bulk.weak", true);
   if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "st.bulk.weak.shared::cta [%0], %1, %2;"
+    asm volatile("st.bulk.weak.shared::cta [%0], %1, %2;"
       :
       : "r"(detail::as_shared(addr)), "l"(size), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "st.bulk.weak [%0], %1, %2;"
+    asm volatile("st.bulk.weak [%0], %1, %2;"
       :
       : "l"(detail::as_generic(addr)), "l"(size), "n"(ValueImm)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
-      "st.bulk.weak has no form with these modifiers; see `ptxgen show st.bulk`");
+    static_assert(detail::never<Host>, "st.bulk has no form with these modifiers; see `ptxgen show st.bulk`");
   }
 }
 

@@ -11,6 +11,14 @@
 #define PTXGEN_HAS_STACKRESTORE (PTXGEN_SM >= 52 && PTXGEN_PTX >= 730)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 52 && PTXGEN_PTX >= 730)
+#define PTXGEN_NEEDS_SM52_PTX730(what, ...)
+#else
+#define PTXGEN_NEEDS_SM52_PTX730(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_52 or later with PTX 7.3 (CUDA 11.3 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Frees all that `alloca` has allocated since a `stacksave`.
@@ -22,8 +30,7 @@ namespace ptxgen {
 /// @param saved What `stacksave` returned in the same function, unchanged.
 template <class SavedType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void stackrestore(SavedType saved) {
-  static_assert(Host || (PTXGEN_SM >= 52 && PTXGEN_PTX >= 730),
-    "stackrestore needs sm_52 or later with PTX 7.3 (CUDA 11.3 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM52_PTX730("stackrestore", true);
   if constexpr (detail::is_u32<SavedType>) {
     asm volatile("stackrestore.u32 %0;" : : "r"(detail::to<uint32_t>(saved)) : "memory");
   } else if constexpr (detail::is_u64<SavedType>) {

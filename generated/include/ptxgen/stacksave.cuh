@@ -10,6 +10,14 @@
 #define PTXGEN_HAS_STACKSAVE_U32 (PTXGEN_SM >= 52 && PTXGEN_PTX >= 730)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 52 && PTXGEN_PTX >= 730)
+#define PTXGEN_NEEDS_SM52_PTX730(what, ...)
+#else
+#define PTXGEN_NEEDS_SM52_PTX730(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_52 or later with PTX 7.3 (CUDA 11.3 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Reads the stack pointer, for `stackrestore`.
@@ -20,8 +28,7 @@ namespace ptxgen {
 /// @return The stack pointer.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint64_t stacksave() {
-  static_assert(Host || (PTXGEN_SM >= 52 && PTXGEN_PTX >= 730),
-    "stacksave.u64 needs sm_52 or later with PTX 7.3 (CUDA 11.3 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM52_PTX730("stacksave.u64", true);
   uint64_t d;
   asm volatile("stacksave.u64 %0;" : "=l"(d) : : "memory");
   return d;
@@ -35,8 +42,7 @@ PTXGEN_DEVICE uint64_t stacksave() {
 /// @return The stack pointer.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t stacksave_u32() {
-  static_assert(Host || (PTXGEN_SM >= 52 && PTXGEN_PTX >= 730),
-    "stacksave.u32 needs sm_52 or later with PTX 7.3 (CUDA 11.3 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM52_PTX730("stacksave.u32", true);
   uint32_t d;
   asm volatile("stacksave.u32 %0;" : "=r"(d) : : "memory");
   return d;

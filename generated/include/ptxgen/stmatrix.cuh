@@ -14,50 +14,22 @@
 #define PTXGEN_HAS_STMATRIX_M16N8_TRANS (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 
 #ifdef PTXGEN_DEVICE
-namespace ptxgen {
 
-/// Stores one, two or four small matrices from a warp's registers to shared memory.
-///
-///     stmatrix.sync.aligned.m8n8.<num>.shared.b16 [row], a;
-///       num: .x1 .x2 .x4
-///
-/// Needs sm_90 or later with PTX 7.8.
-/// @param row The row that this lane names, aligned to 16 bytes.
-/// @param a This lane's part of each matrix.
-template <class RowPtr, detail::if_address<RowPtr> = 0, class AType, int ACount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void stmatrix_m8n8(RowPtr row, const AType (&a)[ACount]) {
-  static_assert(detail::is_b32<AType>,
-    "stmatrix.sync.aligned.m8n8.shared.b16: a must be any type of 4 bytes");
-  static_assert(detail::is_writable<RowPtr>,
-    "stmatrix.sync.aligned.m8n8.shared.b16 writes through row, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "stmatrix.sync.aligned.m8n8.shared.b16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (ACount == 1) {
-    auto a_reg = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "stmatrix.sync.aligned.m8n8.x1.shared.b16 [%0], {%1};"
-      :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0])
-      : "memory");
-  } else if constexpr (ACount == 2) {
-    auto a_reg = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "stmatrix.sync.aligned.m8n8.x2.shared.b16 [%0], {%1, %2};"
-      :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1])
-      : "memory");
-  } else if constexpr (ACount == 4) {
-    auto a_reg = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};"
-      :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "stmatrix.sync.aligned.m8n8.shared.b16 has no form with these operand types (a has 1, 2 or 4 elements); see `ptxgen show stmatrix`");
-  }
-}
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
+#define PTXGEN_NEEDS_SM100F_ETC_812EF3(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_812EF3(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
+namespace ptxgen {
 
 /// Stores one, two or four small matrices from a warp's registers to shared memory.
 ///
@@ -71,102 +43,82 @@ template <
   class RowPtr, detail::if_address<RowPtr> = 0, dot_space Space, class AType, int ACount,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void stmatrix_m8n8(space_t<Space>, RowPtr row, const AType (&a)[ACount]) {
-  static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "stmatrix.sync.aligned.m8n8.b16 takes space_shared or space_generic here");
-  static_assert(detail::is_b32<AType>, "stmatrix.sync.aligned.m8n8.b16: a must be any type of 4 bytes");
-  static_assert(detail::is_writable<RowPtr>,
-    "stmatrix.sync.aligned.m8n8.b16 writes through row, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "stmatrix.sync.aligned.m8n8.b16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::in<Space, dot_space::none, dot_space::shared, dot_space::generic>,
+    "stmatrix takes space_shared or space_generic here");
+  static_assert(detail::is_b32<AType>, "stmatrix: a must be any type of 4 bytes");
+  static_assert(detail::is_writable<RowPtr>, "stmatrix writes through row, which points to const");
+  PTXGEN_NEEDS_SM90_PTX780("stmatrix.sync.aligned.m8n8.b16", true);
   if constexpr (ACount == 1 && Space == dot_space::shared) {
     auto a_reg = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "stmatrix.sync.aligned.m8n8.x1.shared.b16 [%0], {%1};"
+    asm volatile("stmatrix.sync.aligned.m8n8.x1.shared.b16 [%0], {%1};"
       :
       : "r"(detail::as_shared(row)), "r"(a_reg.r[0])
       : "memory");
   } else if constexpr (ACount == 1 && Space == dot_space::generic) {
     auto a_reg = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "stmatrix.sync.aligned.m8n8.x1.b16 [%0], {%1};"
+    asm volatile("stmatrix.sync.aligned.m8n8.x1.b16 [%0], {%1};"
       :
       : "l"(detail::as_generic(row)), "r"(a_reg.r[0])
       : "memory");
   } else if constexpr (ACount == 2 && Space == dot_space::shared) {
     auto a_reg = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "stmatrix.sync.aligned.m8n8.x2.shared.b16 [%0], {%1, %2};"
+    asm volatile("stmatrix.sync.aligned.m8n8.x2.shared.b16 [%0], {%1, %2};"
       :
       : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1])
       : "memory");
   } else if constexpr (ACount == 2 && Space == dot_space::generic) {
     auto a_reg = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "stmatrix.sync.aligned.m8n8.x2.b16 [%0], {%1, %2};"
+    asm volatile("stmatrix.sync.aligned.m8n8.x2.b16 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1])
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::shared) {
     auto a_reg = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};"
+    asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};"
       :
       : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3])
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::generic) {
     auto a_reg = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "stmatrix.sync.aligned.m8n8.x4.b16 [%0], {%1, %2, %3, %4};"
+    asm volatile("stmatrix.sync.aligned.m8n8.x4.b16 [%0], {%1, %2, %3, %4};"
       :
       : "l"(detail::as_generic(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3])
       : "memory");
+  } else if constexpr (ACount == 1 && Space == dot_space::none) {
+    auto a_reg = detail::each_to<uint32_t>(a);
+    asm volatile("stmatrix.sync.aligned.m8n8.x1.shared.b16 [%0], {%1};"
+      :
+      : "r"(detail::as_shared(row)), "r"(a_reg.r[0])
+      : "memory");
+  } else if constexpr (ACount == 2 && Space == dot_space::none) {
+    auto a_reg = detail::each_to<uint32_t>(a);
+    asm volatile("stmatrix.sync.aligned.m8n8.x2.shared.b16 [%0], {%1, %2};"
+      :
+      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1])
+      : "memory");
+  } else if constexpr (ACount == 4 && Space == dot_space::none) {
+    auto a_reg = detail::each_to<uint32_t>(a);
+    asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};"
+      :
+      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3])
+      : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "stmatrix.sync.aligned.m8n8.b16 has no form with these modifiers and operand types (a has 1, 2 or 4 elements); see `ptxgen show stmatrix`");
+      "stmatrix has no form with these modifiers and operand types (a has 1, 2 or 4 elements); see `ptxgen show stmatrix`");
   }
 }
 
 /// Stores one, two or four small matrices from a warp's registers to shared memory.
 ///
-///     stmatrix.sync.aligned.m8n8.<num>.trans.shared.b16 [row], a;
+///     stmatrix.sync.aligned.m8n8.<num>.shared.b16 [row], a;
 ///       num: .x1 .x2 .x4
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @param row The row that this lane names, aligned to 16 bytes.
 /// @param a This lane's part of each matrix.
 template <class RowPtr, detail::if_address<RowPtr> = 0, class AType, int ACount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void stmatrix_m8n8_trans(RowPtr row, const AType (&a)[ACount]) {
-  static_assert(detail::is_b32<AType>,
-    "stmatrix.sync.aligned.m8n8.trans.shared.b16: a must be any type of 4 bytes");
-  static_assert(detail::is_writable<RowPtr>,
-    "stmatrix.sync.aligned.m8n8.trans.shared.b16 writes through row, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "stmatrix.sync.aligned.m8n8.trans.shared.b16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (ACount == 1) {
-    auto a_reg = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "stmatrix.sync.aligned.m8n8.x1.trans.shared.b16 [%0], {%1};"
-      :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0])
-      : "memory");
-  } else if constexpr (ACount == 2) {
-    auto a_reg = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "stmatrix.sync.aligned.m8n8.x2.trans.shared.b16 [%0], {%1, %2};"
-      :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1])
-      : "memory");
-  } else if constexpr (ACount == 4) {
-    auto a_reg = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1, %2, %3, %4};"
-      :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "stmatrix.sync.aligned.m8n8.trans.shared.b16 has no form with these operand types (a has 1, 2 or 4 elements); see `ptxgen show stmatrix`");
-  }
+PTXGEN_DEVICE void stmatrix_m8n8(RowPtr row, const AType (&a)[ACount]) {
+  return ::ptxgen::stmatrix_m8n8(space_t<dot_space::none>{}, row, a);
 }
 
 /// Stores one, two or four small matrices from a warp's registers to shared memory.
@@ -181,102 +133,82 @@ template <
   class RowPtr, detail::if_address<RowPtr> = 0, dot_space Space, class AType, int ACount,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void stmatrix_m8n8_trans(space_t<Space>, RowPtr row, const AType (&a)[ACount]) {
-  static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "stmatrix.sync.aligned.m8n8.trans.b16 takes space_shared or space_generic here");
-  static_assert(detail::is_b32<AType>, "stmatrix.sync.aligned.m8n8.trans.b16: a must be any type of 4 bytes");
-  static_assert(detail::is_writable<RowPtr>,
-    "stmatrix.sync.aligned.m8n8.trans.b16 writes through row, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "stmatrix.sync.aligned.m8n8.trans.b16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::in<Space, dot_space::none, dot_space::shared, dot_space::generic>,
+    "stmatrix takes space_shared or space_generic here");
+  static_assert(detail::is_b32<AType>, "stmatrix: a must be any type of 4 bytes");
+  static_assert(detail::is_writable<RowPtr>, "stmatrix writes through row, which points to const");
+  PTXGEN_NEEDS_SM90_PTX780("stmatrix.sync.aligned.m8n8.trans.b16", true);
   if constexpr (ACount == 1 && Space == dot_space::shared) {
     auto a_reg = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "stmatrix.sync.aligned.m8n8.x1.trans.shared.b16 [%0], {%1};"
+    asm volatile("stmatrix.sync.aligned.m8n8.x1.trans.shared.b16 [%0], {%1};"
       :
       : "r"(detail::as_shared(row)), "r"(a_reg.r[0])
       : "memory");
   } else if constexpr (ACount == 1 && Space == dot_space::generic) {
     auto a_reg = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "stmatrix.sync.aligned.m8n8.x1.trans.b16 [%0], {%1};"
+    asm volatile("stmatrix.sync.aligned.m8n8.x1.trans.b16 [%0], {%1};"
       :
       : "l"(detail::as_generic(row)), "r"(a_reg.r[0])
       : "memory");
   } else if constexpr (ACount == 2 && Space == dot_space::shared) {
     auto a_reg = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "stmatrix.sync.aligned.m8n8.x2.trans.shared.b16 [%0], {%1, %2};"
+    asm volatile("stmatrix.sync.aligned.m8n8.x2.trans.shared.b16 [%0], {%1, %2};"
       :
       : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1])
       : "memory");
   } else if constexpr (ACount == 2 && Space == dot_space::generic) {
     auto a_reg = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "stmatrix.sync.aligned.m8n8.x2.trans.b16 [%0], {%1, %2};"
+    asm volatile("stmatrix.sync.aligned.m8n8.x2.trans.b16 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1])
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::shared) {
     auto a_reg = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1, %2, %3, %4};"
+    asm volatile("stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1, %2, %3, %4};"
       :
       : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3])
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::generic) {
     auto a_reg = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "stmatrix.sync.aligned.m8n8.x4.trans.b16 [%0], {%1, %2, %3, %4};"
+    asm volatile("stmatrix.sync.aligned.m8n8.x4.trans.b16 [%0], {%1, %2, %3, %4};"
       :
       : "l"(detail::as_generic(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3])
       : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "stmatrix.sync.aligned.m8n8.trans.b16 has no form with these modifiers and operand types (a has 1, 2 or 4 elements); see `ptxgen show stmatrix`");
-  }
-}
-
-/// Transposes and stores 16 by 8 matrices of bytes.
-///
-///     stmatrix.sync.aligned.m16n8.<num>.trans.shared.b8 [row], a;
-///       num: .x1 .x2 .x4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param row The row that this lane names, aligned to 16 bytes.
-/// @param a This lane's part of each matrix.
-template <class RowPtr, detail::if_address<RowPtr> = 0, class AType, int ACount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void stmatrix_m16n8_trans(RowPtr row, const AType (&a)[ACount]) {
-  static_assert(detail::is_b32<AType>,
-    "stmatrix.sync.aligned.m16n8.trans.shared.b8: a must be any type of 4 bytes");
-  static_assert(detail::is_writable<RowPtr>,
-    "stmatrix.sync.aligned.m16n8.trans.shared.b8 writes through row, which points to const");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "stmatrix.sync.aligned.m16n8.trans.shared.b8 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  if constexpr (ACount == 1) {
+  } else if constexpr (ACount == 1 && Space == dot_space::none) {
     auto a_reg = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "stmatrix.sync.aligned.m16n8.x1.trans.shared.b8 [%0], {%1};"
+    asm volatile("stmatrix.sync.aligned.m8n8.x1.trans.shared.b16 [%0], {%1};"
       :
       : "r"(detail::as_shared(row)), "r"(a_reg.r[0])
       : "memory");
-  } else if constexpr (ACount == 2) {
+  } else if constexpr (ACount == 2 && Space == dot_space::none) {
     auto a_reg = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "stmatrix.sync.aligned.m16n8.x2.trans.shared.b8 [%0], {%1, %2};"
+    asm volatile("stmatrix.sync.aligned.m8n8.x2.trans.shared.b16 [%0], {%1, %2};"
       :
       : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1])
       : "memory");
-  } else if constexpr (ACount == 4) {
+  } else if constexpr (ACount == 4 && Space == dot_space::none) {
     auto a_reg = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "stmatrix.sync.aligned.m16n8.x4.trans.shared.b8 [%0], {%1, %2, %3, %4};"
+    asm volatile("stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1, %2, %3, %4};"
       :
       : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "stmatrix.sync.aligned.m16n8.trans.shared.b8 has no form with these operand types (a has 1, 2 or 4 elements); see `ptxgen show stmatrix`");
+      "stmatrix has no form with these modifiers and operand types (a has 1, 2 or 4 elements); see `ptxgen show stmatrix`");
   }
+}
+
+/// Stores one, two or four small matrices from a warp's registers to shared memory.
+///
+///     stmatrix.sync.aligned.m8n8.<num>.trans.shared.b16 [row], a;
+///       num: .x1 .x2 .x4
+///
+/// Needs sm_90 or later with PTX 7.8.
+/// @param row The row that this lane names, aligned to 16 bytes.
+/// @param a This lane's part of each matrix.
+template <class RowPtr, detail::if_address<RowPtr> = 0, class AType, int ACount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void stmatrix_m8n8_trans(RowPtr row, const AType (&a)[ACount]) {
+  return ::ptxgen::stmatrix_m8n8_trans(space_t<dot_space::none>{}, row, a);
 }
 
 /// Transposes and stores 16 by 8 matrices of bytes.
@@ -291,59 +223,82 @@ template <
   class RowPtr, detail::if_address<RowPtr> = 0, dot_space Space, class AType, int ACount,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void stmatrix_m16n8_trans(space_t<Space>, RowPtr row, const AType (&a)[ACount]) {
-  static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-    "stmatrix.sync.aligned.m16n8.trans.b8 takes space_shared or space_generic here");
-  static_assert(detail::is_b32<AType>, "stmatrix.sync.aligned.m16n8.trans.b8: a must be any type of 4 bytes");
-  static_assert(detail::is_writable<RowPtr>,
-    "stmatrix.sync.aligned.m16n8.trans.b8 writes through row, which points to const");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "stmatrix.sync.aligned.m16n8.trans.b8 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::in<Space, dot_space::none, dot_space::shared, dot_space::generic>,
+    "stmatrix takes space_shared or space_generic here");
+  static_assert(detail::is_b32<AType>, "stmatrix: a must be any type of 4 bytes");
+  static_assert(detail::is_writable<RowPtr>, "stmatrix writes through row, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("stmatrix.sync.aligned.m16n8.trans.b8", true);
   if constexpr (ACount == 1 && Space == dot_space::shared) {
     auto a_reg = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "stmatrix.sync.aligned.m16n8.x1.trans.shared.b8 [%0], {%1};"
+    asm volatile("stmatrix.sync.aligned.m16n8.x1.trans.shared.b8 [%0], {%1};"
       :
       : "r"(detail::as_shared(row)), "r"(a_reg.r[0])
       : "memory");
   } else if constexpr (ACount == 1 && Space == dot_space::generic) {
     auto a_reg = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "stmatrix.sync.aligned.m16n8.x1.trans.b8 [%0], {%1};"
+    asm volatile("stmatrix.sync.aligned.m16n8.x1.trans.b8 [%0], {%1};"
       :
       : "l"(detail::as_generic(row)), "r"(a_reg.r[0])
       : "memory");
   } else if constexpr (ACount == 2 && Space == dot_space::shared) {
     auto a_reg = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "stmatrix.sync.aligned.m16n8.x2.trans.shared.b8 [%0], {%1, %2};"
+    asm volatile("stmatrix.sync.aligned.m16n8.x2.trans.shared.b8 [%0], {%1, %2};"
       :
       : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1])
       : "memory");
   } else if constexpr (ACount == 2 && Space == dot_space::generic) {
     auto a_reg = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "stmatrix.sync.aligned.m16n8.x2.trans.b8 [%0], {%1, %2};"
+    asm volatile("stmatrix.sync.aligned.m16n8.x2.trans.b8 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1])
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::shared) {
     auto a_reg = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "stmatrix.sync.aligned.m16n8.x4.trans.shared.b8 [%0], {%1, %2, %3, %4};"
+    asm volatile("stmatrix.sync.aligned.m16n8.x4.trans.shared.b8 [%0], {%1, %2, %3, %4};"
       :
       : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3])
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::generic) {
     auto a_reg = detail::each_to<uint32_t>(a);
-    asm volatile(
-      "stmatrix.sync.aligned.m16n8.x4.trans.b8 [%0], {%1, %2, %3, %4};"
+    asm volatile("stmatrix.sync.aligned.m16n8.x4.trans.b8 [%0], {%1, %2, %3, %4};"
       :
       : "l"(detail::as_generic(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3])
       : "memory");
+  } else if constexpr (ACount == 1 && Space == dot_space::none) {
+    auto a_reg = detail::each_to<uint32_t>(a);
+    asm volatile("stmatrix.sync.aligned.m16n8.x1.trans.shared.b8 [%0], {%1};"
+      :
+      : "r"(detail::as_shared(row)), "r"(a_reg.r[0])
+      : "memory");
+  } else if constexpr (ACount == 2 && Space == dot_space::none) {
+    auto a_reg = detail::each_to<uint32_t>(a);
+    asm volatile("stmatrix.sync.aligned.m16n8.x2.trans.shared.b8 [%0], {%1, %2};"
+      :
+      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1])
+      : "memory");
+  } else if constexpr (ACount == 4 && Space == dot_space::none) {
+    auto a_reg = detail::each_to<uint32_t>(a);
+    asm volatile("stmatrix.sync.aligned.m16n8.x4.trans.shared.b8 [%0], {%1, %2, %3, %4};"
+      :
+      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3])
+      : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "stmatrix.sync.aligned.m16n8.trans.b8 has no form with these modifiers and operand types (a has 1, 2 or 4 elements); see `ptxgen show stmatrix`");
+      "stmatrix has no form with these modifiers and operand types (a has 1, 2 or 4 elements); see `ptxgen show stmatrix`");
   }
+}
+
+/// Transposes and stores 16 by 8 matrices of bytes.
+///
+///     stmatrix.sync.aligned.m16n8.<num>.trans.shared.b8 [row], a;
+///       num: .x1 .x2 .x4
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// @param row The row that this lane names, aligned to 16 bytes.
+/// @param a This lane's part of each matrix.
+template <class RowPtr, detail::if_address<RowPtr> = 0, class AType, int ACount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void stmatrix_m16n8_trans(RowPtr row, const AType (&a)[ACount]) {
+  return ::ptxgen::stmatrix_m16n8_trans(space_t<dot_space::none>{}, row, a);
 }
 
 } // namespace ptxgen

@@ -159,6 +159,49 @@
 #define PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_UE8M0X4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
+#define PTXGEN_NEEDS_SM107F_ETC_55049C(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107F_ETC_55049C(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
+#define PTXGEN_NEEDS_SM100_PTX860(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100_PTX860(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 53)
+#define PTXGEN_NEEDS_SM53_PTX420(what, ...)
+#else
+#define PTXGEN_NEEDS_SM53_PTX420(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_53 or later with PTX 4.2", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
+#define PTXGEN_NEEDS_SM100A_ETC_B7EE46(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100A_ETC_B7EE46(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Subtracts one value from another.
@@ -222,9 +265,8 @@ PTXGEN_DEVICE AType sub(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_u8x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.u8x4: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "sub.u8x4 needs sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_ETC_55049C("sub.u8x4", true);
   uint32_t d;
   asm("sub.u8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -240,9 +282,8 @@ PTXGEN_DEVICE AType sub_u8x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_s8x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.s8x4: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "sub.s8x4 needs sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_ETC_55049C("sub.s8x4", true);
   uint32_t d;
   asm("sub.s8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -269,7 +310,7 @@ PTXGEN_DEVICE AType sub_sat(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "sub.sat has no form with these operand types (a is s32 or f32; b is s32 or f32); see `ptxgen show sub`");
+      "sub has no form with these operand types (a is s32 or f32; b is s32 or f32); see `ptxgen show sub`");
   }
 }
 
@@ -283,9 +324,8 @@ PTXGEN_DEVICE AType sub_sat(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_sat_u8x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.sat.u8x4: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "sub.sat.u8x4 needs sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_ETC_55049C("sub.sat.u8x4", true);
   uint32_t d;
   asm("sub.sat.u8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -301,9 +341,8 @@ PTXGEN_DEVICE AType sub_sat_u8x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_sat_s8x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.sat.s8x4: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)),
-    "sub.sat.s8x4 needs sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_ETC_55049C("sub.sat.s8x4", true);
   uint32_t d;
   asm("sub.sat.s8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -319,9 +358,8 @@ PTXGEN_DEVICE AType sub_sat_s8x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "sub.f32x2: a and b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "sub.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "sub: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.f32x2", true);
   uint64_t d;
   asm("sub.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<AType>(d);
@@ -352,9 +390,8 @@ PTXGEN_DEVICE float sub_ftz(float a, float b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_ftz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "sub.ftz.f32x2: a and b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "sub.ftz.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "sub: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.ftz.f32x2", true);
   uint64_t d;
   asm("sub.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<AType>(d);
@@ -396,7 +433,7 @@ PTXGEN_DEVICE AType sub_rn(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "sub.rn has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show sub`");
+      "sub has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show sub`");
   }
 }
 
@@ -410,9 +447,8 @@ PTXGEN_DEVICE AType sub_rn(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_rn_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "sub.rn.f32x2: a and b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "sub.rn.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "sub: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rn.f32x2", true);
   uint64_t d;
   asm("sub.rn.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<AType>(d);
@@ -458,9 +494,8 @@ PTXGEN_DEVICE float sub_rn_ftz(float a, float b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_rn_ftz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "sub.rn.ftz.f32x2: a and b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "sub.rn.ftz.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "sub: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rn.ftz.f32x2", true);
   uint64_t d;
   asm("sub.rn.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<AType>(d);
@@ -502,7 +537,7 @@ PTXGEN_DEVICE AType sub_rz(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "sub.rz has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show sub`");
+      "sub has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show sub`");
   }
 }
 
@@ -516,9 +551,8 @@ PTXGEN_DEVICE AType sub_rz(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_rz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "sub.rz.f32x2: a and b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "sub.rz.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "sub: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rz.f32x2", true);
   uint64_t d;
   asm("sub.rz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<AType>(d);
@@ -564,9 +598,8 @@ PTXGEN_DEVICE float sub_rz_ftz(float a, float b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_rz_ftz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "sub.rz.ftz.f32x2: a and b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "sub.rz.ftz.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "sub: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rz.ftz.f32x2", true);
   uint64_t d;
   asm("sub.rz.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<AType>(d);
@@ -608,7 +641,7 @@ PTXGEN_DEVICE AType sub_rm(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "sub.rm has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show sub`");
+      "sub has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show sub`");
   }
 }
 
@@ -622,9 +655,8 @@ PTXGEN_DEVICE AType sub_rm(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_rm_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "sub.rm.f32x2: a and b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "sub.rm.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "sub: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rm.f32x2", true);
   uint64_t d;
   asm("sub.rm.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<AType>(d);
@@ -670,9 +702,8 @@ PTXGEN_DEVICE float sub_rm_ftz(float a, float b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_rm_ftz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "sub.rm.ftz.f32x2: a and b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "sub.rm.ftz.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "sub: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rm.ftz.f32x2", true);
   uint64_t d;
   asm("sub.rm.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<AType>(d);
@@ -714,7 +745,7 @@ PTXGEN_DEVICE AType sub_rp(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "sub.rp has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show sub`");
+      "sub has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show sub`");
   }
 }
 
@@ -728,9 +759,8 @@ PTXGEN_DEVICE AType sub_rp(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_rp_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "sub.rp.f32x2: a and b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "sub.rp.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "sub: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rp.f32x2", true);
   uint64_t d;
   asm("sub.rp.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<AType>(d);
@@ -776,9 +806,8 @@ PTXGEN_DEVICE float sub_rp_ftz(float a, float b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_rp_ftz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "sub.rp.ftz.f32x2: a and b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "sub.rp.ftz.f32x2 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "sub: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rp.ftz.f32x2", true);
   uint64_t d;
   asm("sub.rp.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<AType>(d);
@@ -809,8 +838,8 @@ PTXGEN_DEVICE float sub_rp_ftz_sat(float a, float b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "sub.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "sub.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "sub: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("sub.f16", true);
   uint16_t d;
   asm("sub.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -826,8 +855,8 @@ PTXGEN_DEVICE AType sub_f16(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "sub.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("sub.f16x2", true);
   uint32_t d;
   asm("sub.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -843,9 +872,8 @@ PTXGEN_DEVICE AType sub_f16x2(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_bf16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "sub.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "sub.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "sub: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("sub.bf16", true);
   uint16_t d;
   asm("sub.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -861,9 +889,8 @@ PTXGEN_DEVICE AType sub_bf16(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_bf16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.bf16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "sub.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("sub.bf16x2", true);
   uint32_t d;
   asm("sub.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -879,8 +906,8 @@ PTXGEN_DEVICE AType sub_bf16x2(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_sat_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "sub.sat.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "sub.sat.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "sub: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("sub.sat.f16", true);
   uint16_t d;
   asm("sub.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -896,8 +923,8 @@ PTXGEN_DEVICE AType sub_sat_f16(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_sat_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.sat.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "sub.sat.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("sub.sat.f16x2", true);
   uint32_t d;
   asm("sub.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -913,8 +940,8 @@ PTXGEN_DEVICE AType sub_sat_f16x2(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_ftz_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "sub.ftz.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "sub.ftz.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "sub: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("sub.ftz.f16", true);
   uint16_t d;
   asm("sub.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -930,8 +957,8 @@ PTXGEN_DEVICE AType sub_ftz_f16(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_ftz_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.ftz.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "sub.ftz.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("sub.ftz.f16x2", true);
   uint32_t d;
   asm("sub.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -947,9 +974,8 @@ PTXGEN_DEVICE AType sub_ftz_f16x2(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_ftz_sat_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "sub.ftz.sat.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "sub.ftz.sat.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "sub: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("sub.ftz.sat.f16", true);
   uint16_t d;
   asm("sub.ftz.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -965,9 +991,8 @@ PTXGEN_DEVICE AType sub_ftz_sat_f16(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_ftz_sat_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.ftz.sat.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "sub.ftz.sat.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("sub.ftz.sat.f16x2", true);
   uint32_t d;
   asm("sub.ftz.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -983,8 +1008,8 @@ PTXGEN_DEVICE AType sub_ftz_sat_f16x2(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_rn_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "sub.rn.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "sub.rn.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "sub: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("sub.rn.f16", true);
   uint16_t d;
   asm("sub.rn.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -1000,8 +1025,8 @@ PTXGEN_DEVICE AType sub_rn_f16(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_rn_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.rn.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53), "sub.rn.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("sub.rn.f16x2", true);
   uint32_t d;
   asm("sub.rn.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -1017,9 +1042,8 @@ PTXGEN_DEVICE AType sub_rn_f16x2(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_rn_bf16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "sub.rn.bf16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "sub.rn.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "sub: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("sub.rn.bf16", true);
   uint16_t d;
   asm("sub.rn.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -1035,9 +1059,8 @@ PTXGEN_DEVICE AType sub_rn_bf16(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_rn_bf16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.rn.bf16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "sub.rn.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("sub.rn.bf16x2", true);
   uint32_t d;
   asm("sub.rn.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -1053,9 +1076,8 @@ PTXGEN_DEVICE AType sub_rn_bf16x2(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_rn_sat_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "sub.rn.sat.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "sub.rn.sat.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "sub: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("sub.rn.sat.f16", true);
   uint16_t d;
   asm("sub.rn.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -1071,9 +1093,8 @@ PTXGEN_DEVICE AType sub_rn_sat_f16(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_rn_sat_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.rn.sat.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "sub.rn.sat.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("sub.rn.sat.f16x2", true);
   uint32_t d;
   asm("sub.rn.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -1089,9 +1110,8 @@ PTXGEN_DEVICE AType sub_rn_sat_f16x2(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_rn_ftz_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "sub.rn.ftz.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "sub.rn.ftz.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "sub: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.f16", true);
   uint16_t d;
   asm("sub.rn.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -1107,9 +1127,8 @@ PTXGEN_DEVICE AType sub_rn_ftz_f16(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_rn_ftz_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.rn.ftz.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "sub.rn.ftz.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.f16x2", true);
   uint32_t d;
   asm("sub.rn.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -1125,12 +1144,10 @@ PTXGEN_DEVICE AType sub_rn_ftz_f16x2(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_rn_ftz_sat_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "sub.rn.ftz.sat.f16: a and b must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "sub.rn.ftz.sat.f16 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType, BType>, "sub: a and b must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.sat.f16", true);
   uint16_t d;
-  asm(
-    "sub.rn.ftz.sat.f16 %0, %1, %2;"
+  asm("sub.rn.ftz.sat.f16 %0, %1, %2;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -1146,12 +1163,10 @@ PTXGEN_DEVICE AType sub_rn_ftz_sat_f16(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_rn_ftz_sat_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.rn.ftz.sat.f16x2: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 53),
-    "sub.rn.ftz.sat.f16x2 needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.sat.f16x2", true);
   uint32_t d;
-  asm(
-    "sub.rn.ftz.sat.f16x2 %0, %1, %2;"
+  asm("sub.rn.ftz.sat.f16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -1167,9 +1182,8 @@ PTXGEN_DEVICE AType sub_rn_ftz_sat_f16x2(AType a, BType b) {
 /// @return The difference.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float sub_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub.f32.f16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "sub.f32.f16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.f32.f16", true);
   float d;
   asm("sub.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1185,9 +1199,8 @@ PTXGEN_DEVICE float sub_f32_f16(AType a, float b) {
 /// @return The difference.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float sub_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub.f32.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "sub.f32.bf16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.f32.bf16", true);
   float d;
   asm("sub.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1203,9 +1216,8 @@ PTXGEN_DEVICE float sub_f32_bf16(AType a, float b) {
 /// @return The difference.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float sub_sat_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub.sat.f32.f16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "sub.sat.f32.f16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.sat.f32.f16", true);
   float d;
   asm("sub.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1221,9 +1233,8 @@ PTXGEN_DEVICE float sub_sat_f32_f16(AType a, float b) {
 /// @return The difference.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float sub_sat_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub.sat.f32.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "sub.sat.f32.bf16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.sat.f32.bf16", true);
   float d;
   asm("sub.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1239,9 +1250,8 @@ PTXGEN_DEVICE float sub_sat_f32_bf16(AType a, float b) {
 /// @return The difference.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float sub_rn_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub.rn.f32.f16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "sub.rn.f32.f16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rn.f32.f16", true);
   float d;
   asm("sub.rn.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1257,9 +1267,8 @@ PTXGEN_DEVICE float sub_rn_f32_f16(AType a, float b) {
 /// @return The difference.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float sub_rn_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub.rn.f32.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "sub.rn.f32.bf16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rn.f32.bf16", true);
   float d;
   asm("sub.rn.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1275,9 +1284,8 @@ PTXGEN_DEVICE float sub_rn_f32_bf16(AType a, float b) {
 /// @return The difference.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float sub_rn_sat_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub.rn.sat.f32.f16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "sub.rn.sat.f32.f16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rn.sat.f32.f16", true);
   float d;
   asm("sub.rn.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1293,9 +1301,8 @@ PTXGEN_DEVICE float sub_rn_sat_f32_f16(AType a, float b) {
 /// @return The difference.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float sub_rn_sat_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub.rn.sat.f32.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "sub.rn.sat.f32.bf16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rn.sat.f32.bf16", true);
   float d;
   asm("sub.rn.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1311,9 +1318,8 @@ PTXGEN_DEVICE float sub_rn_sat_f32_bf16(AType a, float b) {
 /// @return The difference.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float sub_rz_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub.rz.f32.f16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "sub.rz.f32.f16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rz.f32.f16", true);
   float d;
   asm("sub.rz.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1329,9 +1335,8 @@ PTXGEN_DEVICE float sub_rz_f32_f16(AType a, float b) {
 /// @return The difference.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float sub_rz_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub.rz.f32.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "sub.rz.f32.bf16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rz.f32.bf16", true);
   float d;
   asm("sub.rz.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1347,9 +1352,8 @@ PTXGEN_DEVICE float sub_rz_f32_bf16(AType a, float b) {
 /// @return The difference.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float sub_rz_sat_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub.rz.sat.f32.f16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "sub.rz.sat.f32.f16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rz.sat.f32.f16", true);
   float d;
   asm("sub.rz.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1365,9 +1369,8 @@ PTXGEN_DEVICE float sub_rz_sat_f32_f16(AType a, float b) {
 /// @return The difference.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float sub_rz_sat_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub.rz.sat.f32.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "sub.rz.sat.f32.bf16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rz.sat.f32.bf16", true);
   float d;
   asm("sub.rz.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1383,9 +1386,8 @@ PTXGEN_DEVICE float sub_rz_sat_f32_bf16(AType a, float b) {
 /// @return The difference.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float sub_rm_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub.rm.f32.f16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "sub.rm.f32.f16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rm.f32.f16", true);
   float d;
   asm("sub.rm.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1401,9 +1403,8 @@ PTXGEN_DEVICE float sub_rm_f32_f16(AType a, float b) {
 /// @return The difference.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float sub_rm_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub.rm.f32.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "sub.rm.f32.bf16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rm.f32.bf16", true);
   float d;
   asm("sub.rm.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1419,9 +1420,8 @@ PTXGEN_DEVICE float sub_rm_f32_bf16(AType a, float b) {
 /// @return The difference.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float sub_rm_sat_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub.rm.sat.f32.f16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "sub.rm.sat.f32.f16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rm.sat.f32.f16", true);
   float d;
   asm("sub.rm.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1437,9 +1437,8 @@ PTXGEN_DEVICE float sub_rm_sat_f32_f16(AType a, float b) {
 /// @return The difference.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float sub_rm_sat_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub.rm.sat.f32.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "sub.rm.sat.f32.bf16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rm.sat.f32.bf16", true);
   float d;
   asm("sub.rm.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1455,9 +1454,8 @@ PTXGEN_DEVICE float sub_rm_sat_f32_bf16(AType a, float b) {
 /// @return The difference.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float sub_rp_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub.rp.f32.f16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "sub.rp.f32.f16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rp.f32.f16", true);
   float d;
   asm("sub.rp.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1473,9 +1471,8 @@ PTXGEN_DEVICE float sub_rp_f32_f16(AType a, float b) {
 /// @return The difference.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float sub_rp_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub.rp.f32.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "sub.rp.f32.bf16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rp.f32.bf16", true);
   float d;
   asm("sub.rp.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1491,9 +1488,8 @@ PTXGEN_DEVICE float sub_rp_f32_bf16(AType a, float b) {
 /// @return The difference.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float sub_rp_sat_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub.rp.sat.f32.f16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "sub.rp.sat.f32.f16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rp.sat.f32.f16", true);
   float d;
   asm("sub.rp.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1509,9 +1505,8 @@ PTXGEN_DEVICE float sub_rp_sat_f32_f16(AType a, float b) {
 /// @return The difference.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float sub_rp_sat_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub.rp.sat.f32.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 100),
-    "sub.rp.sat.f32.bf16 needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rp.sat.f32.bf16", true);
   float d;
   asm("sub.rp.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
   return d;
@@ -1527,13 +1522,11 @@ PTXGEN_DEVICE float sub_rp_sat_f32_bf16(AType a, float b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_f32x2_f16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "sub.f32x2.f16x2.f32x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "sub.f32x2.f16x2.f32x2: b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "sub.f32x2.f16x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "sub: a must be any type of 4 bytes");
+  static_assert(detail::is_b64<BType>, "sub: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("sub.f32x2.f16x2.f32x2", true);
   uint64_t d;
-  asm(
-    "sub.f32x2.f16x2.f32x2 %0, %1, %2;"
+  asm("sub.f32x2.f16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<BType>(d);
@@ -1549,13 +1542,11 @@ PTXGEN_DEVICE BType sub_f32x2_f16x2_f32x2(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_f32x2_bf16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "sub.f32x2.bf16x2.f32x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "sub.f32x2.bf16x2.f32x2: b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "sub.f32x2.bf16x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "sub: a must be any type of 4 bytes");
+  static_assert(detail::is_b64<BType>, "sub: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("sub.f32x2.bf16x2.f32x2", true);
   uint64_t d;
-  asm(
-    "sub.f32x2.bf16x2.f32x2 %0, %1, %2;"
+  asm("sub.f32x2.bf16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<BType>(d);
@@ -1571,13 +1562,11 @@ PTXGEN_DEVICE BType sub_f32x2_bf16x2_f32x2(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_rn_f32x2_f16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "sub.rn.f32x2.f16x2.f32x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "sub.rn.f32x2.f16x2.f32x2: b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "sub.rn.f32x2.f16x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "sub: a must be any type of 4 bytes");
+  static_assert(detail::is_b64<BType>, "sub: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("sub.rn.f32x2.f16x2.f32x2", true);
   uint64_t d;
-  asm(
-    "sub.rn.f32x2.f16x2.f32x2 %0, %1, %2;"
+  asm("sub.rn.f32x2.f16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<BType>(d);
@@ -1593,13 +1582,11 @@ PTXGEN_DEVICE BType sub_rn_f32x2_f16x2_f32x2(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_rn_f32x2_bf16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "sub.rn.f32x2.bf16x2.f32x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "sub.rn.f32x2.bf16x2.f32x2: b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "sub.rn.f32x2.bf16x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "sub: a must be any type of 4 bytes");
+  static_assert(detail::is_b64<BType>, "sub: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("sub.rn.f32x2.bf16x2.f32x2", true);
   uint64_t d;
-  asm(
-    "sub.rn.f32x2.bf16x2.f32x2 %0, %1, %2;"
+  asm("sub.rn.f32x2.bf16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<BType>(d);
@@ -1615,13 +1602,11 @@ PTXGEN_DEVICE BType sub_rn_f32x2_bf16x2_f32x2(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_rz_f32x2_f16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "sub.rz.f32x2.f16x2.f32x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "sub.rz.f32x2.f16x2.f32x2: b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "sub.rz.f32x2.f16x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "sub: a must be any type of 4 bytes");
+  static_assert(detail::is_b64<BType>, "sub: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("sub.rz.f32x2.f16x2.f32x2", true);
   uint64_t d;
-  asm(
-    "sub.rz.f32x2.f16x2.f32x2 %0, %1, %2;"
+  asm("sub.rz.f32x2.f16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<BType>(d);
@@ -1637,13 +1622,11 @@ PTXGEN_DEVICE BType sub_rz_f32x2_f16x2_f32x2(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_rz_f32x2_bf16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "sub.rz.f32x2.bf16x2.f32x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "sub.rz.f32x2.bf16x2.f32x2: b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "sub.rz.f32x2.bf16x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "sub: a must be any type of 4 bytes");
+  static_assert(detail::is_b64<BType>, "sub: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("sub.rz.f32x2.bf16x2.f32x2", true);
   uint64_t d;
-  asm(
-    "sub.rz.f32x2.bf16x2.f32x2 %0, %1, %2;"
+  asm("sub.rz.f32x2.bf16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<BType>(d);
@@ -1659,13 +1642,11 @@ PTXGEN_DEVICE BType sub_rz_f32x2_bf16x2_f32x2(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_rm_f32x2_f16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "sub.rm.f32x2.f16x2.f32x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "sub.rm.f32x2.f16x2.f32x2: b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "sub.rm.f32x2.f16x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "sub: a must be any type of 4 bytes");
+  static_assert(detail::is_b64<BType>, "sub: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("sub.rm.f32x2.f16x2.f32x2", true);
   uint64_t d;
-  asm(
-    "sub.rm.f32x2.f16x2.f32x2 %0, %1, %2;"
+  asm("sub.rm.f32x2.f16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<BType>(d);
@@ -1681,13 +1662,11 @@ PTXGEN_DEVICE BType sub_rm_f32x2_f16x2_f32x2(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_rm_f32x2_bf16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "sub.rm.f32x2.bf16x2.f32x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "sub.rm.f32x2.bf16x2.f32x2: b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "sub.rm.f32x2.bf16x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "sub: a must be any type of 4 bytes");
+  static_assert(detail::is_b64<BType>, "sub: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("sub.rm.f32x2.bf16x2.f32x2", true);
   uint64_t d;
-  asm(
-    "sub.rm.f32x2.bf16x2.f32x2 %0, %1, %2;"
+  asm("sub.rm.f32x2.bf16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<BType>(d);
@@ -1703,13 +1682,11 @@ PTXGEN_DEVICE BType sub_rm_f32x2_bf16x2_f32x2(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_rp_f32x2_f16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "sub.rp.f32x2.f16x2.f32x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "sub.rp.f32x2.f16x2.f32x2: b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "sub.rp.f32x2.f16x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "sub: a must be any type of 4 bytes");
+  static_assert(detail::is_b64<BType>, "sub: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("sub.rp.f32x2.f16x2.f32x2", true);
   uint64_t d;
-  asm(
-    "sub.rp.f32x2.f16x2.f32x2 %0, %1, %2;"
+  asm("sub.rp.f32x2.f16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<BType>(d);
@@ -1725,13 +1702,11 @@ PTXGEN_DEVICE BType sub_rp_f32x2_f16x2_f32x2(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "sub.rp.f32x2.bf16x2.f32x2: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "sub.rp.f32x2.bf16x2.f32x2: b must be any type of 8 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "sub.rp.f32x2.bf16x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "sub: a must be any type of 4 bytes");
+  static_assert(detail::is_b64<BType>, "sub: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("sub.rp.f32x2.bf16x2.f32x2", true);
   uint64_t d;
-  asm(
-    "sub.rp.f32x2.bf16x2.f32x2 %0, %1, %2;"
+  asm("sub.rp.f32x2.bf16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<BType>(d);
@@ -1747,15 +1722,11 @@ PTXGEN_DEVICE BType sub_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
 /// @return The difference.
 template <class Result = uint32_t, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result sub_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>,
-    "sub.rz.ftz.f16x2.f32x2.f32x2: a and b must be any type of 8 bytes");
-  static_assert(detail::is_b32<Result>,
-    "sub.rz.ftz.f16x2.f32x2.f32x2: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "sub.rz.ftz.f16x2.f32x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "sub: a and b must be any type of 8 bytes");
+  static_assert(sizeof(Result) == 4, "sub: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("sub.rz.ftz.f16x2.f32x2.f32x2", true);
   uint32_t d;
-  asm(
-    "sub.rz.ftz.f16x2.f32x2.f32x2 %0, %1, %2;"
+  asm("sub.rz.ftz.f16x2.f32x2.f32x2 %0, %1, %2;"
     : "=r"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<Result>(d);
@@ -1771,14 +1742,11 @@ PTXGEN_DEVICE Result sub_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b) {
 /// @return The difference.
 template <class Result = uint32_t, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result sub_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>,
-    "sub.rz.bf16x2.f32x2.f32x2: a and b must be any type of 8 bytes");
-  static_assert(detail::is_b32<Result>, "sub.rz.bf16x2.f32x2.f32x2: the result must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "sub.rz.bf16x2.f32x2.f32x2 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(detail::is_b64<AType, BType>, "sub: a and b must be any type of 8 bytes");
+  static_assert(sizeof(Result) == 4, "sub: the result must be 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("sub.rz.bf16x2.f32x2.f32x2", true);
   uint32_t d;
-  asm(
-    "sub.rz.bf16x2.f32x2.f32x2 %0, %1, %2;"
+  asm("sub.rz.bf16x2.f32x2.f32x2 %0, %1, %2;"
     : "=r"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<Result>(d);
@@ -1794,9 +1762,8 @@ PTXGEN_DEVICE Result sub_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_e5m2x4_e5m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.e5m2x4.e5m2x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.e5m2x4.e5m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e5m2x4.e5m2x4", true);
   uint32_t d;
   asm("sub.e5m2x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -1812,9 +1779,8 @@ PTXGEN_DEVICE AType sub_e5m2x4_e5m2x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_e5m2x4_e4m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.e5m2x4.e4m3x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.e5m2x4.e4m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e5m2x4.e4m3x4", true);
   uint32_t d;
   asm("sub.e5m2x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -1830,9 +1796,8 @@ PTXGEN_DEVICE BType sub_e5m2x4_e4m3x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_e5m2x4_e3m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.e5m2x4.e3m2x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.e5m2x4.e3m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e5m2x4.e3m2x4", true);
   uint32_t d;
   asm("sub.e5m2x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -1848,9 +1813,8 @@ PTXGEN_DEVICE BType sub_e5m2x4_e3m2x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_e5m2x4_e2m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.e5m2x4.e2m3x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.e5m2x4.e2m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e5m2x4.e2m3x4", true);
   uint32_t d;
   asm("sub.e5m2x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -1866,10 +1830,9 @@ PTXGEN_DEVICE BType sub_e5m2x4_e2m3x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_e5m2x4_e2m1x4(AType a, BType b) {
-  static_assert(detail::is_b16<AType>, "sub.e5m2x4.e2m1x4: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<BType>, "sub.e5m2x4.e2m1x4: b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.e5m2x4.e2m1x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
+  static_assert(detail::is_b32<BType>, "sub: b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e5m2x4.e2m1x4", true);
   uint32_t d;
   asm("sub.e5m2x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -1885,12 +1848,10 @@ PTXGEN_DEVICE BType sub_e5m2x4_e2m1x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_e5m2x4_e2m1p4x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.e5m2x4.e2m1p4x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.e5m2x4.e2m1p4x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e5m2x4.e2m1p4x4", true);
   uint32_t d;
-  asm(
-    "sub.e5m2x4.e2m1p4x4 %0, %1, %2;"
+  asm("sub.e5m2x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -1906,12 +1867,10 @@ PTXGEN_DEVICE BType sub_e5m2x4_e2m1p4x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_e5m2x4_ue8m0x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.e5m2x4.ue8m0x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.e5m2x4.ue8m0x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e5m2x4.ue8m0x4", true);
   uint32_t d;
-  asm(
-    "sub.e5m2x4.ue8m0x4 %0, %1, %2;"
+  asm("sub.e5m2x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -1927,9 +1886,8 @@ PTXGEN_DEVICE BType sub_e5m2x4_ue8m0x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_e4m3x4_e5m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.e4m3x4.e5m2x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.e4m3x4.e5m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e4m3x4.e5m2x4", true);
   uint32_t d;
   asm("sub.e4m3x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -1945,9 +1903,8 @@ PTXGEN_DEVICE BType sub_e4m3x4_e5m2x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_e4m3x4_e4m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.e4m3x4.e4m3x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.e4m3x4.e4m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e4m3x4.e4m3x4", true);
   uint32_t d;
   asm("sub.e4m3x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -1963,9 +1920,8 @@ PTXGEN_DEVICE AType sub_e4m3x4_e4m3x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_e4m3x4_e3m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.e4m3x4.e3m2x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.e4m3x4.e3m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e4m3x4.e3m2x4", true);
   uint32_t d;
   asm("sub.e4m3x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -1981,9 +1937,8 @@ PTXGEN_DEVICE BType sub_e4m3x4_e3m2x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_e4m3x4_e2m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.e4m3x4.e2m3x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.e4m3x4.e2m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e4m3x4.e2m3x4", true);
   uint32_t d;
   asm("sub.e4m3x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -1999,10 +1954,9 @@ PTXGEN_DEVICE BType sub_e4m3x4_e2m3x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_e4m3x4_e2m1x4(AType a, BType b) {
-  static_assert(detail::is_b16<AType>, "sub.e4m3x4.e2m1x4: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<BType>, "sub.e4m3x4.e2m1x4: b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.e4m3x4.e2m1x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
+  static_assert(detail::is_b32<BType>, "sub: b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e4m3x4.e2m1x4", true);
   uint32_t d;
   asm("sub.e4m3x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2018,12 +1972,10 @@ PTXGEN_DEVICE BType sub_e4m3x4_e2m1x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_e4m3x4_e2m1p4x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.e4m3x4.e2m1p4x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.e4m3x4.e2m1p4x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e4m3x4.e2m1p4x4", true);
   uint32_t d;
-  asm(
-    "sub.e4m3x4.e2m1p4x4 %0, %1, %2;"
+  asm("sub.e4m3x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2039,12 +1991,10 @@ PTXGEN_DEVICE BType sub_e4m3x4_e2m1p4x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_e4m3x4_ue8m0x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.e4m3x4.ue8m0x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.e4m3x4.ue8m0x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e4m3x4.ue8m0x4", true);
   uint32_t d;
-  asm(
-    "sub.e4m3x4.ue8m0x4 %0, %1, %2;"
+  asm("sub.e4m3x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2060,13 +2010,10 @@ PTXGEN_DEVICE BType sub_e4m3x4_ue8m0x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "sub.satfinite.e5m2x4.e5m2x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.satfinite.e5m2x4.e5m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e5m2x4.e5m2x4", true);
   uint32_t d;
-  asm(
-    "sub.satfinite.e5m2x4.e5m2x4 %0, %1, %2;"
+  asm("sub.satfinite.e5m2x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -2082,13 +2029,10 @@ PTXGEN_DEVICE AType sub_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "sub.satfinite.e5m2x4.e4m3x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.satfinite.e5m2x4.e4m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e5m2x4.e4m3x4", true);
   uint32_t d;
-  asm(
-    "sub.satfinite.e5m2x4.e4m3x4 %0, %1, %2;"
+  asm("sub.satfinite.e5m2x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2104,13 +2048,10 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "sub.satfinite.e5m2x4.e3m2x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.satfinite.e5m2x4.e3m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e5m2x4.e3m2x4", true);
   uint32_t d;
-  asm(
-    "sub.satfinite.e5m2x4.e3m2x4 %0, %1, %2;"
+  asm("sub.satfinite.e5m2x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2126,13 +2067,10 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "sub.satfinite.e5m2x4.e2m3x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.satfinite.e5m2x4.e2m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e5m2x4.e2m3x4", true);
   uint32_t d;
-  asm(
-    "sub.satfinite.e5m2x4.e2m3x4 %0, %1, %2;"
+  asm("sub.satfinite.e5m2x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2148,13 +2086,11 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
-  static_assert(detail::is_b16<AType>, "sub.satfinite.e5m2x4.e2m1x4: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<BType>, "sub.satfinite.e5m2x4.e2m1x4: b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.satfinite.e5m2x4.e2m1x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
+  static_assert(detail::is_b32<BType>, "sub: b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e5m2x4.e2m1x4", true);
   uint32_t d;
-  asm(
-    "sub.satfinite.e5m2x4.e2m1x4 %0, %1, %2;"
+  asm("sub.satfinite.e5m2x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2170,13 +2106,10 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "sub.satfinite.e5m2x4.e2m1p4x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.satfinite.e5m2x4.e2m1p4x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e5m2x4.e2m1p4x4", true);
   uint32_t d;
-  asm(
-    "sub.satfinite.e5m2x4.e2m1p4x4 %0, %1, %2;"
+  asm("sub.satfinite.e5m2x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2192,13 +2125,10 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "sub.satfinite.e5m2x4.ue8m0x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.satfinite.e5m2x4.ue8m0x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e5m2x4.ue8m0x4", true);
   uint32_t d;
-  asm(
-    "sub.satfinite.e5m2x4.ue8m0x4 %0, %1, %2;"
+  asm("sub.satfinite.e5m2x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2214,13 +2144,10 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "sub.satfinite.e4m3x4.e5m2x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.satfinite.e4m3x4.e5m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e4m3x4.e5m2x4", true);
   uint32_t d;
-  asm(
-    "sub.satfinite.e4m3x4.e5m2x4 %0, %1, %2;"
+  asm("sub.satfinite.e4m3x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2236,13 +2163,10 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "sub.satfinite.e4m3x4.e4m3x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.satfinite.e4m3x4.e4m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e4m3x4.e4m3x4", true);
   uint32_t d;
-  asm(
-    "sub.satfinite.e4m3x4.e4m3x4 %0, %1, %2;"
+  asm("sub.satfinite.e4m3x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -2258,13 +2182,10 @@ PTXGEN_DEVICE AType sub_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "sub.satfinite.e4m3x4.e3m2x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.satfinite.e4m3x4.e3m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e4m3x4.e3m2x4", true);
   uint32_t d;
-  asm(
-    "sub.satfinite.e4m3x4.e3m2x4 %0, %1, %2;"
+  asm("sub.satfinite.e4m3x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2280,13 +2201,10 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "sub.satfinite.e4m3x4.e2m3x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.satfinite.e4m3x4.e2m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e4m3x4.e2m3x4", true);
   uint32_t d;
-  asm(
-    "sub.satfinite.e4m3x4.e2m3x4 %0, %1, %2;"
+  asm("sub.satfinite.e4m3x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2302,13 +2220,11 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
-  static_assert(detail::is_b16<AType>, "sub.satfinite.e4m3x4.e2m1x4: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<BType>, "sub.satfinite.e4m3x4.e2m1x4: b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.satfinite.e4m3x4.e2m1x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
+  static_assert(detail::is_b32<BType>, "sub: b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e4m3x4.e2m1x4", true);
   uint32_t d;
-  asm(
-    "sub.satfinite.e4m3x4.e2m1x4 %0, %1, %2;"
+  asm("sub.satfinite.e4m3x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2324,13 +2240,10 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "sub.satfinite.e4m3x4.e2m1p4x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.satfinite.e4m3x4.e2m1p4x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e4m3x4.e2m1p4x4", true);
   uint32_t d;
-  asm(
-    "sub.satfinite.e4m3x4.e2m1p4x4 %0, %1, %2;"
+  asm("sub.satfinite.e4m3x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2346,13 +2259,10 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "sub.satfinite.e4m3x4.ue8m0x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.satfinite.e4m3x4.ue8m0x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e4m3x4.ue8m0x4", true);
   uint32_t d;
-  asm(
-    "sub.satfinite.e4m3x4.ue8m0x4 %0, %1, %2;"
+  asm("sub.satfinite.e4m3x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2368,12 +2278,10 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_rn_e5m2x4_e5m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.rn.e5m2x4.e5m2x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.rn.e5m2x4.e5m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e5m2x4.e5m2x4", true);
   uint32_t d;
-  asm(
-    "sub.rn.e5m2x4.e5m2x4 %0, %1, %2;"
+  asm("sub.rn.e5m2x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -2389,12 +2297,10 @@ PTXGEN_DEVICE AType sub_rn_e5m2x4_e5m2x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_e4m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.rn.e5m2x4.e4m3x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.rn.e5m2x4.e4m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e5m2x4.e4m3x4", true);
   uint32_t d;
-  asm(
-    "sub.rn.e5m2x4.e4m3x4 %0, %1, %2;"
+  asm("sub.rn.e5m2x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2410,12 +2316,10 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e4m3x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_e3m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.rn.e5m2x4.e3m2x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.rn.e5m2x4.e3m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e5m2x4.e3m2x4", true);
   uint32_t d;
-  asm(
-    "sub.rn.e5m2x4.e3m2x4 %0, %1, %2;"
+  asm("sub.rn.e5m2x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2431,12 +2335,10 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e3m2x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.rn.e5m2x4.e2m3x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.rn.e5m2x4.e2m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e5m2x4.e2m3x4", true);
   uint32_t d;
-  asm(
-    "sub.rn.e5m2x4.e2m3x4 %0, %1, %2;"
+  asm("sub.rn.e5m2x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2452,13 +2354,11 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m3x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1x4(AType a, BType b) {
-  static_assert(detail::is_b16<AType>, "sub.rn.e5m2x4.e2m1x4: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<BType>, "sub.rn.e5m2x4.e2m1x4: b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.rn.e5m2x4.e2m1x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
+  static_assert(detail::is_b32<BType>, "sub: b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e5m2x4.e2m1x4", true);
   uint32_t d;
-  asm(
-    "sub.rn.e5m2x4.e2m1x4 %0, %1, %2;"
+  asm("sub.rn.e5m2x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2474,12 +2374,10 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.rn.e5m2x4.e2m1p4x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.rn.e5m2x4.e2m1p4x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e5m2x4.e2m1p4x4", true);
   uint32_t d;
-  asm(
-    "sub.rn.e5m2x4.e2m1p4x4 %0, %1, %2;"
+  asm("sub.rn.e5m2x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2495,12 +2393,10 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_ue8m0x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.rn.e5m2x4.ue8m0x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.rn.e5m2x4.ue8m0x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e5m2x4.ue8m0x4", true);
   uint32_t d;
-  asm(
-    "sub.rn.e5m2x4.ue8m0x4 %0, %1, %2;"
+  asm("sub.rn.e5m2x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2516,12 +2412,10 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_ue8m0x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_e5m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.rn.e4m3x4.e5m2x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.rn.e4m3x4.e5m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e4m3x4.e5m2x4", true);
   uint32_t d;
-  asm(
-    "sub.rn.e4m3x4.e5m2x4 %0, %1, %2;"
+  asm("sub.rn.e4m3x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2537,12 +2431,10 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e5m2x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_rn_e4m3x4_e4m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.rn.e4m3x4.e4m3x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.rn.e4m3x4.e4m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e4m3x4.e4m3x4", true);
   uint32_t d;
-  asm(
-    "sub.rn.e4m3x4.e4m3x4 %0, %1, %2;"
+  asm("sub.rn.e4m3x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -2558,12 +2450,10 @@ PTXGEN_DEVICE AType sub_rn_e4m3x4_e4m3x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_e3m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.rn.e4m3x4.e3m2x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.rn.e4m3x4.e3m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e4m3x4.e3m2x4", true);
   uint32_t d;
-  asm(
-    "sub.rn.e4m3x4.e3m2x4 %0, %1, %2;"
+  asm("sub.rn.e4m3x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2579,12 +2469,10 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e3m2x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.rn.e4m3x4.e2m3x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.rn.e4m3x4.e2m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e4m3x4.e2m3x4", true);
   uint32_t d;
-  asm(
-    "sub.rn.e4m3x4.e2m3x4 %0, %1, %2;"
+  asm("sub.rn.e4m3x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2600,13 +2488,11 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m3x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1x4(AType a, BType b) {
-  static_assert(detail::is_b16<AType>, "sub.rn.e4m3x4.e2m1x4: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<BType>, "sub.rn.e4m3x4.e2m1x4: b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.rn.e4m3x4.e2m1x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
+  static_assert(detail::is_b32<BType>, "sub: b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e4m3x4.e2m1x4", true);
   uint32_t d;
-  asm(
-    "sub.rn.e4m3x4.e2m1x4 %0, %1, %2;"
+  asm("sub.rn.e4m3x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2622,12 +2508,10 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.rn.e4m3x4.e2m1p4x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.rn.e4m3x4.e2m1p4x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e4m3x4.e2m1p4x4", true);
   uint32_t d;
-  asm(
-    "sub.rn.e4m3x4.e2m1p4x4 %0, %1, %2;"
+  asm("sub.rn.e4m3x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2643,12 +2527,10 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_ue8m0x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub.rn.e4m3x4.ue8m0x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.rn.e4m3x4.ue8m0x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e4m3x4.ue8m0x4", true);
   uint32_t d;
-  asm(
-    "sub.rn.e4m3x4.ue8m0x4 %0, %1, %2;"
+  asm("sub.rn.e4m3x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2664,13 +2546,10 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_ue8m0x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_rn_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "sub.rn.satfinite.e5m2x4.e5m2x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.rn.satfinite.e5m2x4.e5m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e5m2x4.e5m2x4", true);
   uint32_t d;
-  asm(
-    "sub.rn.satfinite.e5m2x4.e5m2x4 %0, %1, %2;"
+  asm("sub.rn.satfinite.e5m2x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -2686,13 +2565,10 @@ PTXGEN_DEVICE AType sub_rn_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "sub.rn.satfinite.e5m2x4.e4m3x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.rn.satfinite.e5m2x4.e4m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e5m2x4.e4m3x4", true);
   uint32_t d;
-  asm(
-    "sub.rn.satfinite.e5m2x4.e4m3x4 %0, %1, %2;"
+  asm("sub.rn.satfinite.e5m2x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2708,13 +2584,10 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "sub.rn.satfinite.e5m2x4.e3m2x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.rn.satfinite.e5m2x4.e3m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e5m2x4.e3m2x4", true);
   uint32_t d;
-  asm(
-    "sub.rn.satfinite.e5m2x4.e3m2x4 %0, %1, %2;"
+  asm("sub.rn.satfinite.e5m2x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2730,13 +2603,10 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "sub.rn.satfinite.e5m2x4.e2m3x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.rn.satfinite.e5m2x4.e2m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e5m2x4.e2m3x4", true);
   uint32_t d;
-  asm(
-    "sub.rn.satfinite.e5m2x4.e2m3x4 %0, %1, %2;"
+  asm("sub.rn.satfinite.e5m2x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2752,13 +2622,11 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
-  static_assert(detail::is_b16<AType>, "sub.rn.satfinite.e5m2x4.e2m1x4: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<BType>, "sub.rn.satfinite.e5m2x4.e2m1x4: b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.rn.satfinite.e5m2x4.e2m1x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
+  static_assert(detail::is_b32<BType>, "sub: b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e5m2x4.e2m1x4", true);
   uint32_t d;
-  asm(
-    "sub.rn.satfinite.e5m2x4.e2m1x4 %0, %1, %2;"
+  asm("sub.rn.satfinite.e5m2x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2774,13 +2642,10 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "sub.rn.satfinite.e5m2x4.e2m1p4x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.rn.satfinite.e5m2x4.e2m1p4x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e5m2x4.e2m1p4x4", true);
   uint32_t d;
-  asm(
-    "sub.rn.satfinite.e5m2x4.e2m1p4x4 %0, %1, %2;"
+  asm("sub.rn.satfinite.e5m2x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2796,13 +2661,10 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "sub.rn.satfinite.e5m2x4.ue8m0x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.rn.satfinite.e5m2x4.ue8m0x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e5m2x4.ue8m0x4", true);
   uint32_t d;
-  asm(
-    "sub.rn.satfinite.e5m2x4.ue8m0x4 %0, %1, %2;"
+  asm("sub.rn.satfinite.e5m2x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2818,13 +2680,10 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "sub.rn.satfinite.e4m3x4.e5m2x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.rn.satfinite.e4m3x4.e5m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e4m3x4.e5m2x4", true);
   uint32_t d;
-  asm(
-    "sub.rn.satfinite.e4m3x4.e5m2x4 %0, %1, %2;"
+  asm("sub.rn.satfinite.e4m3x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2840,13 +2699,10 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_rn_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "sub.rn.satfinite.e4m3x4.e4m3x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.rn.satfinite.e4m3x4.e4m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e4m3x4.e4m3x4", true);
   uint32_t d;
-  asm(
-    "sub.rn.satfinite.e4m3x4.e4m3x4 %0, %1, %2;"
+  asm("sub.rn.satfinite.e4m3x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -2862,13 +2718,10 @@ PTXGEN_DEVICE AType sub_rn_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "sub.rn.satfinite.e4m3x4.e3m2x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.rn.satfinite.e4m3x4.e3m2x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e4m3x4.e3m2x4", true);
   uint32_t d;
-  asm(
-    "sub.rn.satfinite.e4m3x4.e3m2x4 %0, %1, %2;"
+  asm("sub.rn.satfinite.e4m3x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2884,13 +2737,10 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "sub.rn.satfinite.e4m3x4.e2m3x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.rn.satfinite.e4m3x4.e2m3x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e4m3x4.e2m3x4", true);
   uint32_t d;
-  asm(
-    "sub.rn.satfinite.e4m3x4.e2m3x4 %0, %1, %2;"
+  asm("sub.rn.satfinite.e4m3x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2906,13 +2756,11 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
-  static_assert(detail::is_b16<AType>, "sub.rn.satfinite.e4m3x4.e2m1x4: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<BType>, "sub.rn.satfinite.e4m3x4.e2m1x4: b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.rn.satfinite.e4m3x4.e2m1x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
+  static_assert(detail::is_b32<BType>, "sub: b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e4m3x4.e2m1x4", true);
   uint32_t d;
-  asm(
-    "sub.rn.satfinite.e4m3x4.e2m1x4 %0, %1, %2;"
+  asm("sub.rn.satfinite.e4m3x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2928,13 +2776,10 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "sub.rn.satfinite.e4m3x4.e2m1p4x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.rn.satfinite.e4m3x4.e2m1p4x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e4m3x4.e2m1p4x4", true);
   uint32_t d;
-  asm(
-    "sub.rn.satfinite.e4m3x4.e2m1p4x4 %0, %1, %2;"
+  asm("sub.rn.satfinite.e4m3x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2950,13 +2795,10 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
 /// @return The difference.
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>,
-    "sub.rn.satfinite.e4m3x4.ue8m0x4: a and b must be any type of 4 bytes");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)),
-    "sub.rn.satfinite.e4m3x4.ue8m0x4 needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e4m3x4.ue8m0x4", true);
   uint32_t d;
-  asm(
-    "sub.rn.satfinite.e4m3x4.ue8m0x4 %0, %1, %2;"
+  asm("sub.rn.satfinite.e4m3x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);

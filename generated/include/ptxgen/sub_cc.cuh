@@ -14,6 +14,14 @@
 #define PTXGEN_HAS_SUB_CC_CHAIN (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
+#define PTXGEN_NEEDS_SM35_PTX430(what, ...)
+#else
+#define PTXGEN_NEEDS_SM35_PTX430(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 4.3", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Subtracts, and writes the borrow to the carry flag.
@@ -29,33 +37,27 @@ template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType sub_cc(AType a, BType b) {
   if constexpr (detail::is_u32<AType, BType>) {
     uint32_t d;
-    asm volatile(
-      "sub.cc.u32 %0, %1, %2;"
+    asm volatile("sub.cc.u32 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_s32<AType, BType>) {
     uint32_t d;
-    asm volatile(
-      "sub.cc.s32 %0, %1, %2;"
+    asm volatile("sub.cc.s32 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_u64<AType, BType>) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-      "sub.cc with these arguments needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX430("sub.cc with these arguments", true);
     uint64_t d;
-    asm volatile(
-      "sub.cc.u64 %0, %1, %2;"
+    asm volatile("sub.cc.u64 %0, %1, %2;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is_s64<AType, BType>) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-      "sub.cc with these arguments needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX430("sub.cc with these arguments", true);
     uint64_t d;
-    asm volatile(
-      "sub.cc.s64 %0, %1, %2;"
+    asm volatile("sub.cc.s64 %0, %1, %2;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<AType>(d);
@@ -84,14 +86,14 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     uint32_t borrow;
     auto a_reg = detail::each_to<uint32_t>(a);
     auto b_reg = detail::each_to<uint32_t>(b);
-    #if PTXGEN_EARLY_CLOBBER
+#if PTXGEN_EARLY_CLOBBER
     asm(
       "sub.cc.u32 %0, %3, %5;\n\t"
       "subc.cc.u32 %1, %4, %6;\n\t"
       "subc.u32 %2, 0, 0;"
       : "=&r"(d_reg.r[0]), "=&r"(d_reg.r[1]), "=r"(borrow)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]));
-    #else
+#else
     asm(
       "{\n\t"
       ".reg .b32 d_<2>;\n\t"
@@ -109,7 +111,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(borrow)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]));
-    #endif
+#endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else if constexpr (detail::is_u32<DType, AType, BType> && DCount == 3 && ACount == 3 && BCount == 3) {
@@ -117,7 +119,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     uint32_t borrow;
     auto a_reg = detail::each_to<uint32_t>(a);
     auto b_reg = detail::each_to<uint32_t>(b);
-    #if PTXGEN_EARLY_CLOBBER
+#if PTXGEN_EARLY_CLOBBER
     asm(
       "sub.cc.u32 %0, %4, %7;\n\t"
       "subc.cc.u32 %1, %5, %8;\n\t"
@@ -125,7 +127,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "subc.u32 %3, 0, 0;"
       : "=&r"(d_reg.r[0]), "=&r"(d_reg.r[1]), "=&r"(d_reg.r[2]), "=r"(borrow)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]));
-    #else
+#else
     asm(
       "{\n\t"
       ".reg .b32 d_<3>;\n\t"
@@ -147,7 +149,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(borrow)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]));
-    #endif
+#endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else if constexpr (detail::is_u32<DType, AType, BType> && DCount == 4 && ACount == 4 && BCount == 4) {
@@ -155,7 +157,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     uint32_t borrow;
     auto a_reg = detail::each_to<uint32_t>(a);
     auto b_reg = detail::each_to<uint32_t>(b);
-    #if PTXGEN_EARLY_CLOBBER
+#if PTXGEN_EARLY_CLOBBER
     asm(
       "sub.cc.u32 %0, %5, %9;\n\t"
       "subc.cc.u32 %1, %6, %10;\n\t"
@@ -165,7 +167,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       : "=&r"(d_reg.r[0]), "=&r"(d_reg.r[1]), "=&r"(d_reg.r[2]), "=&r"(d_reg.r[3]), "=r"(borrow)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
         "r"(b_reg.r[2]), "r"(b_reg.r[3]));
-    #else
+#else
     asm(
       "{\n\t"
       ".reg .b32 d_<4>;\n\t"
@@ -192,7 +194,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(borrow)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
         "r"(b_reg.r[2]), "r"(b_reg.r[3]));
-    #endif
+#endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else if constexpr (detail::is_u32<DType, AType, BType> && DCount == 5 && ACount == 5 && BCount == 5) {
@@ -200,7 +202,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     uint32_t borrow;
     auto a_reg = detail::each_to<uint32_t>(a);
     auto b_reg = detail::each_to<uint32_t>(b);
-    #if PTXGEN_EARLY_CLOBBER
+#if PTXGEN_EARLY_CLOBBER
     asm(
       "sub.cc.u32 %0, %6, %11;\n\t"
       "subc.cc.u32 %1, %7, %12;\n\t"
@@ -208,10 +210,11 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "subc.cc.u32 %3, %9, %14;\n\t"
       "subc.cc.u32 %4, %10, %15;\n\t"
       "subc.u32 %5, 0, 0;"
-      : "=&r"(d_reg.r[0]), "=&r"(d_reg.r[1]), "=&r"(d_reg.r[2]), "=&r"(d_reg.r[3]), "=&r"(d_reg.r[4]), "=r"(borrow)
+      : "=&r"(d_reg.r[0]), "=&r"(d_reg.r[1]), "=&r"(d_reg.r[2]), "=&r"(d_reg.r[3]), "=&r"(d_reg.r[4]),
+        "=r"(borrow)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(b_reg.r[0]),
         "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]));
-    #else
+#else
     asm(
       "{\n\t"
       ".reg .b32 d_<5>;\n\t"
@@ -242,7 +245,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(borrow)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(b_reg.r[0]),
         "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]));
-    #endif
+#endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else if constexpr (detail::is_u32<DType, AType, BType> && DCount == 6 && ACount == 6 && BCount == 6) {
@@ -250,7 +253,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     uint32_t borrow;
     auto a_reg = detail::each_to<uint32_t>(a);
     auto b_reg = detail::each_to<uint32_t>(b);
-    #if PTXGEN_EARLY_CLOBBER
+#if PTXGEN_EARLY_CLOBBER
     asm(
       "sub.cc.u32 %0, %7, %13;\n\t"
       "subc.cc.u32 %1, %8, %14;\n\t"
@@ -263,7 +266,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
         "=&r"(d_reg.r[5]), "=r"(borrow)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
         "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]), "r"(b_reg.r[5]));
-    #else
+#else
     asm(
       "{\n\t"
       ".reg .b32 d_<6>;\n\t"
@@ -295,10 +298,11 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b32 %4, d_4;\n\t"
       "mov.b32 %5, d_5;\n\t"
       "}"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]), "=r"(borrow)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(borrow)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
         "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]), "r"(b_reg.r[5]));
-    #endif
+#endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else if constexpr (detail::is_u32<DType, AType, BType> && DCount == 8 && ACount == 8 && BCount == 8) {
@@ -306,7 +310,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     uint32_t borrow;
     auto a_reg = detail::each_to<uint32_t>(a);
     auto b_reg = detail::each_to<uint32_t>(b);
-    #if PTXGEN_EARLY_CLOBBER
+#if PTXGEN_EARLY_CLOBBER
     asm(
       "sub.cc.u32 %0, %9, %17;\n\t"
       "subc.cc.u32 %1, %10, %18;\n\t"
@@ -322,7 +326,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
         "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
         "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]));
-    #else
+#else
     asm(
       "{\n\t"
       ".reg .b32 d_<8>;\n\t"
@@ -362,12 +366,12 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b32 %6, d_6;\n\t"
       "mov.b32 %7, d_7;\n\t"
       "}"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(borrow)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(borrow)
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
         "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
         "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]));
-    #endif
+#endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else if constexpr (detail::is_u32<DType, AType, BType> && DCount == 12 && ACount == 12 && BCount == 12) {
@@ -375,7 +379,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     uint32_t borrow;
     auto a_reg = detail::each_to<uint32_t>(a);
     auto b_reg = detail::each_to<uint32_t>(b);
-    #if PTXGEN_EARLY_CLOBBER
+#if PTXGEN_EARLY_CLOBBER
     asm(
       "sub.cc.u32 %0, %13, %25;\n\t"
       "subc.cc.u32 %1, %14, %26;\n\t"
@@ -392,7 +396,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "subc.u32 %12, 0, 0;"
       : PTXGEN_EACH_12("=&r", d_reg.r), "=r"(borrow)
       : PTXGEN_EACH_12("r", a_reg.r), PTXGEN_EACH_12("r", b_reg.r));
-    #else
+#else
     asm(
       "{\n\t"
       ".reg .b32 d_<12>;\n\t"
@@ -450,24 +454,23 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "}"
       : PTXGEN_EACH_12("=r", d_reg.r), "=r"(borrow)
       : PTXGEN_EACH_12("r", a_reg.r), PTXGEN_EACH_12("r", b_reg.r));
-    #endif
+#endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else if constexpr (detail::is_u64<DType, AType, BType> && DCount == 2 && ACount == 2 && BCount == 2) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-      "sub_cc_chain with these arguments needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", true);
     detail::registers<uint64_t, 2> d_reg;
     uint64_t borrow;
     auto a_reg = detail::each_to<uint64_t>(a);
     auto b_reg = detail::each_to<uint64_t>(b);
-    #if PTXGEN_EARLY_CLOBBER
+#if PTXGEN_EARLY_CLOBBER
     asm(
       "sub.cc.u64 %0, %3, %5;\n\t"
       "subc.cc.u64 %1, %4, %6;\n\t"
       "subc.u64 %2, 0, 0;"
       : "=&l"(d_reg.r[0]), "=&l"(d_reg.r[1]), "=l"(borrow)
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(b_reg.r[0]), "l"(b_reg.r[1]));
-    #else
+#else
     asm(
       "{\n\t"
       ".reg .b64 d_<2>;\n\t"
@@ -485,17 +488,16 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "}"
       : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(borrow)
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(b_reg.r[0]), "l"(b_reg.r[1]));
-    #endif
+#endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else if constexpr (detail::is_u64<DType, AType, BType> && DCount == 3 && ACount == 3 && BCount == 3) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-      "sub_cc_chain with these arguments needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", true);
     detail::registers<uint64_t, 3> d_reg;
     uint64_t borrow;
     auto a_reg = detail::each_to<uint64_t>(a);
     auto b_reg = detail::each_to<uint64_t>(b);
-    #if PTXGEN_EARLY_CLOBBER
+#if PTXGEN_EARLY_CLOBBER
     asm(
       "sub.cc.u64 %0, %4, %7;\n\t"
       "subc.cc.u64 %1, %5, %8;\n\t"
@@ -503,7 +505,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "subc.u64 %3, 0, 0;"
       : "=&l"(d_reg.r[0]), "=&l"(d_reg.r[1]), "=&l"(d_reg.r[2]), "=l"(borrow)
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]));
-    #else
+#else
     asm(
       "{\n\t"
       ".reg .b64 d_<3>;\n\t"
@@ -525,17 +527,16 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "}"
       : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(borrow)
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]));
-    #endif
+#endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else if constexpr (detail::is_u64<DType, AType, BType> && DCount == 4 && ACount == 4 && BCount == 4) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-      "sub_cc_chain with these arguments needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", true);
     detail::registers<uint64_t, 4> d_reg;
     uint64_t borrow;
     auto a_reg = detail::each_to<uint64_t>(a);
     auto b_reg = detail::each_to<uint64_t>(b);
-    #if PTXGEN_EARLY_CLOBBER
+#if PTXGEN_EARLY_CLOBBER
     asm(
       "sub.cc.u64 %0, %5, %9;\n\t"
       "subc.cc.u64 %1, %6, %10;\n\t"
@@ -545,7 +546,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       : "=&l"(d_reg.r[0]), "=&l"(d_reg.r[1]), "=&l"(d_reg.r[2]), "=&l"(d_reg.r[3]), "=l"(borrow)
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(b_reg.r[0]), "l"(b_reg.r[1]),
         "l"(b_reg.r[2]), "l"(b_reg.r[3]));
-    #else
+#else
     asm(
       "{\n\t"
       ".reg .b64 d_<4>;\n\t"
@@ -572,17 +573,16 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3]), "=l"(borrow)
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(b_reg.r[0]), "l"(b_reg.r[1]),
         "l"(b_reg.r[2]), "l"(b_reg.r[3]));
-    #endif
+#endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else if constexpr (detail::is_u64<DType, AType, BType> && DCount == 5 && ACount == 5 && BCount == 5) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-      "sub_cc_chain with these arguments needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", true);
     detail::registers<uint64_t, 5> d_reg;
     uint64_t borrow;
     auto a_reg = detail::each_to<uint64_t>(a);
     auto b_reg = detail::each_to<uint64_t>(b);
-    #if PTXGEN_EARLY_CLOBBER
+#if PTXGEN_EARLY_CLOBBER
     asm(
       "sub.cc.u64 %0, %6, %11;\n\t"
       "subc.cc.u64 %1, %7, %12;\n\t"
@@ -590,10 +590,11 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "subc.cc.u64 %3, %9, %14;\n\t"
       "subc.cc.u64 %4, %10, %15;\n\t"
       "subc.u64 %5, 0, 0;"
-      : "=&l"(d_reg.r[0]), "=&l"(d_reg.r[1]), "=&l"(d_reg.r[2]), "=&l"(d_reg.r[3]), "=&l"(d_reg.r[4]), "=l"(borrow)
+      : "=&l"(d_reg.r[0]), "=&l"(d_reg.r[1]), "=&l"(d_reg.r[2]), "=&l"(d_reg.r[3]), "=&l"(d_reg.r[4]),
+        "=l"(borrow)
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(b_reg.r[0]),
         "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]));
-    #else
+#else
     asm(
       "{\n\t"
       ".reg .b64 d_<5>;\n\t"
@@ -624,17 +625,16 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3]), "=l"(d_reg.r[4]), "=l"(borrow)
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(b_reg.r[0]),
         "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]));
-    #endif
+#endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else if constexpr (detail::is_u64<DType, AType, BType> && DCount == 6 && ACount == 6 && BCount == 6) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-      "sub_cc_chain with these arguments needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", true);
     detail::registers<uint64_t, 6> d_reg;
     uint64_t borrow;
     auto a_reg = detail::each_to<uint64_t>(a);
     auto b_reg = detail::each_to<uint64_t>(b);
-    #if PTXGEN_EARLY_CLOBBER
+#if PTXGEN_EARLY_CLOBBER
     asm(
       "sub.cc.u64 %0, %7, %13;\n\t"
       "subc.cc.u64 %1, %8, %14;\n\t"
@@ -647,7 +647,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
         "=&l"(d_reg.r[5]), "=l"(borrow)
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
         "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]), "l"(b_reg.r[5]));
-    #else
+#else
     asm(
       "{\n\t"
       ".reg .b64 d_<6>;\n\t"
@@ -679,20 +679,20 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b64 %4, d_4;\n\t"
       "mov.b64 %5, d_5;\n\t"
       "}"
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3]), "=l"(d_reg.r[4]), "=l"(d_reg.r[5]), "=l"(borrow)
+      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3]), "=l"(d_reg.r[4]),
+        "=l"(d_reg.r[5]), "=l"(borrow)
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
         "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]), "l"(b_reg.r[5]));
-    #endif
+#endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else if constexpr (detail::is_u64<DType, AType, BType> && DCount == 8 && ACount == 8 && BCount == 8) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-      "sub_cc_chain with these arguments needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", true);
     detail::registers<uint64_t, 8> d_reg;
     uint64_t borrow;
     auto a_reg = detail::each_to<uint64_t>(a);
     auto b_reg = detail::each_to<uint64_t>(b);
-    #if PTXGEN_EARLY_CLOBBER
+#if PTXGEN_EARLY_CLOBBER
     asm(
       "sub.cc.u64 %0, %9, %17;\n\t"
       "subc.cc.u64 %1, %10, %18;\n\t"
@@ -708,7 +708,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
         "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]),
         "l"(b_reg.r[4]), "l"(b_reg.r[5]), "l"(b_reg.r[6]), "l"(b_reg.r[7]));
-    #else
+#else
     asm(
       "{\n\t"
       ".reg .b64 d_<8>;\n\t"
@@ -748,22 +748,21 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b64 %6, d_6;\n\t"
       "mov.b64 %7, d_7;\n\t"
       "}"
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3]), "=l"(d_reg.r[4]), "=l"(d_reg.r[5]),
-        "=l"(d_reg.r[6]), "=l"(d_reg.r[7]), "=l"(borrow)
+      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3]), "=l"(d_reg.r[4]),
+        "=l"(d_reg.r[5]), "=l"(d_reg.r[6]), "=l"(d_reg.r[7]), "=l"(borrow)
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
         "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]),
         "l"(b_reg.r[4]), "l"(b_reg.r[5]), "l"(b_reg.r[6]), "l"(b_reg.r[7]));
-    #endif
+#endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else if constexpr (detail::is_u64<DType, AType, BType> && DCount == 12 && ACount == 12 && BCount == 12) {
-    static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-      "sub_cc_chain with these arguments needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", true);
     detail::registers<uint64_t, 12> d_reg;
     uint64_t borrow;
     auto a_reg = detail::each_to<uint64_t>(a);
     auto b_reg = detail::each_to<uint64_t>(b);
-    #if PTXGEN_EARLY_CLOBBER
+#if PTXGEN_EARLY_CLOBBER
     asm(
       "sub.cc.u64 %0, %13, %25;\n\t"
       "subc.cc.u64 %1, %14, %26;\n\t"
@@ -780,7 +779,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "subc.u64 %12, 0, 0;"
       : PTXGEN_EACH_12("=&l", d_reg.r), "=l"(borrow)
       : PTXGEN_EACH_12("l", a_reg.r), PTXGEN_EACH_12("l", b_reg.r));
-    #else
+#else
     asm(
       "{\n\t"
       ".reg .b64 d_<12>;\n\t"
@@ -838,7 +837,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "}"
       : PTXGEN_EACH_12("=l", d_reg.r), "=l"(borrow)
       : PTXGEN_EACH_12("l", a_reg.r), PTXGEN_EACH_12("l", b_reg.r));
-    #endif
+#endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else {

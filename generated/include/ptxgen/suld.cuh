@@ -14,9 +14,11 @@
 #define PTXGEN_HAS_SULD_B_A1D (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SULD_B_A2D (PTXGEN_SM > 0)
 
-#if defined(PTXGEN_DEVICE) && !PTXGEN_CAN_SPLICE
+#ifdef PTXGEN_DEVICE
+#if !PTXGEN_CAN_SPLICE
 #include "detail/literal/suld.cuh"
-#elif defined(PTXGEN_DEVICE)
+#endif
+
 namespace ptxgen {
 
 /// Loads raw bytes from a surface.
@@ -34,14 +36,15 @@ template <class DType, class... Hints, detail::if_tags<Hints...> = 0, bool Host 
 PTXGEN_DEVICE void suld_b_1d(DType& d, uint64_t surface, const int32_t (&coords)[1], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (SurfaceBoundsHint != dot_surface_bounds::none),
-    "suld.b.1d takes at most one hint of each of these kinds: cop and surface_bounds");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
+    "suld takes at most one hint of each kind: cop and surface_bounds");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::cv>,
-    "suld.b.1d takes cop_ca, cop_cg, cop_cs or cop_cv here");
+    "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "suld.b.1d takes bounds_trap, bounds_clamp or bounds_zero here");
+    "suld takes bounds_trap, bounds_clamp or bounds_zero here");
   if constexpr (detail::is_b8<DType>) {
     uint16_t d_reg;
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -51,34 +54,54 @@ PTXGEN_DEVICE void suld_b_1d(DType& d, uint64_t surface, const int32_t (&coords)
       : "=h"(d_reg)
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "suld.b.1d" M0 ".b8" M1 " d_, [%1, {%2}];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d_reg) : "l"(surface), "r"(coords[0]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType>) {
     uint16_t d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.1d%3.b16%4 %0, [%1, {%2}];", 3, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.1d%3.b16%4 %0, [%1, {%2}];", 3, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg)
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".b16" M1 " %0, [%1, {%2}];" : "=h"(d_reg) : "l"(surface), "r"(coords[0]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType>) {
     uint32_t d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.1d%3.b32%4 %0, [%1, {%2}];", 3, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.1d%3.b32%4 %0, [%1, {%2}];", 3, CopHint, SurfaceBoundsHint)
       : "=r"(d_reg)
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".b32" M1 " %0, [%1, {%2}];" : "=r"(d_reg) : "l"(surface), "r"(coords[0]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b64<DType>) {
     uint64_t d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.1d%3.b64%4 %0, [%1, {%2}];", 3, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.1d%3.b64%4 %0, [%1, {%2}];", 3, CopHint, SurfaceBoundsHint)
       : "=l"(d_reg)
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".b64" M1 " %0, [%1, {%2}];" : "=l"(d_reg) : "l"(surface), "r"(coords[0]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "suld.b.1d has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes); see `ptxgen show suld`");
+      "suld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes); see `ptxgen show suld`");
   }
 }
 
@@ -98,14 +121,15 @@ template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0
 PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[1], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (SurfaceBoundsHint != dot_surface_bounds::none),
-    "suld.b.1d takes at most one hint of each of these kinds: cop and surface_bounds");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
+    "suld takes at most one hint of each kind: cop and surface_bounds");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::cv>,
-    "suld.b.1d takes cop_ca, cop_cg, cop_cs or cop_cv here");
+    "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "suld.b.1d takes bounds_trap, bounds_clamp or bounds_zero here");
+    "suld takes bounds_trap, bounds_clamp or bounds_zero here");
   if constexpr (detail::is_b8<DType> && DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
@@ -116,33 +140,54 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "suld.b.1d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.1d%4.v2.b16%5 {%0, %1}, [%2, {%3}];", 4, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.1d%4.v2.b16%5 {%0, %1}, [%2, {%3}];", 4, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3}];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.1d%4.v2.b32%5 {%0, %1}, [%2, {%3}];", 4, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.1d%4.v2.b32%5 {%0, %1}, [%2, {%3}];", 4, CopHint, SurfaceBoundsHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(surface), "r"(coords[0]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b64<DType> && DCount == 2) {
     detail::registers<uint64_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.1d%4.v2.b64%5 {%0, %1}, [%2, {%3}];", 4, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.1d%4.v2.b64%5 {%0, %1}, [%2, {%3}];", 4, CopHint, SurfaceBoundsHint)
       : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3}];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(surface), "r"(coords[0]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b8<DType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -155,26 +200,41 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "suld.b.1d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.1d%6.v4.b16%7 {%0, %1, %2, %3}, [%4, {%5}];", 6, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.1d%6.v4.b16%7 {%0, %1, %2, %3}, [%4, {%5}];", 6, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5}];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.1d%6.v4.b32%7 {%0, %1, %2, %3}, [%4, {%5}];", 6, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.1d%6.v4.b32%7 {%0, %1, %2, %3}, [%4, {%5}];", 6, CopHint, SurfaceBoundsHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(surface), "r"(coords[0]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "suld.b.1d has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
+      "suld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
   }
 }
 
@@ -193,14 +253,15 @@ template <class DType, class... Hints, detail::if_tags<Hints...> = 0, bool Host 
 PTXGEN_DEVICE void suld_b_2d(DType& d, uint64_t surface, const int32_t (&coords)[2], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (SurfaceBoundsHint != dot_surface_bounds::none),
-    "suld.b.2d takes at most one hint of each of these kinds: cop and surface_bounds");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
+    "suld takes at most one hint of each kind: cop and surface_bounds");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::cv>,
-    "suld.b.2d takes cop_ca, cop_cg, cop_cs or cop_cv here");
+    "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "suld.b.2d takes bounds_trap, bounds_clamp or bounds_zero here");
+    "suld takes bounds_trap, bounds_clamp or bounds_zero here");
   if constexpr (detail::is_b8<DType>) {
     uint16_t d_reg;
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -210,34 +271,54 @@ PTXGEN_DEVICE void suld_b_2d(DType& d, uint64_t surface, const int32_t (&coords)
       : "=h"(d_reg)
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "suld.b.2d" M0 ".b8" M1 " d_, [%1, {%2, %3}];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType>) {
     uint16_t d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.2d%4.b16%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.2d%4.b16%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg)
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".b16" M1 " %0, [%1, {%2, %3}];" : "=h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType>) {
     uint32_t d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.2d%4.b32%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.2d%4.b32%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
       : "=r"(d_reg)
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".b32" M1 " %0, [%1, {%2, %3}];" : "=r"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b64<DType>) {
     uint64_t d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.2d%4.b64%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.2d%4.b64%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
       : "=l"(d_reg)
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".b64" M1 " %0, [%1, {%2, %3}];" : "=l"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "suld.b.2d has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes); see `ptxgen show suld`");
+      "suld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes); see `ptxgen show suld`");
   }
 }
 
@@ -257,14 +338,15 @@ template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0
 PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[2], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (SurfaceBoundsHint != dot_surface_bounds::none),
-    "suld.b.2d takes at most one hint of each of these kinds: cop and surface_bounds");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
+    "suld takes at most one hint of each kind: cop and surface_bounds");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::cv>,
-    "suld.b.2d takes cop_ca, cop_cg, cop_cs or cop_cv here");
+    "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "suld.b.2d takes bounds_trap, bounds_clamp or bounds_zero here");
+    "suld takes bounds_trap, bounds_clamp or bounds_zero here");
   if constexpr (detail::is_b8<DType> && DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
@@ -275,33 +357,54 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "suld.b.2d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.2d%5.v2.b16%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.2d%5.v2.b16%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4}];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.2d%5.v2.b32%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.2d%5.v2.b32%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3, %4}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b64<DType> && DCount == 2) {
     detail::registers<uint64_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.2d%5.v2.b64%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.2d%5.v2.b64%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
       : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4}];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b8<DType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -314,26 +417,41 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "suld.b.2d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.2d%7.v4.b16%8 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.2d%7.v4.b16%8 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.2d%7.v4.b32%8 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.2d%7.v4.b32%8 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, CopHint, SurfaceBoundsHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "suld.b.2d has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
+      "suld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
   }
 }
 
@@ -352,14 +470,15 @@ template <class DType, class... Hints, detail::if_tags<Hints...> = 0, bool Host 
 PTXGEN_DEVICE void suld_b_3d(DType& d, uint64_t surface, const int32_t (&coords)[4], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (SurfaceBoundsHint != dot_surface_bounds::none),
-    "suld.b.3d takes at most one hint of each of these kinds: cop and surface_bounds");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
+    "suld takes at most one hint of each kind: cop and surface_bounds");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::cv>,
-    "suld.b.3d takes cop_ca, cop_cg, cop_cs or cop_cv here");
+    "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "suld.b.3d takes bounds_trap, bounds_clamp or bounds_zero here");
+    "suld takes bounds_trap, bounds_clamp or bounds_zero here");
   if constexpr (detail::is_b8<DType>) {
     uint16_t d_reg;
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -367,44 +486,60 @@ PTXGEN_DEVICE void suld_b_3d(DType& d, uint64_t surface, const int32_t (&coords)
       "cvt.u16.u8 %0, d_;\n\t"
       "}", 6, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "suld.b.3d" M0 ".b8" M1 " d_, [%1, {%2, %3, %4, %5}];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType>) {
     uint16_t d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.3d%6.b16%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.3d%6.b16%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".b16" M1 " %0, [%1, {%2, %3, %4, %5}];" : "=h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType>) {
     uint32_t d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.3d%6.b32%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.3d%6.b32%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
       : "=r"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".b32" M1 " %0, [%1, {%2, %3, %4, %5}];" : "=r"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b64<DType>) {
     uint64_t d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.3d%6.b64%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.3d%6.b64%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
       : "=l"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".b64" M1 " %0, [%1, {%2, %3, %4, %5}];" : "=l"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "suld.b.3d has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes); see `ptxgen show suld`");
+      "suld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes); see `ptxgen show suld`");
   }
 }
 
@@ -424,14 +559,15 @@ template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0
 PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[4], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (SurfaceBoundsHint != dot_surface_bounds::none),
-    "suld.b.3d takes at most one hint of each of these kinds: cop and surface_bounds");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
+    "suld takes at most one hint of each kind: cop and surface_bounds");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::cv>,
-    "suld.b.3d takes cop_ca, cop_cg, cop_cs or cop_cv here");
+    "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "suld.b.3d takes bounds_trap, bounds_clamp or bounds_zero here");
+    "suld takes bounds_trap, bounds_clamp or bounds_zero here");
   if constexpr (detail::is_b8<DType> && DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
@@ -440,43 +576,60 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
       "cvt.u16.u8 %1, d_1;\n\t"
       "}", 7, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "suld.b.3d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.3d%7.v2.b16%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.3d%7.v2.b16%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.3d%7.v2.b32%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.3d%7.v2.b32%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint, SurfaceBoundsHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b64<DType> && DCount == 2) {
     detail::registers<uint64_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.3d%7.v2.b64%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.3d%7.v2.b64%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint, SurfaceBoundsHint)
       : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b8<DType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -487,34 +640,46 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
       "cvt.u16.u8 %3, d_3;\n\t"
       "}", 9, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "suld.b.3d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.3d%9.v4.b16%10 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.3d%9.v4.b16%10 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.3d%9.v4.b32%10 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.3d%9.v4.b32%10 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, CopHint, SurfaceBoundsHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "suld.b.3d has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
+      "suld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
   }
 }
 
@@ -533,14 +698,15 @@ template <class DType, class... Hints, detail::if_tags<Hints...> = 0, bool Host 
 PTXGEN_DEVICE void suld_b_a1d(DType& d, uint64_t surface, const int32_t (&coords)[2], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (SurfaceBoundsHint != dot_surface_bounds::none),
-    "suld.b.a1d takes at most one hint of each of these kinds: cop and surface_bounds");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
+    "suld takes at most one hint of each kind: cop and surface_bounds");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::cv>,
-    "suld.b.a1d takes cop_ca, cop_cg, cop_cs or cop_cv here");
+    "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "suld.b.a1d takes bounds_trap, bounds_clamp or bounds_zero here");
+    "suld takes bounds_trap, bounds_clamp or bounds_zero here");
   if constexpr (detail::is_b8<DType>) {
     uint16_t d_reg;
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -550,34 +716,54 @@ PTXGEN_DEVICE void suld_b_a1d(DType& d, uint64_t surface, const int32_t (&coords
       : "=h"(d_reg)
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "suld.b.a1d" M0 ".b8" M1 " d_, [%1, {%2, %3}];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType>) {
     uint16_t d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.a1d%4.b16%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.a1d%4.b16%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg)
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".b16" M1 " %0, [%1, {%2, %3}];" : "=h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType>) {
     uint32_t d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.a1d%4.b32%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.a1d%4.b32%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
       : "=r"(d_reg)
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".b32" M1 " %0, [%1, {%2, %3}];" : "=r"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b64<DType>) {
     uint64_t d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.a1d%4.b64%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.a1d%4.b64%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
       : "=l"(d_reg)
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".b64" M1 " %0, [%1, {%2, %3}];" : "=l"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "suld.b.a1d has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes); see `ptxgen show suld`");
+      "suld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes); see `ptxgen show suld`");
   }
 }
 
@@ -597,14 +783,15 @@ template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0
 PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[2], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (SurfaceBoundsHint != dot_surface_bounds::none),
-    "suld.b.a1d takes at most one hint of each of these kinds: cop and surface_bounds");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
+    "suld takes at most one hint of each kind: cop and surface_bounds");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::cv>,
-    "suld.b.a1d takes cop_ca, cop_cg, cop_cs or cop_cv here");
+    "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "suld.b.a1d takes bounds_trap, bounds_clamp or bounds_zero here");
+    "suld takes bounds_trap, bounds_clamp or bounds_zero here");
   if constexpr (detail::is_b8<DType> && DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
@@ -615,33 +802,54 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "suld.b.a1d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.a1d%5.v2.b16%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.a1d%5.v2.b16%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4}];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.a1d%5.v2.b32%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.a1d%5.v2.b32%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3, %4}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b64<DType> && DCount == 2) {
     detail::registers<uint64_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.a1d%5.v2.b64%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.a1d%5.v2.b64%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
       : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4}];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b8<DType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -654,26 +862,41 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "suld.b.a1d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.a1d%7.v4.b16%8 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.a1d%7.v4.b16%8 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.a1d%7.v4.b32%8 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.a1d%7.v4.b32%8 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, CopHint, SurfaceBoundsHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "suld.b.a1d has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
+      "suld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
   }
 }
 
@@ -692,14 +915,15 @@ template <class DType, class... Hints, detail::if_tags<Hints...> = 0, bool Host 
 PTXGEN_DEVICE void suld_b_a2d(DType& d, uint64_t surface, const int32_t (&coords)[4], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (SurfaceBoundsHint != dot_surface_bounds::none),
-    "suld.b.a2d takes at most one hint of each of these kinds: cop and surface_bounds");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
+    "suld takes at most one hint of each kind: cop and surface_bounds");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::cv>,
-    "suld.b.a2d takes cop_ca, cop_cg, cop_cs or cop_cv here");
+    "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "suld.b.a2d takes bounds_trap, bounds_clamp or bounds_zero here");
+    "suld takes bounds_trap, bounds_clamp or bounds_zero here");
   if constexpr (detail::is_b8<DType>) {
     uint16_t d_reg;
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_;\n\t"
@@ -707,44 +931,60 @@ PTXGEN_DEVICE void suld_b_a2d(DType& d, uint64_t surface, const int32_t (&coords
       "cvt.u16.u8 %0, d_;\n\t"
       "}", 6, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_;\n\t" "suld.b.a2d" M0 ".b8" M1 " d_, [%1, {%2, %3, %4, %5}];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "=h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType>) {
     uint16_t d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.a2d%6.b16%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.a2d%6.b16%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".b16" M1 " %0, [%1, {%2, %3, %4, %5}];" : "=h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType>) {
     uint32_t d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.a2d%6.b32%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.a2d%6.b32%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
       : "=r"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".b32" M1 " %0, [%1, {%2, %3, %4, %5}];" : "=r"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b64<DType>) {
     uint64_t d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.a2d%6.b64%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.a2d%6.b64%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
       : "=l"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".b64" M1 " %0, [%1, {%2, %3, %4, %5}];" : "=l"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "suld.b.a2d has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes); see `ptxgen show suld`");
+      "suld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes); see `ptxgen show suld`");
   }
 }
 
@@ -764,14 +1004,15 @@ template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0
 PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[4], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (SurfaceBoundsHint != dot_surface_bounds::none),
-    "suld.b.a2d takes at most one hint of each of these kinds: cop and surface_bounds");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
+    "suld takes at most one hint of each kind: cop and surface_bounds");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::cv>,
-    "suld.b.a2d takes cop_ca, cop_cg, cop_cs or cop_cv here");
+    "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "suld.b.a2d takes bounds_trap, bounds_clamp or bounds_zero here");
+    "suld takes bounds_trap, bounds_clamp or bounds_zero here");
   if constexpr (detail::is_b8<DType> && DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
@@ -780,43 +1021,60 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
       "cvt.u16.u8 %1, d_1;\n\t"
       "}", 7, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "suld.b.a2d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.a2d%7.v2.b16%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.a2d%7.v2.b16%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.a2d%7.v2.b32%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.a2d%7.v2.b32%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint, SurfaceBoundsHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b64<DType> && DCount == 2) {
     detail::registers<uint64_t, 2> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.a2d%7.v2.b64%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.a2d%7.v2.b64%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint, SurfaceBoundsHint)
       : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b8<DType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -827,34 +1085,46 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
       "cvt.u16.u8 %3, d_3;\n\t"
       "}", 9, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "suld.b.a2d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.a2d%9.v4.b16%10 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.a2d%9.v4.b16%10 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, CopHint, SurfaceBoundsHint)
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("suld.b.a2d%9.v4.b32%10 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("suld.b.a2d%9.v4.b32%10 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, CopHint, SurfaceBoundsHint)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("suld")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "suld.b.a2d has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
+      "suld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
   }
 }
 

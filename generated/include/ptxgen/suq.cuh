@@ -15,6 +15,21 @@
 #define PTXGEN_HAS_SUQ_MEMORY_LAYOUT (PTXGEN_SM > 0 && PTXGEN_PTX >= 420)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 410)
+#define PTXGEN_NEEDS_SM35_PTX410(what, ...)
+#else
+#define PTXGEN_NEEDS_SM35_PTX410(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 4.1", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 420)
+#define PTXGEN_NEEDS_SM35_PTX420(what, ...)
+#else
+#define PTXGEN_NEEDS_SM35_PTX420(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 4.2", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Reads a property of a surface.
@@ -96,8 +111,7 @@ PTXGEN_DEVICE uint32_t suq_channel_order(uint64_t surface) {
 /// @return The property.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t suq_array_size(uint64_t surface) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 410),
-    "suq.array_size.b32 needs sm_35 or later with PTX 4.1" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX410("suq.array_size.b32", true);
   uint32_t d;
   asm volatile("suq.array_size.b32 %0, [%1];" : "=r"(d) : "l"(surface) : "memory");
   return d;
@@ -112,8 +126,7 @@ PTXGEN_DEVICE uint32_t suq_array_size(uint64_t surface) {
 /// @return The property.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t suq_memory_layout(uint64_t surface) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 420),
-    "suq.memory_layout.b32 needs sm_35 or later with PTX 4.2" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX420("suq.memory_layout.b32", true);
   uint32_t d;
   asm volatile("suq.memory_layout.b32 %0, [%1];" : "=r"(d) : "l"(surface) : "memory");
   return d;

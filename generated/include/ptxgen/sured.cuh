@@ -13,9 +13,18 @@
 #define PTXGEN_HAS_SURED_P_2D (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SURED_P_3D (PTXGEN_SM > 0)
 
-#if defined(PTXGEN_DEVICE) && !PTXGEN_CAN_SPLICE
+#ifdef PTXGEN_DEVICE
+#if !PTXGEN_CAN_SPLICE
 #include "detail/literal/sured.cuh"
-#elif defined(PTXGEN_DEVICE)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 50 && PTXGEN_PTX >= 810)
+#define PTXGEN_NEEDS_SM50_PTX810(what, ...)
+#else
+#define PTXGEN_NEEDS_SM50_PTX810(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_50 or later with PTX 8.1 (CUDA 12.1 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Combines a value into a place of a surface, addressed in bytes.
@@ -29,114 +38,82 @@ namespace ptxgen {
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords The place.
 /// @param value What to combine into it.
-template <dot_op Op, class ValueType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  static_assert(sizeof...(Hints) == (SurfaceBoundsHint != dot_surface_bounds::none),
-    "sured.b.1d takes at most one hint of each of these kinds: surface_bounds");
+  static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
+    "sured takes at most one hint of each kind: surface_bounds");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op>,
-    "sured.b.1d takes op_add, op_max, op_min, op_and_op or op_or_op here");
+    "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sured.b.1d takes bounds_trap, bounds_clamp or bounds_zero here");
+    "sured takes bounds_trap, bounds_clamp or bounds_zero here");
   if constexpr (detail::is_u32<ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("sured.b%3.1d.u32%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sured.b%3.1d.u32%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".1d.u32" M1 " [%0, {%1}], %2;" : : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_03FA8B72("sured")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_s32<ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("sured.b%3.1d.s32%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sured.b%3.1d.s32%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".1d.s32" M1 " [%0, {%1}], %2;" : : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_03FA8B72("sured")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_u64<ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || !(Op != dot_op::add) || (PTXGEN_SM >= 50 && PTXGEN_PTX >= 810),
-      "sured.b.1d with op_max or op_min needs sm_50 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("sured.b%3.1d.u64%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
+    PTXGEN_NEEDS_SM50_PTX810("sured.b.1d with op_max or op_min", Op != dot_op::add);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sured.b%3.1d.u64%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Op),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".1d.u64" M1 " [%0, {%1}], %2;" : : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_03FA8B72("sured")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_s64<ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
-    static_assert(Host || (PTXGEN_SM >= 50 && PTXGEN_PTX >= 810),
-      "sured.b.1d with these arguments needs sm_50 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-    if constexpr (Op == dot_op::min && SurfaceBoundsHint == dot_surface_bounds::trap)
-      asm volatile(
-        "sured.b.min.1d.s64.trap [%0, {%1}], %2;"
-        :
-        : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::min && SurfaceBoundsHint == dot_surface_bounds::clamp)
-      asm volatile(
-        "sured.b.min.1d.s64.clamp [%0, {%1}], %2;"
-        :
-        : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::min && SurfaceBoundsHint == dot_surface_bounds::zero)
-      asm volatile(
-        "sured.b.min.1d.s64.zero [%0, {%1}], %2;"
-        :
-        : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::max && SurfaceBoundsHint == dot_surface_bounds::trap)
-      asm volatile(
-        "sured.b.max.1d.s64.trap [%0, {%1}], %2;"
-        :
-        : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::max && SurfaceBoundsHint == dot_surface_bounds::clamp)
-      asm volatile(
-        "sured.b.max.1d.s64.clamp [%0, {%1}], %2;"
-        :
-        : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "sured.b.max.1d.s64.zero [%0, {%1}], %2;"
-        :
-        : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value))
-        : "memory");
+    PTXGEN_NEEDS_SM50_PTX810("sured.b.1d with these arguments", true);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sured.b%3.1d.s64%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Op),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".1d.s64" M1 " [%0, {%1}], %2;" : : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_E123C9CD("sured")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b32<ValueType> && detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    if constexpr (Op == dot_op::and_op && SurfaceBoundsHint == dot_surface_bounds::trap)
-      asm volatile(
-        "sured.b.and.1d.b32.trap [%0, {%1}], %2;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::and_op && SurfaceBoundsHint == dot_surface_bounds::clamp)
-      asm volatile(
-        "sured.b.and.1d.b32.clamp [%0, {%1}], %2;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::and_op && SurfaceBoundsHint == dot_surface_bounds::zero)
-      asm volatile(
-        "sured.b.and.1d.b32.zero [%0, {%1}], %2;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::or_op && SurfaceBoundsHint == dot_surface_bounds::trap)
-      asm volatile(
-        "sured.b.or.1d.b32.trap [%0, {%1}], %2;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::or_op && SurfaceBoundsHint == dot_surface_bounds::clamp)
-      asm volatile(
-        "sured.b.or.1d.b32.clamp [%0, {%1}], %2;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "sured.b.or.1d.b32.zero [%0, {%1}], %2;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sured.b%3.1d.b32%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".1d.b32" M1 " [%0, {%1}], %2;" : : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_548CBB95("sured")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "sured.b.1d has no form with these modifiers and operand types (value is u32, s32, u64, s64 or any type of 4 bytes); see `ptxgen show sured`");
+      "sured has no form with these modifiers and operand types (value is u32, s32, u64, s64 or any type of 4 bytes); see `ptxgen show sured`");
   }
 }
 
@@ -151,117 +128,82 @@ PTXGEN_DEVICE void sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords The place.
 /// @param value What to combine into it.
-template <dot_op Op, class ValueType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  static_assert(sizeof...(Hints) == (SurfaceBoundsHint != dot_surface_bounds::none),
-    "sured.b.2d takes at most one hint of each of these kinds: surface_bounds");
+  static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
+    "sured takes at most one hint of each kind: surface_bounds");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op>,
-    "sured.b.2d takes op_add, op_max, op_min, op_and_op or op_or_op here");
+    "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sured.b.2d takes bounds_trap, bounds_clamp or bounds_zero here");
+    "sured takes bounds_trap, bounds_clamp or bounds_zero here");
   if constexpr (detail::is_u32<ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("sured.b%4.2d.u32%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sured.b%4.2d.u32%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".2d.u32" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_03FA8B72("sured")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_s32<ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("sured.b%4.2d.s32%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sured.b%4.2d.s32%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".2d.s32" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_03FA8B72("sured")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_u64<ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || !(Op != dot_op::add) || (PTXGEN_SM >= 50 && PTXGEN_PTX >= 810),
-      "sured.b.2d with op_max or op_min needs sm_50 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("sured.b%4.2d.u64%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
+    PTXGEN_NEEDS_SM50_PTX810("sured.b.2d with op_max or op_min", Op != dot_op::add);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sured.b%4.2d.u64%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Op),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".2d.u64" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_03FA8B72("sured")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_s64<ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
-    static_assert(Host || (PTXGEN_SM >= 50 && PTXGEN_PTX >= 810),
-      "sured.b.2d with these arguments needs sm_50 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-    if constexpr (Op == dot_op::min && SurfaceBoundsHint == dot_surface_bounds::trap)
-      asm volatile(
-        "sured.b.min.2d.s64.trap [%0, {%1, %2}], %3;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::min && SurfaceBoundsHint == dot_surface_bounds::clamp)
-      asm volatile(
-        "sured.b.min.2d.s64.clamp [%0, {%1, %2}], %3;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::min && SurfaceBoundsHint == dot_surface_bounds::zero)
-      asm volatile(
-        "sured.b.min.2d.s64.zero [%0, {%1, %2}], %3;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::max && SurfaceBoundsHint == dot_surface_bounds::trap)
-      asm volatile(
-        "sured.b.max.2d.s64.trap [%0, {%1, %2}], %3;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::max && SurfaceBoundsHint == dot_surface_bounds::clamp)
-      asm volatile(
-        "sured.b.max.2d.s64.clamp [%0, {%1, %2}], %3;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "sured.b.max.2d.s64.zero [%0, {%1, %2}], %3;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value))
-        : "memory");
+    PTXGEN_NEEDS_SM50_PTX810("sured.b.2d with these arguments", true);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sured.b%4.2d.s64%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Op),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".2d.s64" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_E123C9CD("sured")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b32<ValueType> && detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    if constexpr (Op == dot_op::and_op && SurfaceBoundsHint == dot_surface_bounds::trap)
-      asm volatile(
-        "sured.b.and.2d.b32.trap [%0, {%1, %2}], %3;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::and_op && SurfaceBoundsHint == dot_surface_bounds::clamp)
-      asm volatile(
-        "sured.b.and.2d.b32.clamp [%0, {%1, %2}], %3;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::and_op && SurfaceBoundsHint == dot_surface_bounds::zero)
-      asm volatile(
-        "sured.b.and.2d.b32.zero [%0, {%1, %2}], %3;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::or_op && SurfaceBoundsHint == dot_surface_bounds::trap)
-      asm volatile(
-        "sured.b.or.2d.b32.trap [%0, {%1, %2}], %3;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::or_op && SurfaceBoundsHint == dot_surface_bounds::clamp)
-      asm volatile(
-        "sured.b.or.2d.b32.clamp [%0, {%1, %2}], %3;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "sured.b.or.2d.b32.zero [%0, {%1, %2}], %3;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sured.b%4.2d.b32%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".2d.b32" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_548CBB95("sured")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "sured.b.2d has no form with these modifiers and operand types (value is u32, s32, u64, s64 or any type of 4 bytes); see `ptxgen show sured`");
+      "sured has no form with these modifiers and operand types (value is u32, s32, u64, s64 or any type of 4 bytes); see `ptxgen show sured`");
   }
 }
 
@@ -276,120 +218,82 @@ PTXGEN_DEVICE void sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords The place.
 /// @param value What to combine into it.
-template <dot_op Op, class ValueType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  static_assert(sizeof...(Hints) == (SurfaceBoundsHint != dot_surface_bounds::none),
-    "sured.b.3d takes at most one hint of each of these kinds: surface_bounds");
+  static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
+    "sured takes at most one hint of each kind: surface_bounds");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op>,
-    "sured.b.3d takes op_add, op_max, op_min, op_and_op or op_or_op here");
+    "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sured.b.3d takes bounds_trap, bounds_clamp or bounds_zero here");
+    "sured takes bounds_trap, bounds_clamp or bounds_zero here");
   if constexpr (detail::is_u32<ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("sured.b%6.3d.u32%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sured.b%6.3d.u32%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)),
-        PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".3d.u32" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_03FA8B72("sured")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_s32<ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    asm volatile(
-      PTXGEN_SPLICE("sured.b%6.3d.s32%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sured.b%6.3d.s32%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)),
-        PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".3d.s32" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_03FA8B72("sured")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_u64<ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    static_assert(Host || !(Op != dot_op::add) || (PTXGEN_SM >= 50 && PTXGEN_PTX >= 810),
-      "sured.b.3d with op_max or op_min needs sm_50 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-    asm volatile(
-      PTXGEN_SPLICE("sured.b%6.3d.u64%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
+    PTXGEN_NEEDS_SM50_PTX810("sured.b.3d with op_max or op_min", Op != dot_op::add);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sured.b%6.3d.u64%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value)),
-        PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".3d.u64" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_03FA8B72("sured")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_s64<ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
-    static_assert(Host || (PTXGEN_SM >= 50 && PTXGEN_PTX >= 810),
-      "sured.b.3d with these arguments needs sm_50 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-    if constexpr (Op == dot_op::min && SurfaceBoundsHint == dot_surface_bounds::trap)
-      asm volatile(
-        "sured.b.min.3d.s64.trap [%0, {%1, %2, %3, %4}], %5;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::min && SurfaceBoundsHint == dot_surface_bounds::clamp)
-      asm volatile(
-        "sured.b.min.3d.s64.clamp [%0, {%1, %2, %3, %4}], %5;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::min && SurfaceBoundsHint == dot_surface_bounds::zero)
-      asm volatile(
-        "sured.b.min.3d.s64.zero [%0, {%1, %2, %3, %4}], %5;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::max && SurfaceBoundsHint == dot_surface_bounds::trap)
-      asm volatile(
-        "sured.b.max.3d.s64.trap [%0, {%1, %2, %3, %4}], %5;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::max && SurfaceBoundsHint == dot_surface_bounds::clamp)
-      asm volatile(
-        "sured.b.max.3d.s64.clamp [%0, {%1, %2, %3, %4}], %5;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "sured.b.max.3d.s64.zero [%0, {%1, %2, %3, %4}], %5;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value))
-        : "memory");
+    PTXGEN_NEEDS_SM50_PTX810("sured.b.3d with these arguments", true);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sured.b%6.3d.s64%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".3d.s64" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_E123C9CD("sured")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b32<ValueType> && detail::in<Op, dot_op::and_op, dot_op::or_op>) {
-    if constexpr (Op == dot_op::and_op && SurfaceBoundsHint == dot_surface_bounds::trap)
-      asm volatile(
-        "sured.b.and.3d.b32.trap [%0, {%1, %2, %3, %4}], %5;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::and_op && SurfaceBoundsHint == dot_surface_bounds::clamp)
-      asm volatile(
-        "sured.b.and.3d.b32.clamp [%0, {%1, %2, %3, %4}], %5;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::and_op && SurfaceBoundsHint == dot_surface_bounds::zero)
-      asm volatile(
-        "sured.b.and.3d.b32.zero [%0, {%1, %2, %3, %4}], %5;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::or_op && SurfaceBoundsHint == dot_surface_bounds::trap)
-      asm volatile(
-        "sured.b.or.3d.b32.trap [%0, {%1, %2, %3, %4}], %5;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::or_op && SurfaceBoundsHint == dot_surface_bounds::clamp)
-      asm volatile(
-        "sured.b.or.3d.b32.clamp [%0, {%1, %2, %3, %4}], %5;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "sured.b.or.3d.b32.zero [%0, {%1, %2, %3, %4}], %5;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value))
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sured.b%6.3d.b32%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sured.b" M0 ".3d.b32" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_548CBB95("sured")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "sured.b.3d has no form with these modifiers and operand types (value is u32, s32, u64, s64 or any type of 4 bytes); see `ptxgen show sured`");
+      "sured has no form with these modifiers and operand types (value is u32, s32, u64, s64 or any type of 4 bytes); see `ptxgen show sured`");
   }
 }
 
@@ -404,63 +308,45 @@ PTXGEN_DEVICE void sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords The place.
 /// @param value What to combine into it.
-template <dot_op Op, class ValueType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void sured_p_1d(op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  static_assert(sizeof...(Hints) == (SurfaceBoundsHint != dot_surface_bounds::none),
-    "sured.p.1d takes at most one hint of each of these kinds: surface_bounds");
+  static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
+    "sured takes at most one hint of each kind: surface_bounds");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op>,
-    "sured.p.1d takes op_add, op_max, op_min, op_and_op or op_or_op here");
+    "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sured.p.1d takes bounds_trap, bounds_clamp or bounds_zero here");
+    "sured takes bounds_trap, bounds_clamp or bounds_zero here");
   if constexpr (detail::is_b32<ValueType>) {
-    asm volatile(
-      PTXGEN_SPLICE("sured.p%3.1d.b32%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sured.p%3.1d.b32%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sured.p" M0 ".1d.b32" M1 " [%0, {%1}], %2;" : : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_73267382("sured")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b64<ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
-    static_assert(Host || (PTXGEN_SM >= 50 && PTXGEN_PTX >= 810),
-      "sured.p.1d with these arguments needs sm_50 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-    if constexpr (Op == dot_op::min && SurfaceBoundsHint == dot_surface_bounds::trap)
-      asm volatile(
-        "sured.p.min.1d.b64.trap [%0, {%1}], %2;"
-        :
-        : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::min && SurfaceBoundsHint == dot_surface_bounds::clamp)
-      asm volatile(
-        "sured.p.min.1d.b64.clamp [%0, {%1}], %2;"
-        :
-        : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::min && SurfaceBoundsHint == dot_surface_bounds::zero)
-      asm volatile(
-        "sured.p.min.1d.b64.zero [%0, {%1}], %2;"
-        :
-        : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::max && SurfaceBoundsHint == dot_surface_bounds::trap)
-      asm volatile(
-        "sured.p.max.1d.b64.trap [%0, {%1}], %2;"
-        :
-        : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::max && SurfaceBoundsHint == dot_surface_bounds::clamp)
-      asm volatile(
-        "sured.p.max.1d.b64.clamp [%0, {%1}], %2;"
-        :
-        : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "sured.p.max.1d.b64.zero [%0, {%1}], %2;"
-        :
-        : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value))
-        : "memory");
+    PTXGEN_NEEDS_SM50_PTX810("sured.p.1d with these arguments", true);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sured.p%3.1d.b64%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Op),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sured.p" M0 ".1d.b64" M1 " [%0, {%1}], %2;" : : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_E123C9CD("sured")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "sured.p.1d has no form with these modifiers and operand types (value is any type of 4 or 8 bytes); see `ptxgen show sured`");
+      "sured has no form with these modifiers and operand types (value is any type of 4 or 8 bytes); see `ptxgen show sured`");
   }
 }
 
@@ -475,64 +361,45 @@ PTXGEN_DEVICE void sured_p_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords The place.
 /// @param value What to combine into it.
-template <dot_op Op, class ValueType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void sured_p_2d(op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  static_assert(sizeof...(Hints) == (SurfaceBoundsHint != dot_surface_bounds::none),
-    "sured.p.2d takes at most one hint of each of these kinds: surface_bounds");
+  static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
+    "sured takes at most one hint of each kind: surface_bounds");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op>,
-    "sured.p.2d takes op_add, op_max, op_min, op_and_op or op_or_op here");
+    "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sured.p.2d takes bounds_trap, bounds_clamp or bounds_zero here");
+    "sured takes bounds_trap, bounds_clamp or bounds_zero here");
   if constexpr (detail::is_b32<ValueType>) {
-    asm volatile(
-      PTXGEN_SPLICE("sured.p%4.2d.b32%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sured.p%4.2d.b32%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sured.p" M0 ".2d.b32" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_73267382("sured")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b64<ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
-    static_assert(Host || (PTXGEN_SM >= 50 && PTXGEN_PTX >= 810),
-      "sured.p.2d with these arguments needs sm_50 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-    if constexpr (Op == dot_op::min && SurfaceBoundsHint == dot_surface_bounds::trap)
-      asm volatile(
-        "sured.p.min.2d.b64.trap [%0, {%1, %2}], %3;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::min && SurfaceBoundsHint == dot_surface_bounds::clamp)
-      asm volatile(
-        "sured.p.min.2d.b64.clamp [%0, {%1, %2}], %3;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::min && SurfaceBoundsHint == dot_surface_bounds::zero)
-      asm volatile(
-        "sured.p.min.2d.b64.zero [%0, {%1, %2}], %3;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::max && SurfaceBoundsHint == dot_surface_bounds::trap)
-      asm volatile(
-        "sured.p.max.2d.b64.trap [%0, {%1, %2}], %3;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::max && SurfaceBoundsHint == dot_surface_bounds::clamp)
-      asm volatile(
-        "sured.p.max.2d.b64.clamp [%0, {%1, %2}], %3;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "sured.p.max.2d.b64.zero [%0, {%1, %2}], %3;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value))
-        : "memory");
+    PTXGEN_NEEDS_SM50_PTX810("sured.p.2d with these arguments", true);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sured.p%4.2d.b64%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Op),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sured.p" M0 ".2d.b64" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_E123C9CD("sured")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "sured.p.2d has no form with these modifiers and operand types (value is any type of 4 or 8 bytes); see `ptxgen show sured`");
+      "sured has no form with these modifiers and operand types (value is any type of 4 or 8 bytes); see `ptxgen show sured`");
   }
 }
 
@@ -547,65 +414,45 @@ PTXGEN_DEVICE void sured_p_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords The place.
 /// @param value What to combine into it.
-template <dot_op Op, class ValueType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void sured_p_3d(op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  static_assert(sizeof...(Hints) == (SurfaceBoundsHint != dot_surface_bounds::none),
-    "sured.p.3d takes at most one hint of each of these kinds: surface_bounds");
+  static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
+    "sured takes at most one hint of each kind: surface_bounds");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op>,
-    "sured.p.3d takes op_add, op_max, op_min, op_and_op or op_or_op here");
+    "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sured.p.3d takes bounds_trap, bounds_clamp or bounds_zero here");
+    "sured takes bounds_trap, bounds_clamp or bounds_zero here");
   if constexpr (detail::is_b32<ValueType>) {
-    asm volatile(
-      PTXGEN_SPLICE("sured.p%6.3d.b32%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sured.p%6.3d.b32%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)),
-        PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sured.p" M0 ".3d.b32" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_73267382("sured")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b64<ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
-    static_assert(Host || (PTXGEN_SM >= 50 && PTXGEN_PTX >= 810),
-      "sured.p.3d with these arguments needs sm_50 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
-    if constexpr (Op == dot_op::min && SurfaceBoundsHint == dot_surface_bounds::trap)
-      asm volatile(
-        "sured.p.min.3d.b64.trap [%0, {%1, %2, %3, %4}], %5;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::min && SurfaceBoundsHint == dot_surface_bounds::clamp)
-      asm volatile(
-        "sured.p.min.3d.b64.clamp [%0, {%1, %2, %3, %4}], %5;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::min && SurfaceBoundsHint == dot_surface_bounds::zero)
-      asm volatile(
-        "sured.p.min.3d.b64.zero [%0, {%1, %2, %3, %4}], %5;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::max && SurfaceBoundsHint == dot_surface_bounds::trap)
-      asm volatile(
-        "sured.p.max.3d.b64.trap [%0, {%1, %2, %3, %4}], %5;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else if constexpr (Op == dot_op::max && SurfaceBoundsHint == dot_surface_bounds::clamp)
-      asm volatile(
-        "sured.p.max.3d.b64.clamp [%0, {%1, %2, %3, %4}], %5;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value))
-        : "memory");
-    else
-      asm volatile(
-        "sured.p.max.3d.b64.zero [%0, {%1, %2, %3, %4}], %5;"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value))
-        : "memory");
+    PTXGEN_NEEDS_SM50_PTX810("sured.p.3d with these arguments", true);
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sured.p%6.3d.b64%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sured.p" M0 ".3d.b64" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_E123C9CD("sured")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "sured.p.3d has no form with these modifiers and operand types (value is any type of 4 or 8 bytes); see `ptxgen show sured`");
+      "sured has no form with these modifiers and operand types (value is any type of 4 or 8 bytes); see `ptxgen show sured`");
   }
 }
 

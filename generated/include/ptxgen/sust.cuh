@@ -19,9 +19,11 @@
 #define PTXGEN_HAS_SUST_P_2D (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SUST_P_3D (PTXGEN_SM > 0)
 
-#if defined(PTXGEN_DEVICE) && !PTXGEN_CAN_SPLICE
+#ifdef PTXGEN_DEVICE
+#if !PTXGEN_CAN_SPLICE
 #include "detail/literal/sust.cuh"
-#elif defined(PTXGEN_DEVICE)
+#endif
+
 namespace ptxgen {
 
 /// Stores raw bytes to a surface.
@@ -35,17 +37,20 @@ namespace ptxgen {
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to write, with `x` in bytes.
 /// @param value The data.
-template <class ValueType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (SurfaceBoundsHint != dot_surface_bounds::none),
-    "sust.b.1d takes at most one hint of each of these kinds: cop and surface_bounds");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
+    "sust takes at most one hint of each kind: cop and surface_bounds");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
-    "sust.b.1d takes cop_cg, cop_cs, cop_wb or cop_wt here");
+    "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sust.b.1d takes bounds_trap, bounds_clamp or bounds_zero here");
+    "sust takes bounds_trap, bounds_clamp or bounds_zero here");
   if constexpr (detail::is_b8<ValueType>) {
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
@@ -53,29 +58,53 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], Value
       "sust.b.1d%3.b8%4 [%0, {%1}], value_;\n\t"
       "}", 3, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_;\n\t" "cvt.u8.u16 value_, %2;\n\t" "sust.b.1d" M0 ".b8" M1 " [%0, {%1}], value_;\n\t" "}" : : "l"(surface), "r"(coords[0]), "h"(detail::to<uint16_t>(value)) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b16<ValueType>) {
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.1d%3.b16%4 [%0, {%1}], %2;", 3, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.1d%3.b16%4 [%0, {%1}], %2;", 3, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".b16" M1 " [%0, {%1}], %2;" : : "l"(surface), "r"(coords[0]), "h"(detail::to<uint16_t>(value)) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b32<ValueType>) {
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.1d%3.b32%4 [%0, {%1}], %2;", 3, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.1d%3.b32%4 [%0, {%1}], %2;", 3, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".b32" M1 " [%0, {%1}], %2;" : : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b64<ValueType>) {
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.1d%3.b64%4 [%0, {%1}], %2;", 3, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.1d%3.b64%4 [%0, {%1}], %2;", 3, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".b64" M1 " [%0, {%1}], %2;" : : "l"(surface), "r"(coords[0]), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "sust.b.1d has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes); see `ptxgen show sust`");
   }
 }
 
@@ -97,14 +126,15 @@ PTXGEN_DEVICE void sust_b_1d(
   uint64_t surface, const int32_t (&coords)[1], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (SurfaceBoundsHint != dot_surface_bounds::none),
-    "sust.b.1d takes at most one hint of each of these kinds: cop and surface_bounds");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
+    "sust takes at most one hint of each kind: cop and surface_bounds");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
-    "sust.b.1d takes cop_cg, cop_cs, cop_wb or cop_wt here");
+    "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sust.b.1d takes bounds_trap, bounds_clamp or bounds_zero here");
+    "sust takes bounds_trap, bounds_clamp or bounds_zero here");
   if constexpr (detail::is_b8<ValueType> && ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
@@ -113,35 +143,56 @@ PTXGEN_DEVICE void sust_b_1d(
       "sust.b.1d%4.v2.b8%5 [%0, {%1}], {value_0, value_1};\n\t"
       "}", 4, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]),
-        "h"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %2;\n\t" "cvt.u8.u16 value_1, %3;\n\t" "sust.b.1d" M0 ".v2.b8" M1 " [%0, {%1}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b16<ValueType> && ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.1d%4.v2.b16%5 [%0, {%1}], {%2, %3};", 4, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.1d%4.v2.b16%5 [%0, {%1}], {%2, %3};", 4, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]),
-        "h"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".v2.b16" M1 " [%0, {%1}], {%2, %3};" : : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b32<ValueType> && ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.1d%4.v2.b32%5 [%0, {%1}], {%2, %3};", 4, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.1d%4.v2.b32%5 [%0, {%1}], {%2, %3};", 4, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]),
-        "r"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".v2.b32" M1 " [%0, {%1}], {%2, %3};" : : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b64<ValueType> && ValueCount == 2) {
     auto value_reg = detail::each_to<uint64_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.1d%4.v2.b64%5 [%0, {%1}], {%2, %3};", 4, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.1d%4.v2.b64%5 [%0, {%1}], {%2, %3};", 4, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "l"(value_reg.r[0]),
-        "l"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".v2.b64" M1 " [%0, {%1}], {%2, %3};" : : "l"(surface), "r"(coords[0]), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b8<ValueType> && ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
@@ -152,31 +203,43 @@ PTXGEN_DEVICE void sust_b_1d(
       "sust.b.1d%6.v4.b8%7 [%0, {%1}], {value_0, value_1, value_2, value_3};\n\t"
       "}", 6, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]),
-        "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %2;\n\t" "cvt.u8.u16 value_1, %3;\n\t" "cvt.u8.u16 value_2, %4;\n\t" "cvt.u8.u16 value_3, %5;\n\t" "sust.b.1d" M0 ".v4.b8" M1 " [%0, {%1}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b16<ValueType> && ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.1d%6.v4.b16%7 [%0, {%1}], {%2, %3, %4, %5};", 6, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.1d%6.v4.b16%7 [%0, {%1}], {%2, %3, %4, %5};", 6, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]),
-        "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
+        "h"(value_reg.r[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".v4.b16" M1 " [%0, {%1}], {%2, %3, %4, %5};" : : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b32<ValueType> && ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.1d%6.v4.b32%7 [%0, {%1}], {%2, %3, %4, %5};", 6, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.1d%6.v4.b32%7 [%0, {%1}], {%2, %3, %4, %5};", 6, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]),
-        "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
+        "r"(value_reg.r[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".v4.b32" M1 " [%0, {%1}], {%2, %3, %4, %5};" : : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "sust.b.1d has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show sust`");
   }
 }
 
@@ -191,17 +254,20 @@ PTXGEN_DEVICE void sust_b_1d(
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to write, with `x` in bytes.
 /// @param value The data.
-template <class ValueType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (SurfaceBoundsHint != dot_surface_bounds::none),
-    "sust.b.2d takes at most one hint of each of these kinds: cop and surface_bounds");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
+    "sust takes at most one hint of each kind: cop and surface_bounds");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
-    "sust.b.2d takes cop_cg, cop_cs, cop_wb or cop_wt here");
+    "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sust.b.2d takes bounds_trap, bounds_clamp or bounds_zero here");
+    "sust takes bounds_trap, bounds_clamp or bounds_zero here");
   if constexpr (detail::is_b8<ValueType>) {
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
@@ -209,33 +275,53 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], Value
       "sust.b.2d%4.b8%5 [%0, {%1, %2}], value_;\n\t"
       "}", 4, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_;\n\t" "cvt.u8.u16 value_, %3;\n\t" "sust.b.2d" M0 ".b8" M1 " [%0, {%1, %2}], value_;\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b16<ValueType>) {
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.2d%4.b16%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.2d%4.b16%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".b16" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b32<ValueType>) {
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.2d%4.b32%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.2d%4.b32%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".b32" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b64<ValueType>) {
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.2d%4.b64%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.2d%4.b64%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".b64" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "sust.b.2d has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes); see `ptxgen show sust`");
   }
 }
 
@@ -257,14 +343,15 @@ PTXGEN_DEVICE void sust_b_2d(
   uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (SurfaceBoundsHint != dot_surface_bounds::none),
-    "sust.b.2d takes at most one hint of each of these kinds: cop and surface_bounds");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
+    "sust takes at most one hint of each kind: cop and surface_bounds");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
-    "sust.b.2d takes cop_cg, cop_cs, cop_wb or cop_wt here");
+    "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sust.b.2d takes bounds_trap, bounds_clamp or bounds_zero here");
+    "sust takes bounds_trap, bounds_clamp or bounds_zero here");
   if constexpr (detail::is_b8<ValueType> && ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
@@ -273,39 +360,56 @@ PTXGEN_DEVICE void sust_b_2d(
       "sust.b.2d%5.v2.b8%6 [%0, {%1, %2}], {value_0, value_1};\n\t"
       "}", 5, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %3;\n\t" "cvt.u8.u16 value_1, %4;\n\t" "sust.b.2d" M0 ".v2.b8" M1 " [%0, {%1, %2}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b16<ValueType> && ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.2d%5.v2.b16%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.2d%5.v2.b16%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".v2.b16" M1 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b32<ValueType> && ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.2d%5.v2.b32%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.2d%5.v2.b32%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".v2.b32" M1 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b64<ValueType> && ValueCount == 2) {
     auto value_reg = detail::each_to<uint64_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.2d%5.v2.b64%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.2d%5.v2.b64%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".v2.b64" M1 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b8<ValueType> && ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
@@ -316,31 +420,43 @@ PTXGEN_DEVICE void sust_b_2d(
       "sust.b.2d%7.v4.b8%8 [%0, {%1, %2}], {value_0, value_1, value_2, value_3};\n\t"
       "}", 7, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %3;\n\t" "cvt.u8.u16 value_1, %4;\n\t" "cvt.u8.u16 value_2, %5;\n\t" "cvt.u8.u16 value_3, %6;\n\t" "sust.b.2d" M0 ".v4.b8" M1 " [%0, {%1, %2}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b16<ValueType> && ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.2d%7.v4.b16%8 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.2d%7.v4.b16%8 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".v4.b16" M1 " [%0, {%1, %2}], {%3, %4, %5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b32<ValueType> && ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.2d%7.v4.b32%8 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.2d%7.v4.b32%8 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".v4.b32" M1 " [%0, {%1, %2}], {%3, %4, %5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "sust.b.2d has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show sust`");
   }
 }
 
@@ -355,17 +471,20 @@ PTXGEN_DEVICE void sust_b_2d(
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to write, with `x` in bytes.
 /// @param value The data.
-template <class ValueType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (SurfaceBoundsHint != dot_surface_bounds::none),
-    "sust.b.3d takes at most one hint of each of these kinds: cop and surface_bounds");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
+    "sust takes at most one hint of each kind: cop and surface_bounds");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
-    "sust.b.3d takes cop_cg, cop_cs, cop_wb or cop_wt here");
+    "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sust.b.3d takes bounds_trap, bounds_clamp or bounds_zero here");
+    "sust takes bounds_trap, bounds_clamp or bounds_zero here");
   if constexpr (detail::is_b8<ValueType>) {
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
@@ -373,37 +492,53 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], Value
       "sust.b.3d%6.b8%7 [%0, {%1, %2, %3, %4}], value_;\n\t"
       "}", 6, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "h"(detail::to<uint16_t>(value)),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_;\n\t" "cvt.u8.u16 value_, %5;\n\t" "sust.b.3d" M0 ".b8" M1 " [%0, {%1, %2, %3, %4}], value_;\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(detail::to<uint16_t>(value)) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b16<ValueType>) {
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.3d%6.b16%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.3d%6.b16%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "h"(detail::to<uint16_t>(value)),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".b16" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(detail::to<uint16_t>(value)) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b32<ValueType>) {
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.3d%6.b32%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.3d%6.b32%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".b32" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b64<ValueType>) {
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.3d%6.b64%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.3d%6.b64%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value)),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".b64" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "sust.b.3d has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes); see `ptxgen show sust`");
   }
 }
 
@@ -425,14 +560,15 @@ PTXGEN_DEVICE void sust_b_3d(
   uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (SurfaceBoundsHint != dot_surface_bounds::none),
-    "sust.b.3d takes at most one hint of each of these kinds: cop and surface_bounds");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
+    "sust takes at most one hint of each kind: cop and surface_bounds");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
-    "sust.b.3d takes cop_cg, cop_cs, cop_wb or cop_wt here");
+    "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sust.b.3d takes bounds_trap, bounds_clamp or bounds_zero here");
+    "sust takes bounds_trap, bounds_clamp or bounds_zero here");
   if constexpr (detail::is_b8<ValueType> && ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
@@ -441,39 +577,56 @@ PTXGEN_DEVICE void sust_b_3d(
       "sust.b.3d%7.v2.b8%8 [%0, {%1, %2, %3, %4}], {value_0, value_1};\n\t"
       "}", 7, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]),
         "h"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %5;\n\t" "cvt.u8.u16 value_1, %6;\n\t" "sust.b.3d" M0 ".v2.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b16<ValueType> && ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.3d%7.v2.b16%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.3d%7.v2.b16%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]),
         "h"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".v2.b16" M1 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b32<ValueType> && ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.3d%7.v2.b32%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.3d%7.v2.b32%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]),
         "r"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".v2.b32" M1 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b64<ValueType> && ValueCount == 2) {
     auto value_reg = detail::each_to<uint64_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.3d%7.v2.b64%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.3d%7.v2.b64%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "l"(value_reg.r[0]),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(value_reg.r[0]),
         "l"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".v2.b64" M1 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b8<ValueType> && ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
@@ -484,34 +637,46 @@ PTXGEN_DEVICE void sust_b_3d(
       "sust.b.3d%9.v4.b8%10 [%0, {%1, %2, %3, %4}], {value_0, value_1, value_2, value_3};\n\t"
       "}", 9, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]),
-        "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]),
+        "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %5;\n\t" "cvt.u8.u16 value_1, %6;\n\t" "cvt.u8.u16 value_2, %7;\n\t" "cvt.u8.u16 value_3, %8;\n\t" "sust.b.3d" M0 ".v4.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b16<ValueType> && ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.3d%9.v4.b16%10 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.3d%9.v4.b16%10 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]),
-        "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]),
+        "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".v4.b16" M1 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b32<ValueType> && ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.3d%9.v4.b32%10 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.3d%9.v4.b32%10 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]),
-        "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]),
+        "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".v4.b32" M1 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "sust.b.3d has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show sust`");
   }
 }
 
@@ -526,17 +691,20 @@ PTXGEN_DEVICE void sust_b_3d(
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to write, with `x` in bytes.
 /// @param value The data.
-template <class ValueType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (SurfaceBoundsHint != dot_surface_bounds::none),
-    "sust.b.a1d takes at most one hint of each of these kinds: cop and surface_bounds");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
+    "sust takes at most one hint of each kind: cop and surface_bounds");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
-    "sust.b.a1d takes cop_cg, cop_cs, cop_wb or cop_wt here");
+    "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sust.b.a1d takes bounds_trap, bounds_clamp or bounds_zero here");
+    "sust takes bounds_trap, bounds_clamp or bounds_zero here");
   if constexpr (detail::is_b8<ValueType>) {
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
@@ -544,33 +712,53 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], Valu
       "sust.b.a1d%4.b8%5 [%0, {%1, %2}], value_;\n\t"
       "}", 4, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_;\n\t" "cvt.u8.u16 value_, %3;\n\t" "sust.b.a1d" M0 ".b8" M1 " [%0, {%1, %2}], value_;\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b16<ValueType>) {
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.a1d%4.b16%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.a1d%4.b16%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".b16" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b32<ValueType>) {
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.a1d%4.b32%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.a1d%4.b32%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".b32" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b64<ValueType>) {
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.a1d%4.b64%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.a1d%4.b64%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".b64" M1 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "sust.b.a1d has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes); see `ptxgen show sust`");
   }
 }
 
@@ -592,14 +780,15 @@ PTXGEN_DEVICE void sust_b_a1d(
   uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (SurfaceBoundsHint != dot_surface_bounds::none),
-    "sust.b.a1d takes at most one hint of each of these kinds: cop and surface_bounds");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
+    "sust takes at most one hint of each kind: cop and surface_bounds");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
-    "sust.b.a1d takes cop_cg, cop_cs, cop_wb or cop_wt here");
+    "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sust.b.a1d takes bounds_trap, bounds_clamp or bounds_zero here");
+    "sust takes bounds_trap, bounds_clamp or bounds_zero here");
   if constexpr (detail::is_b8<ValueType> && ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
@@ -608,39 +797,56 @@ PTXGEN_DEVICE void sust_b_a1d(
       "sust.b.a1d%5.v2.b8%6 [%0, {%1, %2}], {value_0, value_1};\n\t"
       "}", 5, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %3;\n\t" "cvt.u8.u16 value_1, %4;\n\t" "sust.b.a1d" M0 ".v2.b8" M1 " [%0, {%1, %2}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b16<ValueType> && ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.a1d%5.v2.b16%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.a1d%5.v2.b16%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".v2.b16" M1 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b32<ValueType> && ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.a1d%5.v2.b32%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.a1d%5.v2.b32%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".v2.b32" M1 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b64<ValueType> && ValueCount == 2) {
     auto value_reg = detail::each_to<uint64_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.a1d%5.v2.b64%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.a1d%5.v2.b64%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".v2.b64" M1 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b8<ValueType> && ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
@@ -651,31 +857,43 @@ PTXGEN_DEVICE void sust_b_a1d(
       "sust.b.a1d%7.v4.b8%8 [%0, {%1, %2}], {value_0, value_1, value_2, value_3};\n\t"
       "}", 7, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %3;\n\t" "cvt.u8.u16 value_1, %4;\n\t" "cvt.u8.u16 value_2, %5;\n\t" "cvt.u8.u16 value_3, %6;\n\t" "sust.b.a1d" M0 ".v4.b8" M1 " [%0, {%1, %2}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b16<ValueType> && ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.a1d%7.v4.b16%8 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.a1d%7.v4.b16%8 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".v4.b16" M1 " [%0, {%1, %2}], {%3, %4, %5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b32<ValueType> && ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.a1d%7.v4.b32%8 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.a1d%7.v4.b32%8 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".v4.b32" M1 " [%0, {%1, %2}], {%3, %4, %5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "sust.b.a1d has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show sust`");
   }
 }
 
@@ -690,17 +908,20 @@ PTXGEN_DEVICE void sust_b_a1d(
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to write, with `x` in bytes.
 /// @param value The data.
-template <class ValueType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (SurfaceBoundsHint != dot_surface_bounds::none),
-    "sust.b.a2d takes at most one hint of each of these kinds: cop and surface_bounds");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
+    "sust takes at most one hint of each kind: cop and surface_bounds");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
-    "sust.b.a2d takes cop_cg, cop_cs, cop_wb or cop_wt here");
+    "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sust.b.a2d takes bounds_trap, bounds_clamp or bounds_zero here");
+    "sust takes bounds_trap, bounds_clamp or bounds_zero here");
   if constexpr (detail::is_b8<ValueType>) {
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
@@ -708,37 +929,53 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], Valu
       "sust.b.a2d%6.b8%7 [%0, {%1, %2, %3, %4}], value_;\n\t"
       "}", 6, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "h"(detail::to<uint16_t>(value)),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_;\n\t" "cvt.u8.u16 value_, %5;\n\t" "sust.b.a2d" M0 ".b8" M1 " [%0, {%1, %2, %3, %4}], value_;\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(detail::to<uint16_t>(value)) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b16<ValueType>) {
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.a2d%6.b16%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.a2d%6.b16%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "h"(detail::to<uint16_t>(value)),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".b16" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(detail::to<uint16_t>(value)) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b32<ValueType>) {
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.a2d%6.b32%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.a2d%6.b32%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".b32" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b64<ValueType>) {
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.a2d%6.b64%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.a2d%6.b64%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value)),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".b64" M1 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(detail::to<uint64_t>(value)) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "sust.b.a2d has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes); see `ptxgen show sust`");
   }
 }
 
@@ -760,14 +997,15 @@ PTXGEN_DEVICE void sust_b_a2d(
   uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (SurfaceBoundsHint != dot_surface_bounds::none),
-    "sust.b.a2d takes at most one hint of each of these kinds: cop and surface_bounds");
+  static_assert(sizeof...(Hints) == detail::given<CopHint, SurfaceBoundsHint>,
+    "sust takes at most one hint of each kind: cop and surface_bounds");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
-    "sust.b.a2d takes cop_cg, cop_cs, cop_wb or cop_wt here");
+    "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sust.b.a2d takes bounds_trap, bounds_clamp or bounds_zero here");
+    "sust takes bounds_trap, bounds_clamp or bounds_zero here");
   if constexpr (detail::is_b8<ValueType> && ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
@@ -776,39 +1014,56 @@ PTXGEN_DEVICE void sust_b_a2d(
       "sust.b.a2d%7.v2.b8%8 [%0, {%1, %2, %3, %4}], {value_0, value_1};\n\t"
       "}", 7, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]),
         "h"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %5;\n\t" "cvt.u8.u16 value_1, %6;\n\t" "sust.b.a2d" M0 ".v2.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b16<ValueType> && ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.a2d%7.v2.b16%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.a2d%7.v2.b16%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]),
         "h"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".v2.b16" M1 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b32<ValueType> && ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.a2d%7.v2.b32%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.a2d%7.v2.b32%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]),
         "r"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".v2.b32" M1 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b64<ValueType> && ValueCount == 2) {
     auto value_reg = detail::each_to<uint64_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.a2d%7.v2.b64%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.a2d%7.v2.b64%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "l"(value_reg.r[0]),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(value_reg.r[0]),
         "l"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".v2.b64" M1 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b8<ValueType> && ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
+#if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
@@ -819,34 +1074,46 @@ PTXGEN_DEVICE void sust_b_a2d(
       "sust.b.a2d%9.v4.b8%10 [%0, {%1, %2, %3, %4}], {value_0, value_1, value_2, value_3};\n\t"
       "}", 9, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]),
-        "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]),
+        "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %5;\n\t" "cvt.u8.u16 value_1, %6;\n\t" "cvt.u8.u16 value_2, %7;\n\t" "cvt.u8.u16 value_3, %8;\n\t" "sust.b.a2d" M0 ".v4.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b16<ValueType> && ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.a2d%9.v4.b16%10 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.a2d%9.v4.b16%10 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]),
-        "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]),
+        "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".v4.b16" M1 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (detail::is_b32<ValueType> && ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("sust.b.a2d%9.v4.b32%10 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, CopHint, SurfaceBoundsHint)
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.b.a2d%9.v4.b32%10 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]),
-        "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]),
+        "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
+#else
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".v4.b32" M1 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_C6C1D5D2("sust")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "sust.b.a2d has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show sust`");
   }
 }
 
@@ -859,32 +1126,26 @@ PTXGEN_DEVICE void sust_b_a2d(
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to write, with `x` in samples.
 /// @param value The components from red on, as integers for an integer format and as floats for any other.
-template <class ValueType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void sust_p_1d(uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  static_assert(sizeof...(Hints) == (SurfaceBoundsHint != dot_surface_bounds::none),
-    "sust.p.1d.b32 takes at most one hint of each of these kinds: surface_bounds");
+  static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
+    "sust takes at most one hint of each kind: surface_bounds");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sust.p.1d.b32 takes bounds_trap, bounds_clamp or bounds_zero here");
-  static_assert(detail::is_b32<ValueType>, "sust.p.1d.b32: value must be any type of 4 bytes");
-  if constexpr (SurfaceBoundsHint == dot_surface_bounds::trap)
-    asm volatile(
-      "sust.p.1d.b32.trap [%0, {%1}], %2;"
-      :
-      : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp)
-    asm volatile(
-      "sust.p.1d.b32.clamp [%0, {%1}], %2;"
-      :
-      : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else
-    asm volatile(
-      "sust.p.1d.b32.zero [%0, {%1}], %2;"
-      :
-      : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value))
-      : "memory");
+    "sust takes bounds_trap, bounds_clamp or bounds_zero here");
+  static_assert(detail::is_b32<ValueType>, "sust: value must be any type of 4 bytes");
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("sust.p.1d.b32%3 [%0, {%1}], %2;", 3, SurfaceBoundsHint)
+    :
+    : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(SurfaceBoundsHint)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("sust.p.1d.b32" M0 " [%0, {%1}], %2;" : : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)) : "memory");
+  PTXGEN_FORMS_58428E73("sust")
+#undef PTXGEN_FORM
+#endif
 }
 
 /// Stores one sample to a surface, converting it to the surface's format.
@@ -902,54 +1163,39 @@ template <
 PTXGEN_DEVICE void sust_p_1d(
   uint64_t surface, const int32_t (&coords)[1], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  static_assert(sizeof...(Hints) == (SurfaceBoundsHint != dot_surface_bounds::none),
-    "sust.p.1d.b32 takes at most one hint of each of these kinds: surface_bounds");
+  static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
+    "sust takes at most one hint of each kind: surface_bounds");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sust.p.1d.b32 takes bounds_trap, bounds_clamp or bounds_zero here");
-  static_assert(detail::is_b32<ValueType>, "sust.p.1d.b32: value must be any type of 4 bytes");
+    "sust takes bounds_trap, bounds_clamp or bounds_zero here");
+  static_assert(detail::is_b32<ValueType>, "sust: value must be any type of 4 bytes");
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (SurfaceBoundsHint == dot_surface_bounds::trap)
-      asm volatile(
-        "sust.p.1d.v2.b32.trap [%0, {%1}], {%2, %3};"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp)
-      asm volatile(
-        "sust.p.1d.v2.b32.clamp [%0, {%1}], {%2, %3};"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "sust.p.1d.v2.b32.zero [%0, {%1}], {%2, %3};"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.p.1d.v2.b32%4 [%0, {%1}], {%2, %3};", 4, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("sust.p.1d.v2.b32" M0 " [%0, {%1}], {%2, %3};" : : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_58428E73("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (SurfaceBoundsHint == dot_surface_bounds::trap)
-      asm volatile(
-        "sust.p.1d.v4.b32.trap [%0, {%1}], {%2, %3, %4, %5};"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp)
-      asm volatile(
-        "sust.p.1d.v4.b32.clamp [%0, {%1}], {%2, %3, %4, %5};"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "sust.p.1d.v4.b32.zero [%0, {%1}], {%2, %3, %4, %5};"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.p.1d.v4.b32%6 [%0, {%1}], {%2, %3, %4, %5};", 6, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
+        "r"(value_reg.r[3]), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("sust.p.1d.v4.b32" M0 " [%0, {%1}], {%2, %3, %4, %5};" : : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_58428E73("sust")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "sust.p.1d.b32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show sust`");
   }
 }
 
@@ -962,32 +1208,27 @@ PTXGEN_DEVICE void sust_p_1d(
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to write, with `x` in samples.
 /// @param value The components from red on, as integers for an integer format and as floats for any other.
-template <class ValueType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void sust_p_2d(uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  static_assert(sizeof...(Hints) == (SurfaceBoundsHint != dot_surface_bounds::none),
-    "sust.p.2d.b32 takes at most one hint of each of these kinds: surface_bounds");
+  static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
+    "sust takes at most one hint of each kind: surface_bounds");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sust.p.2d.b32 takes bounds_trap, bounds_clamp or bounds_zero here");
-  static_assert(detail::is_b32<ValueType>, "sust.p.2d.b32: value must be any type of 4 bytes");
-  if constexpr (SurfaceBoundsHint == dot_surface_bounds::trap)
-    asm volatile(
-      "sust.p.2d.b32.trap [%0, {%1, %2}], %3;"
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp)
-    asm volatile(
-      "sust.p.2d.b32.clamp [%0, {%1, %2}], %3;"
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else
-    asm volatile(
-      "sust.p.2d.b32.zero [%0, {%1, %2}], %3;"
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value))
-      : "memory");
+    "sust takes bounds_trap, bounds_clamp or bounds_zero here");
+  static_assert(detail::is_b32<ValueType>, "sust: value must be any type of 4 bytes");
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("sust.p.2d.b32%4 [%0, {%1, %2}], %3;", 4, SurfaceBoundsHint)
+    :
+    : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)),
+      PTXGEN_TEXT(SurfaceBoundsHint)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("sust.p.2d.b32" M0 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)) : "memory");
+  PTXGEN_FORMS_58428E73("sust")
+#undef PTXGEN_FORM
+#endif
 }
 
 /// Stores one sample to a surface, converting it to the surface's format.
@@ -1005,57 +1246,40 @@ template <
 PTXGEN_DEVICE void sust_p_2d(
   uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  static_assert(sizeof...(Hints) == (SurfaceBoundsHint != dot_surface_bounds::none),
-    "sust.p.2d.b32 takes at most one hint of each of these kinds: surface_bounds");
+  static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
+    "sust takes at most one hint of each kind: surface_bounds");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sust.p.2d.b32 takes bounds_trap, bounds_clamp or bounds_zero here");
-  static_assert(detail::is_b32<ValueType>, "sust.p.2d.b32: value must be any type of 4 bytes");
+    "sust takes bounds_trap, bounds_clamp or bounds_zero here");
+  static_assert(detail::is_b32<ValueType>, "sust: value must be any type of 4 bytes");
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (SurfaceBoundsHint == dot_surface_bounds::trap)
-      asm volatile(
-        "sust.p.2d.v2.b32.trap [%0, {%1, %2}], {%3, %4};"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp)
-      asm volatile(
-        "sust.p.2d.v2.b32.clamp [%0, {%1, %2}], {%3, %4};"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "sust.p.2d.v2.b32.zero [%0, {%1, %2}], {%3, %4};"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.p.2d.v2.b32%5 [%0, {%1, %2}], {%3, %4};", 5, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("sust.p.2d.v2.b32" M0 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_58428E73("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (SurfaceBoundsHint == dot_surface_bounds::trap)
-      asm volatile(
-        "sust.p.2d.v4.b32.trap [%0, {%1, %2}], {%3, %4, %5, %6};"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp)
-      asm volatile(
-        "sust.p.2d.v4.b32.clamp [%0, {%1, %2}], {%3, %4, %5, %6};"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "sust.p.2d.v4.b32.zero [%0, {%1, %2}], {%3, %4, %5, %6};"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-          "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.p.2d.v4.b32%7 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("sust.p.2d.v4.b32" M0 " [%0, {%1, %2}], {%3, %4, %5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_58428E73("sust")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "sust.p.2d.b32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show sust`");
   }
 }
 
@@ -1068,32 +1292,27 @@ PTXGEN_DEVICE void sust_p_2d(
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to write, with `x` in samples.
 /// @param value The components from red on, as integers for an integer format and as floats for any other.
-template <class ValueType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void sust_p_3d(uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  static_assert(sizeof...(Hints) == (SurfaceBoundsHint != dot_surface_bounds::none),
-    "sust.p.3d.b32 takes at most one hint of each of these kinds: surface_bounds");
+  static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
+    "sust takes at most one hint of each kind: surface_bounds");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sust.p.3d.b32 takes bounds_trap, bounds_clamp or bounds_zero here");
-  static_assert(detail::is_b32<ValueType>, "sust.p.3d.b32: value must be any type of 4 bytes");
-  if constexpr (SurfaceBoundsHint == dot_surface_bounds::trap)
-    asm volatile(
-      "sust.p.3d.b32.trap [%0, {%1, %2, %3, %4}], %5;"
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp)
-    asm volatile(
-      "sust.p.3d.b32.clamp [%0, {%1, %2, %3, %4}], %5;"
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value))
-      : "memory");
-  else
-    asm volatile(
-      "sust.p.3d.b32.zero [%0, {%1, %2, %3, %4}], %5;"
-      :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value))
-      : "memory");
+    "sust takes bounds_trap, bounds_clamp or bounds_zero here");
+  static_assert(detail::is_b32<ValueType>, "sust: value must be any type of 4 bytes");
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("sust.p.3d.b32%6 [%0, {%1, %2, %3, %4}], %5;", 6, SurfaceBoundsHint)
+    :
+    : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+      "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(SurfaceBoundsHint)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("sust.p.3d.b32" M0 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)) : "memory");
+  PTXGEN_FORMS_58428E73("sust")
+#undef PTXGEN_FORM
+#endif
 }
 
 /// Stores one sample to a surface, converting it to the surface's format.
@@ -1111,57 +1330,40 @@ template <
 PTXGEN_DEVICE void sust_p_3d(
   uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  static_assert(sizeof...(Hints) == (SurfaceBoundsHint != dot_surface_bounds::none),
-    "sust.p.3d.b32 takes at most one hint of each of these kinds: surface_bounds");
+  static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
+    "sust takes at most one hint of each kind: surface_bounds");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
-    "sust.p.3d.b32 takes bounds_trap, bounds_clamp or bounds_zero here");
-  static_assert(detail::is_b32<ValueType>, "sust.p.3d.b32: value must be any type of 4 bytes");
+    "sust takes bounds_trap, bounds_clamp or bounds_zero here");
+  static_assert(detail::is_b32<ValueType>, "sust: value must be any type of 4 bytes");
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (SurfaceBoundsHint == dot_surface_bounds::trap)
-      asm volatile(
-        "sust.p.3d.v2.b32.trap [%0, {%1, %2, %3, %4}], {%5, %6};"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp)
-      asm volatile(
-        "sust.p.3d.v2.b32.clamp [%0, {%1, %2, %3, %4}], {%5, %6};"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
-    else
-      asm volatile(
-        "sust.p.3d.v2.b32.zero [%0, {%1, %2, %3, %4}], {%5, %6};"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]), "r"(value_reg.r[1])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.p.3d.v2.b32%7 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]),
+        "r"(value_reg.r[1]), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("sust.p.3d.v2.b32" M0 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
+    PTXGEN_FORMS_58428E73("sust")
+#undef PTXGEN_FORM
+#endif
   } else if constexpr (ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
-    if constexpr (SurfaceBoundsHint == dot_surface_bounds::trap)
-      asm volatile(
-        "sust.p.3d.v4.b32.trap [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else if constexpr (SurfaceBoundsHint == dot_surface_bounds::clamp)
-      asm volatile(
-        "sust.p.3d.v4.b32.clamp [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
-    else
-      asm volatile(
-        "sust.p.3d.v4.b32.zero [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};"
-        :
-        : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("sust.p.3d.v4.b32%9 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]),
+        "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("sust.p.3d.v4.b32" M0 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
+    PTXGEN_FORMS_58428E73("sust")
+#undef PTXGEN_FORM
+#endif
   } else {
     static_assert(detail::never<Host>,
-      "sust.p.3d.b32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show sust`");
   }
 }
 

@@ -10,6 +10,14 @@
 #define PTXGEN_HAS_SZEXT_WRAP (PTXGEN_SM >= 70 && PTXGEN_PTX >= 760)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 760)
+#define PTXGEN_NEEDS_SM70_PTX760(what, ...)
+#else
+#define PTXGEN_NEEDS_SM70_PTX760(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 7.6 (CUDA 11.6 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Extends the low bits of a value, with their sign for a signed type and with zeros otherwise.
@@ -23,8 +31,7 @@ namespace ptxgen {
 /// @return The extended value, or 0 for a width of 0.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType szext_clamp(AType a, uint32_t width) {
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 760),
-    "szext.clamp needs sm_70 or later with PTX 7.6 (CUDA 11.6 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM70_PTX760("szext.clamp", true);
   if constexpr (detail::is_u32<AType>) {
     uint32_t d;
     asm("szext.clamp.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(width));
@@ -35,7 +42,7 @@ PTXGEN_DEVICE AType szext_clamp(AType a, uint32_t width) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "szext.clamp has no form with these operand types (a is u32 or s32); see `ptxgen show szext`");
+      "szext has no form with these operand types (a is u32 or s32); see `ptxgen show szext`");
   }
 }
 
@@ -50,8 +57,7 @@ PTXGEN_DEVICE AType szext_clamp(AType a, uint32_t width) {
 /// @return The extended value, or 0 for a width of 0.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType szext_wrap(AType a, uint32_t width) {
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 760),
-    "szext.wrap needs sm_70 or later with PTX 7.6 (CUDA 11.6 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM70_PTX760("szext.wrap", true);
   if constexpr (detail::is_u32<AType>) {
     uint32_t d;
     asm("szext.wrap.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(width));
@@ -62,7 +68,7 @@ PTXGEN_DEVICE AType szext_wrap(AType a, uint32_t width) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "szext.wrap has no form with these operand types (a is u32 or s32); see `ptxgen show szext`");
+      "szext has no form with these operand types (a is u32 or s32); see `ptxgen show szext`");
   }
 }
 

@@ -18,6 +18,21 @@
 #define PTXGEN_HAS_TANH_APPROX_BF16X2 (PTXGEN_SM >= 90)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 700)
+#define PTXGEN_NEEDS_SM75_PTX700(what, ...)
+#else
+#define PTXGEN_NEEDS_SM75_PTX700(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_75 or later with PTX 7.0", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Approximates the hyperbolic tangent.
@@ -29,8 +44,7 @@ namespace ptxgen {
 /// @return The hyperbolic tangent.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float tanh_approx(float a) {
-  static_assert(Host || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 700),
-    "tanh.approx.f32 needs sm_75 or later with PTX 7.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM75_PTX700("tanh.approx.f32", true);
   float d;
   asm("tanh.approx.f32 %0, %1;" : "=f"(d) : "f"(a));
   return d;
@@ -45,9 +59,8 @@ PTXGEN_DEVICE float tanh_approx(float a) {
 /// @return The hyperbolic tangent.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType tanh_approx_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "tanh.approx.f16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 700),
-    "tanh.approx.f16 needs sm_75 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "tanh: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM75_PTX700("tanh.approx.f16", true);
   uint16_t d;
   asm("tanh.approx.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -62,9 +75,8 @@ PTXGEN_DEVICE AType tanh_approx_f16(AType a) {
 /// @return The hyperbolic tangent.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType tanh_approx_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "tanh.approx.f16x2: a must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 700),
-    "tanh.approx.f16x2 needs sm_75 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "tanh: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX700("tanh.approx.f16x2", true);
   uint32_t d;
   asm("tanh.approx.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<AType>(d);
@@ -79,9 +91,8 @@ PTXGEN_DEVICE AType tanh_approx_f16x2(AType a) {
 /// @return The hyperbolic tangent.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType tanh_approx_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "tanh.approx.bf16: a must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "tanh.approx.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b16<AType>, "tanh: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("tanh.approx.bf16", true);
   uint16_t d;
   asm("tanh.approx.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -96,9 +107,8 @@ PTXGEN_DEVICE AType tanh_approx_bf16(AType a) {
 /// @return The hyperbolic tangent.
 template <class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE AType tanh_approx_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "tanh.approx.bf16x2: a must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 90),
-    "tanh.approx.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "tanh: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90_PTX780("tanh.approx.bf16x2", true);
   uint32_t d;
   asm("tanh.approx.bf16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<AType>(d);

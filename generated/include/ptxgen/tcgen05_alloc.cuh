@@ -16,6 +16,21 @@
 #define PTXGEN_HAS_TCGEN05_ALLOC_EXCLUSIVE ((PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940))
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940))
+#define PTXGEN_NEEDS_SM100F_ETC_5C768E(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_5C768E(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100f or sm_101f/sm_110f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100f,code=sm_100f", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Allocates columns of tensor memory, and writes their address to shared memory.
@@ -29,20 +44,16 @@ namespace ptxgen {
 template <class DstPtr, detail::if_address<DstPtr> = 0, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_alloc(cta_group_t<CtaGroup>, DstPtr dst, uint32_t columns) {
   static_assert(detail::is_b32<detail::pointee<DstPtr>>,
-    "tcgen05.alloc.sync.aligned.shared::cta.b32: what dst points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "tcgen05.alloc.sync.aligned.shared::cta.b32 writes through dst, which points to const");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.alloc.sync.aligned.shared::cta.b32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+    "tcgen05.alloc: what dst points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<DstPtr>, "tcgen05.alloc writes through dst, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.alloc.sync.aligned.shared::cta.b32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "tcgen05.alloc.cta_group::1.sync.aligned.shared::cta.b32 [%0], %1;"
+    asm volatile("tcgen05.alloc.cta_group::1.sync.aligned.shared::cta.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(dst)), "r"(columns)
       : "memory");
   else
-    asm volatile(
-      "tcgen05.alloc.cta_group::2.sync.aligned.shared::cta.b32 [%0], %1;"
+    asm volatile("tcgen05.alloc.cta_group::2.sync.aligned.shared::cta.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(dst)), "r"(columns)
       : "memory");
@@ -59,20 +70,16 @@ PTXGEN_DEVICE void tcgen05_alloc(cta_group_t<CtaGroup>, DstPtr dst, uint32_t col
 template <class DstPtr, detail::if_address<DstPtr> = 0, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_alloc_exclusive(cta_group_t<CtaGroup>, DstPtr dst, uint32_t columns) {
   static_assert(detail::is_b32<detail::pointee<DstPtr>>,
-    "tcgen05.alloc.exclusive.sync.aligned.shared::cta.b32: what dst points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "tcgen05.alloc.exclusive.sync.aligned.shared::cta.b32 writes through dst, which points to const");
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940)),
-    "tcgen05.alloc.exclusive.sync.aligned.shared::cta.b32 needs sm_100f or sm_101f/sm_110f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+    "tcgen05.alloc: what dst points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<DstPtr>, "tcgen05.alloc writes through dst, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_5C768E("tcgen05.alloc.exclusive.sync.aligned.shared::cta.b32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "tcgen05.alloc.exclusive.cta_group::1.sync.aligned.shared::cta.b32 [%0], %1;"
+    asm volatile("tcgen05.alloc.exclusive.cta_group::1.sync.aligned.shared::cta.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(dst)), "r"(columns)
       : "memory");
   else
-    asm volatile(
-      "tcgen05.alloc.exclusive.cta_group::2.sync.aligned.shared::cta.b32 [%0], %1;"
+    asm volatile("tcgen05.alloc.exclusive.cta_group::2.sync.aligned.shared::cta.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(dst)), "r"(columns)
       : "memory");

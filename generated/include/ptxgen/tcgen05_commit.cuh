@@ -19,6 +19,21 @@
 #define PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST_32B (PTXGEN_SM_107F)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Arrives at a barrier once the thread's earlier multiplies, copies and shifts in tensor memory are complete.
@@ -31,20 +46,16 @@ namespace ptxgen {
 template <class BarPtr, detail::if_address<BarPtr> = 0, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_commit(cta_group_t<CtaGroup>, BarPtr bar) {
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "tcgen05.commit.mbarrier::arrive::one.shared::cluster.b64: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "tcgen05.commit.mbarrier::arrive::one.shared::cluster.b64 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.commit.mbarrier::arrive::one.shared::cluster.b64 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+    "tcgen05.commit: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.commit.mbarrier::arrive::one.shared::cluster.b64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.b64 [%0];"
+    asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.b64 [%0];"
       :
       : "r"(detail::as_cluster(bar))
       : "memory");
   else
-    asm volatile(
-      "tcgen05.commit.cta_group::2.mbarrier::arrive::one.shared::cluster.b64 [%0];"
+    asm volatile("tcgen05.commit.cta_group::2.mbarrier::arrive::one.shared::cluster.b64 [%0];"
       :
       : "r"(detail::as_cluster(bar))
       : "memory");
@@ -61,20 +72,16 @@ PTXGEN_DEVICE void tcgen05_commit(cta_group_t<CtaGroup>, BarPtr bar) {
 template <class BarPtr, detail::if_address<BarPtr> = 0, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_commit_multicast(cta_group_t<CtaGroup>, BarPtr bar, uint16_t mask) {
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "tcgen05.commit.mbarrier::arrive::one.shared::cluster.multicast::cluster.b64: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "tcgen05.commit.mbarrier::arrive::one.shared::cluster.multicast::cluster.b64 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.commit.mbarrier::arrive::one.shared::cluster.multicast::cluster.b64 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+    "tcgen05.commit: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.commit.mbarrier::arrive::one.shared::cluster.multicast::cluster.b64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.multicast::cluster.b64 [%0], %1;"
+    asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.multicast::cluster.b64 [%0], %1;"
       :
       : "r"(detail::as_cluster(bar)), "h"(mask)
       : "memory");
   else
-    asm volatile(
-      "tcgen05.commit.cta_group::2.mbarrier::arrive::one.shared::cluster.multicast::cluster.b64 [%0], %1;"
+    asm volatile("tcgen05.commit.cta_group::2.mbarrier::arrive::one.shared::cluster.multicast::cluster.b64 [%0], %1;"
       :
       : "r"(detail::as_cluster(bar)), "h"(mask)
       : "memory");
@@ -91,20 +98,16 @@ PTXGEN_DEVICE void tcgen05_commit_multicast(cta_group_t<CtaGroup>, BarPtr bar, u
 template <class BarPtr, detail::if_address<BarPtr> = 0, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_commit_multicast_32b(cta_group_t<CtaGroup>, BarPtr bar, uint32_t mask) {
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "tcgen05.commit.mbarrier::arrive::one.shared::cluster.multicast::cluster::32b.b64: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "tcgen05.commit.mbarrier::arrive::one.shared::cluster.multicast::cluster::32b.b64 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "tcgen05.commit.mbarrier::arrive::one.shared::cluster.multicast::cluster::32b.b64 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "tcgen05.commit: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.shared::cluster.multicast::cluster::32b.b64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.multicast::cluster::32b.b64 [%0], %1;"
+    asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.multicast::cluster::32b.b64 [%0], %1;"
       :
       : "r"(detail::as_cluster(bar)), "r"(mask)
       : "memory");
   else
-    asm volatile(
-      "tcgen05.commit.cta_group::2.mbarrier::arrive::one.shared::cluster.multicast::cluster::32b.b64 [%0], %1;"
+    asm volatile("tcgen05.commit.cta_group::2.mbarrier::arrive::one.shared::cluster.multicast::cluster::32b.b64 [%0], %1;"
       :
       : "r"(detail::as_cluster(bar)), "r"(mask)
       : "memory");
@@ -120,22 +123,16 @@ PTXGEN_DEVICE void tcgen05_commit_multicast_32b(cta_group_t<CtaGroup>, BarPtr ba
 template <class BarPtr, detail::if_address<BarPtr> = 0, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(cta_group_t<CtaGroup>, BarPtr bar) {
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.b64: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.b64 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.b64 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "tcgen05.commit: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.b64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.b64 "
-      "[%0];"
+    asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.b64 [%0];"
       :
       : "r"(detail::as_cluster(bar))
       : "memory");
   else
-    asm volatile(
-      "tcgen05.commit.cta_group::2.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.b64 "
-      "[%0];"
+    asm volatile("tcgen05.commit.cta_group::2.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.b64 [%0];"
       :
       : "r"(detail::as_cluster(bar))
       : "memory");
@@ -153,22 +150,16 @@ template <class BarPtr, detail::if_address<BarPtr> = 0, dot_cta_group CtaGroup, 
 PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(
   cta_group_t<CtaGroup>, BarPtr bar, uint16_t mask) {
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster.b64: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster.b64 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster.b64 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "tcgen05.commit: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster.b64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster.b64"
-      " [%0], %1;"
+    asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster.b64 [%0], %1;"
       :
       : "r"(detail::as_cluster(bar)), "h"(mask)
       : "memory");
   else
-    asm volatile(
-      "tcgen05.commit.cta_group::2.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster.b64"
-      " [%0], %1;"
+    asm volatile("tcgen05.commit.cta_group::2.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster.b64 [%0], %1;"
       :
       : "r"(detail::as_cluster(bar)), "h"(mask)
       : "memory");
@@ -186,22 +177,16 @@ template <class BarPtr, detail::if_address<BarPtr> = 0, dot_cta_group CtaGroup, 
 PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
   cta_group_t<CtaGroup>, BarPtr bar, uint32_t mask) {
   static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster::32b.b64: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>,
-    "tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster::32b.b64 writes through bar, which points to const");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster::32b.b64 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "tcgen05.commit: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster::32b.b64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster::32b.b64"
-      " [%0], %1;"
+    asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster::32b.b64 [%0], %1;"
       :
       : "r"(detail::as_cluster(bar)), "r"(mask)
       : "memory");
   else
-    asm volatile(
-      "tcgen05.commit.cta_group::2.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster::32b.b64"
-      " [%0], %1;"
+    asm volatile("tcgen05.commit.cta_group::2.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster::32b.b64 [%0], %1;"
       :
       : "r"(detail::as_cluster(bar)), "r"(mask)
       : "memory");

@@ -28,6 +28,14 @@
 #define PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4_B8X16_B4X16_P64 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Starts a copy from shared memory to tensor memory.
@@ -40,8 +48,7 @@ namespace ptxgen {
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_cp_128x256b(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.cp.128x256b needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.128x256b", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.128x256b [%0], %1;" : : "r"(taddr), "l"(source) : "memory");
   else
@@ -58,17 +65,14 @@ PTXGEN_DEVICE void tcgen05_cp_128x256b(cta_group_t<CtaGroup>, uint32_t taddr, ui
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b6x16_p32(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.cp.128x256b.b8x16.b6x16_p32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.128x256b.b8x16.b6x16_p32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "tcgen05.cp.cta_group::1.128x256b.b8x16.b6x16_p32 [%0], %1;"
+    asm volatile("tcgen05.cp.cta_group::1.128x256b.b8x16.b6x16_p32 [%0], %1;"
       :
       : "r"(taddr), "l"(source)
       : "memory");
   else
-    asm volatile(
-      "tcgen05.cp.cta_group::2.128x256b.b8x16.b6x16_p32 [%0], %1;"
+    asm volatile("tcgen05.cp.cta_group::2.128x256b.b8x16.b6x16_p32 [%0], %1;"
       :
       : "r"(taddr), "l"(source)
       : "memory");
@@ -84,17 +88,14 @@ PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b6x16_p32(cta_group_t<CtaGroup>, ui
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b4x16_p64(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.cp.128x256b.b8x16.b4x16_p64 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.128x256b.b8x16.b4x16_p64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "tcgen05.cp.cta_group::1.128x256b.b8x16.b4x16_p64 [%0], %1;"
+    asm volatile("tcgen05.cp.cta_group::1.128x256b.b8x16.b4x16_p64 [%0], %1;"
       :
       : "r"(taddr), "l"(source)
       : "memory");
   else
-    asm volatile(
-      "tcgen05.cp.cta_group::2.128x256b.b8x16.b4x16_p64 [%0], %1;"
+    asm volatile("tcgen05.cp.cta_group::2.128x256b.b8x16.b4x16_p64 [%0], %1;"
       :
       : "r"(taddr), "l"(source)
       : "memory");
@@ -110,8 +111,7 @@ PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b4x16_p64(cta_group_t<CtaGroup>, ui
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_cp_4x256b(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.cp.4x256b needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.4x256b", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.4x256b [%0], %1;" : : "r"(taddr), "l"(source) : "memory");
   else
@@ -128,17 +128,14 @@ PTXGEN_DEVICE void tcgen05_cp_4x256b(cta_group_t<CtaGroup>, uint32_t taddr, uint
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b6x16_p32(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.cp.4x256b.b8x16.b6x16_p32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.4x256b.b8x16.b6x16_p32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "tcgen05.cp.cta_group::1.4x256b.b8x16.b6x16_p32 [%0], %1;"
+    asm volatile("tcgen05.cp.cta_group::1.4x256b.b8x16.b6x16_p32 [%0], %1;"
       :
       : "r"(taddr), "l"(source)
       : "memory");
   else
-    asm volatile(
-      "tcgen05.cp.cta_group::2.4x256b.b8x16.b6x16_p32 [%0], %1;"
+    asm volatile("tcgen05.cp.cta_group::2.4x256b.b8x16.b6x16_p32 [%0], %1;"
       :
       : "r"(taddr), "l"(source)
       : "memory");
@@ -154,17 +151,14 @@ PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b6x16_p32(cta_group_t<CtaGroup>, uint
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b4x16_p64(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.cp.4x256b.b8x16.b4x16_p64 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.4x256b.b8x16.b4x16_p64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "tcgen05.cp.cta_group::1.4x256b.b8x16.b4x16_p64 [%0], %1;"
+    asm volatile("tcgen05.cp.cta_group::1.4x256b.b8x16.b4x16_p64 [%0], %1;"
       :
       : "r"(taddr), "l"(source)
       : "memory");
   else
-    asm volatile(
-      "tcgen05.cp.cta_group::2.4x256b.b8x16.b4x16_p64 [%0], %1;"
+    asm volatile("tcgen05.cp.cta_group::2.4x256b.b8x16.b4x16_p64 [%0], %1;"
       :
       : "r"(taddr), "l"(source)
       : "memory");
@@ -180,8 +174,7 @@ PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b4x16_p64(cta_group_t<CtaGroup>, uint
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_cp_128x128b(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.cp.128x128b needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.128x128b", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.128x128b [%0], %1;" : : "r"(taddr), "l"(source) : "memory");
   else
@@ -198,17 +191,14 @@ PTXGEN_DEVICE void tcgen05_cp_128x128b(cta_group_t<CtaGroup>, uint32_t taddr, ui
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b6x16_p32(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.cp.128x128b.b8x16.b6x16_p32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.128x128b.b8x16.b6x16_p32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "tcgen05.cp.cta_group::1.128x128b.b8x16.b6x16_p32 [%0], %1;"
+    asm volatile("tcgen05.cp.cta_group::1.128x128b.b8x16.b6x16_p32 [%0], %1;"
       :
       : "r"(taddr), "l"(source)
       : "memory");
   else
-    asm volatile(
-      "tcgen05.cp.cta_group::2.128x128b.b8x16.b6x16_p32 [%0], %1;"
+    asm volatile("tcgen05.cp.cta_group::2.128x128b.b8x16.b6x16_p32 [%0], %1;"
       :
       : "r"(taddr), "l"(source)
       : "memory");
@@ -224,17 +214,14 @@ PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b6x16_p32(cta_group_t<CtaGroup>, ui
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b4x16_p64(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.cp.128x128b.b8x16.b4x16_p64 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.128x128b.b8x16.b4x16_p64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "tcgen05.cp.cta_group::1.128x128b.b8x16.b4x16_p64 [%0], %1;"
+    asm volatile("tcgen05.cp.cta_group::1.128x128b.b8x16.b4x16_p64 [%0], %1;"
       :
       : "r"(taddr), "l"(source)
       : "memory");
   else
-    asm volatile(
-      "tcgen05.cp.cta_group::2.128x128b.b8x16.b4x16_p64 [%0], %1;"
+    asm volatile("tcgen05.cp.cta_group::2.128x128b.b8x16.b4x16_p64 [%0], %1;"
       :
       : "r"(taddr), "l"(source)
       : "memory");
@@ -250,17 +237,14 @@ PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b4x16_p64(cta_group_t<CtaGroup>, ui
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.cp.64x128b.warpx2::02_13 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.64x128b.warpx2::02_13", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "tcgen05.cp.cta_group::1.64x128b.warpx2::02_13 [%0], %1;"
+    asm volatile("tcgen05.cp.cta_group::1.64x128b.warpx2::02_13 [%0], %1;"
       :
       : "r"(taddr), "l"(source)
       : "memory");
   else
-    asm volatile(
-      "tcgen05.cp.cta_group::2.64x128b.warpx2::02_13 [%0], %1;"
+    asm volatile("tcgen05.cp.cta_group::2.64x128b.warpx2::02_13 [%0], %1;"
       :
       : "r"(taddr), "l"(source)
       : "memory");
@@ -277,17 +261,14 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13(cta_group_t<CtaGroup>, uint32
 template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32(
   cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.cp.64x128b.warpx2::02_13.b8x16.b6x16_p32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.64x128b.warpx2::02_13.b8x16.b6x16_p32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "tcgen05.cp.cta_group::1.64x128b.warpx2::02_13.b8x16.b6x16_p32 [%0], %1;"
+    asm volatile("tcgen05.cp.cta_group::1.64x128b.warpx2::02_13.b8x16.b6x16_p32 [%0], %1;"
       :
       : "r"(taddr), "l"(source)
       : "memory");
   else
-    asm volatile(
-      "tcgen05.cp.cta_group::2.64x128b.warpx2::02_13.b8x16.b6x16_p32 [%0], %1;"
+    asm volatile("tcgen05.cp.cta_group::2.64x128b.warpx2::02_13.b8x16.b6x16_p32 [%0], %1;"
       :
       : "r"(taddr), "l"(source)
       : "memory");
@@ -304,17 +285,14 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32(
 template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64(
   cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.cp.64x128b.warpx2::02_13.b8x16.b4x16_p64 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.64x128b.warpx2::02_13.b8x16.b4x16_p64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "tcgen05.cp.cta_group::1.64x128b.warpx2::02_13.b8x16.b4x16_p64 [%0], %1;"
+    asm volatile("tcgen05.cp.cta_group::1.64x128b.warpx2::02_13.b8x16.b4x16_p64 [%0], %1;"
       :
       : "r"(taddr), "l"(source)
       : "memory");
   else
-    asm volatile(
-      "tcgen05.cp.cta_group::2.64x128b.warpx2::02_13.b8x16.b4x16_p64 [%0], %1;"
+    asm volatile("tcgen05.cp.cta_group::2.64x128b.warpx2::02_13.b8x16.b4x16_p64 [%0], %1;"
       :
       : "r"(taddr), "l"(source)
       : "memory");
@@ -330,17 +308,14 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64(
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.cp.64x128b.warpx2::01_23 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.64x128b.warpx2::01_23", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "tcgen05.cp.cta_group::1.64x128b.warpx2::01_23 [%0], %1;"
+    asm volatile("tcgen05.cp.cta_group::1.64x128b.warpx2::01_23 [%0], %1;"
       :
       : "r"(taddr), "l"(source)
       : "memory");
   else
-    asm volatile(
-      "tcgen05.cp.cta_group::2.64x128b.warpx2::01_23 [%0], %1;"
+    asm volatile("tcgen05.cp.cta_group::2.64x128b.warpx2::01_23 [%0], %1;"
       :
       : "r"(taddr), "l"(source)
       : "memory");
@@ -357,17 +332,14 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23(cta_group_t<CtaGroup>, uint32
 template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32(
   cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.cp.64x128b.warpx2::01_23.b8x16.b6x16_p32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.64x128b.warpx2::01_23.b8x16.b6x16_p32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "tcgen05.cp.cta_group::1.64x128b.warpx2::01_23.b8x16.b6x16_p32 [%0], %1;"
+    asm volatile("tcgen05.cp.cta_group::1.64x128b.warpx2::01_23.b8x16.b6x16_p32 [%0], %1;"
       :
       : "r"(taddr), "l"(source)
       : "memory");
   else
-    asm volatile(
-      "tcgen05.cp.cta_group::2.64x128b.warpx2::01_23.b8x16.b6x16_p32 [%0], %1;"
+    asm volatile("tcgen05.cp.cta_group::2.64x128b.warpx2::01_23.b8x16.b6x16_p32 [%0], %1;"
       :
       : "r"(taddr), "l"(source)
       : "memory");
@@ -384,17 +356,14 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32(
 template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64(
   cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.cp.64x128b.warpx2::01_23.b8x16.b4x16_p64 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.64x128b.warpx2::01_23.b8x16.b4x16_p64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "tcgen05.cp.cta_group::1.64x128b.warpx2::01_23.b8x16.b4x16_p64 [%0], %1;"
+    asm volatile("tcgen05.cp.cta_group::1.64x128b.warpx2::01_23.b8x16.b4x16_p64 [%0], %1;"
       :
       : "r"(taddr), "l"(source)
       : "memory");
   else
-    asm volatile(
-      "tcgen05.cp.cta_group::2.64x128b.warpx2::01_23.b8x16.b4x16_p64 [%0], %1;"
+    asm volatile("tcgen05.cp.cta_group::2.64x128b.warpx2::01_23.b8x16.b4x16_p64 [%0], %1;"
       :
       : "r"(taddr), "l"(source)
       : "memory");
@@ -410,8 +379,7 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64(
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.cp.32x128b.warpx4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.32x128b.warpx4", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.32x128b.warpx4 [%0], %1;" : : "r"(taddr), "l"(source) : "memory");
   else
@@ -428,17 +396,14 @@ PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4(cta_group_t<CtaGroup>, uint32_t tad
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.cp.32x128b.warpx4.b8x16.b6x16_p32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.32x128b.warpx4.b8x16.b6x16_p32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "tcgen05.cp.cta_group::1.32x128b.warpx4.b8x16.b6x16_p32 [%0], %1;"
+    asm volatile("tcgen05.cp.cta_group::1.32x128b.warpx4.b8x16.b6x16_p32 [%0], %1;"
       :
       : "r"(taddr), "l"(source)
       : "memory");
   else
-    asm volatile(
-      "tcgen05.cp.cta_group::2.32x128b.warpx4.b8x16.b6x16_p32 [%0], %1;"
+    asm volatile("tcgen05.cp.cta_group::2.32x128b.warpx4.b8x16.b6x16_p32 [%0], %1;"
       :
       : "r"(taddr), "l"(source)
       : "memory");
@@ -454,17 +419,14 @@ PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32(cta_group_t<CtaGrou
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b4x16_p64(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.cp.32x128b.warpx4.b8x16.b4x16_p64 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.32x128b.warpx4.b8x16.b4x16_p64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "tcgen05.cp.cta_group::1.32x128b.warpx4.b8x16.b4x16_p64 [%0], %1;"
+    asm volatile("tcgen05.cp.cta_group::1.32x128b.warpx4.b8x16.b4x16_p64 [%0], %1;"
       :
       : "r"(taddr), "l"(source)
       : "memory");
   else
-    asm volatile(
-      "tcgen05.cp.cta_group::2.32x128b.warpx4.b8x16.b4x16_p64 [%0], %1;"
+    asm volatile("tcgen05.cp.cta_group::2.32x128b.warpx4.b8x16.b4x16_p64 [%0], %1;"
       :
       : "r"(taddr), "l"(source)
       : "memory");

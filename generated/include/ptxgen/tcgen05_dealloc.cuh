@@ -14,6 +14,21 @@
 #define PTXGEN_HAS_TCGEN05_DEALLOC_EXCLUSIVE ((PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940))
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940))
+#define PTXGEN_NEEDS_SM100F_ETC_5C768E(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_5C768E(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100f or sm_101f/sm_110f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100f,code=sm_100f", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Releases an allocation of tensor memory.
@@ -26,17 +41,14 @@ namespace ptxgen {
 /// @param columns How many columns were allocated.
 template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_dealloc(cta_group_t<CtaGroup>, uint32_t taddr, uint32_t columns) {
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.dealloc.sync.aligned.b32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.dealloc.sync.aligned.b32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "tcgen05.dealloc.cta_group::1.sync.aligned.b32 %0, %1;"
+    asm volatile("tcgen05.dealloc.cta_group::1.sync.aligned.b32 %0, %1;"
       :
       : "r"(taddr), "r"(columns)
       : "memory");
   else
-    asm volatile(
-      "tcgen05.dealloc.cta_group::2.sync.aligned.b32 %0, %1;"
+    asm volatile("tcgen05.dealloc.cta_group::2.sync.aligned.b32 %0, %1;"
       :
       : "r"(taddr), "r"(columns)
       : "memory");
@@ -52,17 +64,14 @@ PTXGEN_DEVICE void tcgen05_dealloc(cta_group_t<CtaGroup>, uint32_t taddr, uint32
 /// @param columns How many columns were allocated.
 template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_dealloc_exclusive(cta_group_t<CtaGroup>, uint32_t taddr, uint32_t columns) {
-  static_assert(Host || ((PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940)),
-    "tcgen05.dealloc.exclusive.sync.aligned.b32 needs sm_100f or sm_101f/sm_110f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_5C768E("tcgen05.dealloc.exclusive.sync.aligned.b32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "tcgen05.dealloc.exclusive.cta_group::1.sync.aligned.b32 %0, %1;"
+    asm volatile("tcgen05.dealloc.exclusive.cta_group::1.sync.aligned.b32 %0, %1;"
       :
       : "r"(taddr), "r"(columns)
       : "memory");
   else
-    asm volatile(
-      "tcgen05.dealloc.exclusive.cta_group::2.sync.aligned.b32 %0, %1;"
+    asm volatile("tcgen05.dealloc.exclusive.cta_group::2.sync.aligned.b32 %0, %1;"
       :
       : "r"(taddr), "r"(columns)
       : "memory");

@@ -12,6 +12,14 @@
 #define PTXGEN_HAS_TCGEN05_FENCE_AFTER_THREAD_SYNC (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Keeps the thread's earlier `tcgen05` operations ahead of its next synchronization.
@@ -21,8 +29,7 @@ namespace ptxgen {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_fence_before_thread_sync() {
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.fence::before_thread_sync needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.fence::before_thread_sync", true);
   asm volatile("tcgen05.fence::before_thread_sync;" : : : "memory");
 }
 
@@ -33,8 +40,7 @@ PTXGEN_DEVICE void tcgen05_fence_before_thread_sync() {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_fence_after_thread_sync() {
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.fence::after_thread_sync needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.fence::after_thread_sync", true);
   asm volatile("tcgen05.fence::after_thread_sync;" : : : "memory");
 }
 

@@ -38,6 +38,28 @@
 #define PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_ABS_NAN (PTXGEN_SM_107A)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_101F || PTXGEN_SM_103F)
+#define PTXGEN_NEEDS_SM101F_ETC_3EE461(what, ...)
+#else
+#define PTXGEN_NEEDS_SM101F_ETC_3EE461(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_101f/sm_110f or sm_103f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_101f,code=sm_101f", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
+#define PTXGEN_NEEDS_SM107A_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107A_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Starts a warp's load from tensor memory into registers.
@@ -50,77 +72,68 @@ namespace ptxgen {
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_ld_16x64b(DType (&d)[DCount], uint32_t taddr) {
-  static_assert(detail::is_b32<DType>, "tcgen05.ld.sync.aligned.16x64b.b32: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.ld.sync.aligned.16x64b.b32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType>, "tcgen05.ld: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.16x64b.b32", true);
   if constexpr (DCount == 1) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x64b.x1.b32 {%0}, [%1];"
+    asm volatile("tcgen05.ld.sync.aligned.16x64b.x1.b32 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x64b.x2.b32 {%0, %1}, [%2];"
+    asm volatile("tcgen05.ld.sync.aligned.16x64b.x2.b32 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x64b.x4.b32 {%0, %1, %2, %3}, [%4];"
+    asm volatile("tcgen05.ld.sync.aligned.16x64b.x4.b32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 8) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x64b.x8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("tcgen05.ld.sync.aligned.16x64b.x8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 16) {
     detail::registers<uint32_t, 16> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x64b.x16.b32 {" PTXGEN_FIRST_16 "}, [%16];"
+    asm volatile("tcgen05.ld.sync.aligned.16x64b.x16.b32 {" PTXGEN_FIRST_16 "}, [%16];"
       : PTXGEN_EACH_16("=r", d_reg.r)
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 32) {
     detail::registers<uint32_t, 32> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x64b.x32.b32 {" PTXGEN_FIRST_32 "}, [%32];"
+    asm volatile("tcgen05.ld.sync.aligned.16x64b.x32.b32 {" PTXGEN_FIRST_32 "}, [%32];"
       : PTXGEN_EACH_32("=r", d_reg.r)
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 64) {
     detail::registers<uint32_t, 64> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x64b.x64.b32 {" PTXGEN_FIRST_64 "}, [%64];"
+    asm volatile("tcgen05.ld.sync.aligned.16x64b.x64.b32 {" PTXGEN_FIRST_64 "}, [%64];"
       : PTXGEN_EACH_64("=r", d_reg.r)
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 128) {
     detail::registers<uint32_t, 128> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x64b.x128.b32 {" PTXGEN_FIRST_128 "}, [%128];"
+    asm volatile("tcgen05.ld.sync.aligned.16x64b.x128.b32 {" PTXGEN_FIRST_128 "}, [%128];"
       : PTXGEN_EACH_128("=r", d_reg.r)
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.ld.sync.aligned.16x64b.b32 has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -134,78 +147,68 @@ PTXGEN_DEVICE void tcgen05_ld_16x64b(DType (&d)[DCount], uint32_t taddr) {
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_ld_16x64b_pack_16b(DType (&d)[DCount], uint32_t taddr) {
-  static_assert(detail::is_b32<DType>,
-    "tcgen05.ld.sync.aligned.16x64b.pack::16b.b32: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.ld.sync.aligned.16x64b.pack::16b.b32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType>, "tcgen05.ld: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.16x64b.pack::16b.b32", true);
   if constexpr (DCount == 1) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x64b.x1.pack::16b.b32 {%0}, [%1];"
+    asm volatile("tcgen05.ld.sync.aligned.16x64b.x1.pack::16b.b32 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x64b.x2.pack::16b.b32 {%0, %1}, [%2];"
+    asm volatile("tcgen05.ld.sync.aligned.16x64b.x2.pack::16b.b32 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x64b.x4.pack::16b.b32 {%0, %1, %2, %3}, [%4];"
+    asm volatile("tcgen05.ld.sync.aligned.16x64b.x4.pack::16b.b32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 8) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x64b.x8.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("tcgen05.ld.sync.aligned.16x64b.x8.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 16) {
     detail::registers<uint32_t, 16> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x64b.x16.pack::16b.b32 {" PTXGEN_FIRST_16 "}, [%16];"
+    asm volatile("tcgen05.ld.sync.aligned.16x64b.x16.pack::16b.b32 {" PTXGEN_FIRST_16 "}, [%16];"
       : PTXGEN_EACH_16("=r", d_reg.r)
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 32) {
     detail::registers<uint32_t, 32> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x64b.x32.pack::16b.b32 {" PTXGEN_FIRST_32 "}, [%32];"
+    asm volatile("tcgen05.ld.sync.aligned.16x64b.x32.pack::16b.b32 {" PTXGEN_FIRST_32 "}, [%32];"
       : PTXGEN_EACH_32("=r", d_reg.r)
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 64) {
     detail::registers<uint32_t, 64> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x64b.x64.pack::16b.b32 {" PTXGEN_FIRST_64 "}, [%64];"
+    asm volatile("tcgen05.ld.sync.aligned.16x64b.x64.pack::16b.b32 {" PTXGEN_FIRST_64 "}, [%64];"
       : PTXGEN_EACH_64("=r", d_reg.r)
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 128) {
     detail::registers<uint32_t, 128> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x64b.x128.pack::16b.b32 {" PTXGEN_FIRST_128 "}, [%128];"
+    asm volatile("tcgen05.ld.sync.aligned.16x64b.x128.pack::16b.b32 {" PTXGEN_FIRST_128 "}, [%128];"
       : PTXGEN_EACH_128("=r", d_reg.r)
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.ld.sync.aligned.16x64b.pack::16b.b32 has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -219,69 +222,61 @@ PTXGEN_DEVICE void tcgen05_ld_16x64b_pack_16b(DType (&d)[DCount], uint32_t taddr
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_ld_16x128b(DType (&d)[DCount], uint32_t taddr) {
-  static_assert(detail::is_b32<DType>, "tcgen05.ld.sync.aligned.16x128b.b32: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.ld.sync.aligned.16x128b.b32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType>, "tcgen05.ld: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.16x128b.b32", true);
   if constexpr (DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x128b.x1.b32 {%0, %1}, [%2];"
+    asm volatile("tcgen05.ld.sync.aligned.16x128b.x1.b32 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x128b.x2.b32 {%0, %1, %2, %3}, [%4];"
+    asm volatile("tcgen05.ld.sync.aligned.16x128b.x2.b32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 8) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x128b.x4.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("tcgen05.ld.sync.aligned.16x128b.x4.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 16) {
     detail::registers<uint32_t, 16> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x128b.x8.b32 {" PTXGEN_FIRST_16 "}, [%16];"
+    asm volatile("tcgen05.ld.sync.aligned.16x128b.x8.b32 {" PTXGEN_FIRST_16 "}, [%16];"
       : PTXGEN_EACH_16("=r", d_reg.r)
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 32) {
     detail::registers<uint32_t, 32> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x128b.x16.b32 {" PTXGEN_FIRST_32 "}, [%32];"
+    asm volatile("tcgen05.ld.sync.aligned.16x128b.x16.b32 {" PTXGEN_FIRST_32 "}, [%32];"
       : PTXGEN_EACH_32("=r", d_reg.r)
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 64) {
     detail::registers<uint32_t, 64> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x128b.x32.b32 {" PTXGEN_FIRST_64 "}, [%64];"
+    asm volatile("tcgen05.ld.sync.aligned.16x128b.x32.b32 {" PTXGEN_FIRST_64 "}, [%64];"
       : PTXGEN_EACH_64("=r", d_reg.r)
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 128) {
     detail::registers<uint32_t, 128> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x128b.x64.b32 {" PTXGEN_FIRST_128 "}, [%128];"
+    asm volatile("tcgen05.ld.sync.aligned.16x128b.x64.b32 {" PTXGEN_FIRST_128 "}, [%128];"
       : PTXGEN_EACH_128("=r", d_reg.r)
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.ld.sync.aligned.16x128b.b32 has no form with these operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -295,70 +290,61 @@ PTXGEN_DEVICE void tcgen05_ld_16x128b(DType (&d)[DCount], uint32_t taddr) {
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_ld_16x128b_pack_16b(DType (&d)[DCount], uint32_t taddr) {
-  static_assert(detail::is_b32<DType>,
-    "tcgen05.ld.sync.aligned.16x128b.pack::16b.b32: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.ld.sync.aligned.16x128b.pack::16b.b32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType>, "tcgen05.ld: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.16x128b.pack::16b.b32", true);
   if constexpr (DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x128b.x1.pack::16b.b32 {%0, %1}, [%2];"
+    asm volatile("tcgen05.ld.sync.aligned.16x128b.x1.pack::16b.b32 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x128b.x2.pack::16b.b32 {%0, %1, %2, %3}, [%4];"
+    asm volatile("tcgen05.ld.sync.aligned.16x128b.x2.pack::16b.b32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 8) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x128b.x4.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("tcgen05.ld.sync.aligned.16x128b.x4.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 16) {
     detail::registers<uint32_t, 16> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x128b.x8.pack::16b.b32 {" PTXGEN_FIRST_16 "}, [%16];"
+    asm volatile("tcgen05.ld.sync.aligned.16x128b.x8.pack::16b.b32 {" PTXGEN_FIRST_16 "}, [%16];"
       : PTXGEN_EACH_16("=r", d_reg.r)
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 32) {
     detail::registers<uint32_t, 32> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x128b.x16.pack::16b.b32 {" PTXGEN_FIRST_32 "}, [%32];"
+    asm volatile("tcgen05.ld.sync.aligned.16x128b.x16.pack::16b.b32 {" PTXGEN_FIRST_32 "}, [%32];"
       : PTXGEN_EACH_32("=r", d_reg.r)
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 64) {
     detail::registers<uint32_t, 64> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x128b.x32.pack::16b.b32 {" PTXGEN_FIRST_64 "}, [%64];"
+    asm volatile("tcgen05.ld.sync.aligned.16x128b.x32.pack::16b.b32 {" PTXGEN_FIRST_64 "}, [%64];"
       : PTXGEN_EACH_64("=r", d_reg.r)
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 128) {
     detail::registers<uint32_t, 128> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x128b.x64.pack::16b.b32 {" PTXGEN_FIRST_128 "}, [%128];"
+    asm volatile("tcgen05.ld.sync.aligned.16x128b.x64.pack::16b.b32 {" PTXGEN_FIRST_128 "}, [%128];"
       : PTXGEN_EACH_128("=r", d_reg.r)
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.ld.sync.aligned.16x128b.pack::16b.b32 has no form with these operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -372,61 +358,54 @@ PTXGEN_DEVICE void tcgen05_ld_16x128b_pack_16b(DType (&d)[DCount], uint32_t tadd
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_ld_16x256b(DType (&d)[DCount], uint32_t taddr) {
-  static_assert(detail::is_b32<DType>, "tcgen05.ld.sync.aligned.16x256b.b32: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.ld.sync.aligned.16x256b.b32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType>, "tcgen05.ld: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.16x256b.b32", true);
   if constexpr (DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x256b.x1.b32 {%0, %1, %2, %3}, [%4];"
+    asm volatile("tcgen05.ld.sync.aligned.16x256b.x1.b32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 8) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x256b.x2.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("tcgen05.ld.sync.aligned.16x256b.x2.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 16) {
     detail::registers<uint32_t, 16> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x256b.x4.b32 {" PTXGEN_FIRST_16 "}, [%16];"
+    asm volatile("tcgen05.ld.sync.aligned.16x256b.x4.b32 {" PTXGEN_FIRST_16 "}, [%16];"
       : PTXGEN_EACH_16("=r", d_reg.r)
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 32) {
     detail::registers<uint32_t, 32> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x256b.x8.b32 {" PTXGEN_FIRST_32 "}, [%32];"
+    asm volatile("tcgen05.ld.sync.aligned.16x256b.x8.b32 {" PTXGEN_FIRST_32 "}, [%32];"
       : PTXGEN_EACH_32("=r", d_reg.r)
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 64) {
     detail::registers<uint32_t, 64> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x256b.x16.b32 {" PTXGEN_FIRST_64 "}, [%64];"
+    asm volatile("tcgen05.ld.sync.aligned.16x256b.x16.b32 {" PTXGEN_FIRST_64 "}, [%64];"
       : PTXGEN_EACH_64("=r", d_reg.r)
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 128) {
     detail::registers<uint32_t, 128> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x256b.x32.b32 {" PTXGEN_FIRST_128 "}, [%128];"
+    asm volatile("tcgen05.ld.sync.aligned.16x256b.x32.b32 {" PTXGEN_FIRST_128 "}, [%128];"
       : PTXGEN_EACH_128("=r", d_reg.r)
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.ld.sync.aligned.16x256b.b32 has no form with these operand types (d has 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these operand types (d has 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -440,62 +419,54 @@ PTXGEN_DEVICE void tcgen05_ld_16x256b(DType (&d)[DCount], uint32_t taddr) {
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_ld_16x256b_pack_16b(DType (&d)[DCount], uint32_t taddr) {
-  static_assert(detail::is_b32<DType>,
-    "tcgen05.ld.sync.aligned.16x256b.pack::16b.b32: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.ld.sync.aligned.16x256b.pack::16b.b32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType>, "tcgen05.ld: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.16x256b.pack::16b.b32", true);
   if constexpr (DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x256b.x1.pack::16b.b32 {%0, %1, %2, %3}, [%4];"
+    asm volatile("tcgen05.ld.sync.aligned.16x256b.x1.pack::16b.b32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 8) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x256b.x2.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("tcgen05.ld.sync.aligned.16x256b.x2.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 16) {
     detail::registers<uint32_t, 16> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x256b.x4.pack::16b.b32 {" PTXGEN_FIRST_16 "}, [%16];"
+    asm volatile("tcgen05.ld.sync.aligned.16x256b.x4.pack::16b.b32 {" PTXGEN_FIRST_16 "}, [%16];"
       : PTXGEN_EACH_16("=r", d_reg.r)
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 32) {
     detail::registers<uint32_t, 32> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x256b.x8.pack::16b.b32 {" PTXGEN_FIRST_32 "}, [%32];"
+    asm volatile("tcgen05.ld.sync.aligned.16x256b.x8.pack::16b.b32 {" PTXGEN_FIRST_32 "}, [%32];"
       : PTXGEN_EACH_32("=r", d_reg.r)
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 64) {
     detail::registers<uint32_t, 64> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x256b.x16.pack::16b.b32 {" PTXGEN_FIRST_64 "}, [%64];"
+    asm volatile("tcgen05.ld.sync.aligned.16x256b.x16.pack::16b.b32 {" PTXGEN_FIRST_64 "}, [%64];"
       : PTXGEN_EACH_64("=r", d_reg.r)
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 128) {
     detail::registers<uint32_t, 128> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x256b.x32.pack::16b.b32 {" PTXGEN_FIRST_128 "}, [%128];"
+    asm volatile("tcgen05.ld.sync.aligned.16x256b.x32.pack::16b.b32 {" PTXGEN_FIRST_128 "}, [%128];"
       : PTXGEN_EACH_128("=r", d_reg.r)
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.ld.sync.aligned.16x256b.pack::16b.b32 has no form with these operand types (d has 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these operand types (d has 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -509,77 +480,68 @@ PTXGEN_DEVICE void tcgen05_ld_16x256b_pack_16b(DType (&d)[DCount], uint32_t tadd
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_ld_32x32b(DType (&d)[DCount], uint32_t taddr) {
-  static_assert(detail::is_b32<DType>, "tcgen05.ld.sync.aligned.32x32b.b32: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.ld.sync.aligned.32x32b.b32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType>, "tcgen05.ld: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.32x32b.b32", true);
   if constexpr (DCount == 1) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.32x32b.x1.b32 {%0}, [%1];"
+    asm volatile("tcgen05.ld.sync.aligned.32x32b.x1.b32 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.32x32b.x2.b32 {%0, %1}, [%2];"
+    asm volatile("tcgen05.ld.sync.aligned.32x32b.x2.b32 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.32x32b.x4.b32 {%0, %1, %2, %3}, [%4];"
+    asm volatile("tcgen05.ld.sync.aligned.32x32b.x4.b32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 8) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.32x32b.x8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("tcgen05.ld.sync.aligned.32x32b.x8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 16) {
     detail::registers<uint32_t, 16> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.32x32b.x16.b32 {" PTXGEN_FIRST_16 "}, [%16];"
+    asm volatile("tcgen05.ld.sync.aligned.32x32b.x16.b32 {" PTXGEN_FIRST_16 "}, [%16];"
       : PTXGEN_EACH_16("=r", d_reg.r)
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 32) {
     detail::registers<uint32_t, 32> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.32x32b.x32.b32 {" PTXGEN_FIRST_32 "}, [%32];"
+    asm volatile("tcgen05.ld.sync.aligned.32x32b.x32.b32 {" PTXGEN_FIRST_32 "}, [%32];"
       : PTXGEN_EACH_32("=r", d_reg.r)
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 64) {
     detail::registers<uint32_t, 64> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.32x32b.x64.b32 {" PTXGEN_FIRST_64 "}, [%64];"
+    asm volatile("tcgen05.ld.sync.aligned.32x32b.x64.b32 {" PTXGEN_FIRST_64 "}, [%64];"
       : PTXGEN_EACH_64("=r", d_reg.r)
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 128) {
     detail::registers<uint32_t, 128> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.32x32b.x128.b32 {" PTXGEN_FIRST_128 "}, [%128];"
+    asm volatile("tcgen05.ld.sync.aligned.32x32b.x128.b32 {" PTXGEN_FIRST_128 "}, [%128];"
       : PTXGEN_EACH_128("=r", d_reg.r)
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.ld.sync.aligned.32x32b.b32 has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -593,78 +555,68 @@ PTXGEN_DEVICE void tcgen05_ld_32x32b(DType (&d)[DCount], uint32_t taddr) {
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_ld_32x32b_pack_16b(DType (&d)[DCount], uint32_t taddr) {
-  static_assert(detail::is_b32<DType>,
-    "tcgen05.ld.sync.aligned.32x32b.pack::16b.b32: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.ld.sync.aligned.32x32b.pack::16b.b32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType>, "tcgen05.ld: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.32x32b.pack::16b.b32", true);
   if constexpr (DCount == 1) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.32x32b.x1.pack::16b.b32 {%0}, [%1];"
+    asm volatile("tcgen05.ld.sync.aligned.32x32b.x1.pack::16b.b32 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.32x32b.x2.pack::16b.b32 {%0, %1}, [%2];"
+    asm volatile("tcgen05.ld.sync.aligned.32x32b.x2.pack::16b.b32 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.32x32b.x4.pack::16b.b32 {%0, %1, %2, %3}, [%4];"
+    asm volatile("tcgen05.ld.sync.aligned.32x32b.x4.pack::16b.b32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 8) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.32x32b.x8.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("tcgen05.ld.sync.aligned.32x32b.x8.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 16) {
     detail::registers<uint32_t, 16> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.32x32b.x16.pack::16b.b32 {" PTXGEN_FIRST_16 "}, [%16];"
+    asm volatile("tcgen05.ld.sync.aligned.32x32b.x16.pack::16b.b32 {" PTXGEN_FIRST_16 "}, [%16];"
       : PTXGEN_EACH_16("=r", d_reg.r)
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 32) {
     detail::registers<uint32_t, 32> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.32x32b.x32.pack::16b.b32 {" PTXGEN_FIRST_32 "}, [%32];"
+    asm volatile("tcgen05.ld.sync.aligned.32x32b.x32.pack::16b.b32 {" PTXGEN_FIRST_32 "}, [%32];"
       : PTXGEN_EACH_32("=r", d_reg.r)
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 64) {
     detail::registers<uint32_t, 64> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.32x32b.x64.pack::16b.b32 {" PTXGEN_FIRST_64 "}, [%64];"
+    asm volatile("tcgen05.ld.sync.aligned.32x32b.x64.pack::16b.b32 {" PTXGEN_FIRST_64 "}, [%64];"
       : PTXGEN_EACH_64("=r", d_reg.r)
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 128) {
     detail::registers<uint32_t, 128> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.32x32b.x128.pack::16b.b32 {" PTXGEN_FIRST_128 "}, [%128];"
+    asm volatile("tcgen05.ld.sync.aligned.32x32b.x128.pack::16b.b32 {" PTXGEN_FIRST_128 "}, [%128];"
       : PTXGEN_EACH_128("=r", d_reg.r)
       : "r"(taddr)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.ld.sync.aligned.32x32b.pack::16b.b32 has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -679,79 +631,69 @@ PTXGEN_DEVICE void tcgen05_ld_32x32b_pack_16b(DType (&d)[DCount], uint32_t taddr
 /// @param split What the second access adds to `taddr`.
 template <int SplitImm = 0, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_ld_16x32bx2(DType (&d)[DCount], uint32_t taddr, n32_t<SplitImm> /*split*/ = {}) {
-  static_assert(detail::is_b32<DType>, "tcgen05.ld.sync.aligned.16x32bx2.b32: d must be any type of 4 bytes");
-  static_assert(detail::in_range(SplitImm, 0, 2147483647),
-    "tcgen05.ld.sync.aligned.16x32bx2.b32: split must be from 0 to 2147483647");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.ld.sync.aligned.16x32bx2.b32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType>, "tcgen05.ld: d must be any type of 4 bytes");
+  static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.16x32bx2.b32", true);
   if constexpr (DCount == 1) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x32bx2.x1.b32 {%0}, [%1], %2;"
+    asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x1.b32 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "r"(taddr), "n"(SplitImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x32bx2.x2.b32 {%0, %1}, [%2], %3;"
+    asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x2.b32 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(taddr), "n"(SplitImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x32bx2.x4.b32 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x4.b32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(taddr), "n"(SplitImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 8) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x32bx2.x8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(taddr), "n"(SplitImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 16) {
     detail::registers<uint32_t, 16> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x32bx2.x16.b32 {" PTXGEN_FIRST_16 "}, [%16], %17;"
+    asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x16.b32 {" PTXGEN_FIRST_16 "}, [%16], %17;"
       : PTXGEN_EACH_16("=r", d_reg.r)
       : "r"(taddr), "n"(SplitImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 32) {
     detail::registers<uint32_t, 32> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x32bx2.x32.b32 {" PTXGEN_FIRST_32 "}, [%32], %33;"
+    asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x32.b32 {" PTXGEN_FIRST_32 "}, [%32], %33;"
       : PTXGEN_EACH_32("=r", d_reg.r)
       : "r"(taddr), "n"(SplitImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 64) {
     detail::registers<uint32_t, 64> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x32bx2.x64.b32 {" PTXGEN_FIRST_64 "}, [%64], %65;"
+    asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x64.b32 {" PTXGEN_FIRST_64 "}, [%64], %65;"
       : PTXGEN_EACH_64("=r", d_reg.r)
       : "r"(taddr), "n"(SplitImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 128) {
     detail::registers<uint32_t, 128> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x32bx2.x128.b32 {" PTXGEN_FIRST_128 "}, [%128], %129;"
+    asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x128.b32 {" PTXGEN_FIRST_128 "}, [%128], %129;"
       : PTXGEN_EACH_128("=r", d_reg.r)
       : "r"(taddr), "n"(SplitImm)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.ld.sync.aligned.16x32bx2.b32 has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -766,80 +708,69 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2(DType (&d)[DCount], uint32_t taddr, n32_t
 /// @param split What the second access adds to `taddr`.
 template <int SplitImm = 0, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b(DType (&d)[DCount], uint32_t taddr, n32_t<SplitImm> /*split*/ = {}) {
-  static_assert(detail::is_b32<DType>,
-    "tcgen05.ld.sync.aligned.16x32bx2.pack::16b.b32: d must be any type of 4 bytes");
-  static_assert(detail::in_range(SplitImm, 0, 2147483647),
-    "tcgen05.ld.sync.aligned.16x32bx2.pack::16b.b32: split must be from 0 to 2147483647");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.ld.sync.aligned.16x32bx2.pack::16b.b32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType>, "tcgen05.ld: d must be any type of 4 bytes");
+  static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.16x32bx2.pack::16b.b32", true);
   if constexpr (DCount == 1) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x32bx2.x1.pack::16b.b32 {%0}, [%1], %2;"
+    asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x1.pack::16b.b32 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "r"(taddr), "n"(SplitImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x32bx2.x2.pack::16b.b32 {%0, %1}, [%2], %3;"
+    asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x2.pack::16b.b32 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(taddr), "n"(SplitImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x32bx2.x4.pack::16b.b32 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x4.pack::16b.b32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(taddr), "n"(SplitImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 8) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x32bx2.x8.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x8.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(taddr), "n"(SplitImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 16) {
     detail::registers<uint32_t, 16> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x32bx2.x16.pack::16b.b32 {" PTXGEN_FIRST_16 "}, [%16], %17;"
+    asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x16.pack::16b.b32 {" PTXGEN_FIRST_16 "}, [%16], %17;"
       : PTXGEN_EACH_16("=r", d_reg.r)
       : "r"(taddr), "n"(SplitImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 32) {
     detail::registers<uint32_t, 32> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x32bx2.x32.pack::16b.b32 {" PTXGEN_FIRST_32 "}, [%32], %33;"
+    asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x32.pack::16b.b32 {" PTXGEN_FIRST_32 "}, [%32], %33;"
       : PTXGEN_EACH_32("=r", d_reg.r)
       : "r"(taddr), "n"(SplitImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 64) {
     detail::registers<uint32_t, 64> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x32bx2.x64.pack::16b.b32 {" PTXGEN_FIRST_64 "}, [%64], %65;"
+    asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x64.pack::16b.b32 {" PTXGEN_FIRST_64 "}, [%64], %65;"
       : PTXGEN_EACH_64("=r", d_reg.r)
       : "r"(taddr), "n"(SplitImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 128) {
     detail::registers<uint32_t, 128> d_reg;
-    asm volatile(
-      "tcgen05.ld.sync.aligned.16x32bx2.x128.pack::16b.b32 {" PTXGEN_FIRST_128 "}, [%128], %129;"
+    asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x128.pack::16b.b32 {" PTXGEN_FIRST_128 "}, [%128], %129;"
       : PTXGEN_EACH_128("=r", d_reg.r)
       : "r"(taddr), "n"(SplitImm)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.ld.sync.aligned.16x32bx2.pack::16b.b32 has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -856,22 +787,18 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b(DType (&d)[DCount], uint32_t tad
 /// @return The least or greatest value.
 template <dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t taddr) {
-  static_assert(detail::in<Op, dot_op::max, dot_op::min>,
-    "tcgen05.ld.red.sync.aligned.32x32b takes op_max or op_min here");
-  static_assert(Host || (PTXGEN_SM_101F || PTXGEN_SM_103F),
-    "tcgen05.ld.red.sync.aligned.32x32b needs sm_101f/sm_110f or sm_103f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_101f,code=sm_101f" PTXGEN_BUILDING);
+  static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
+  PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld.red.sync.aligned.32x32b", true);
   if constexpr (detail::is_u32<DType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x2.min.u32 {%0, %1}, %2, [%3];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.min.u32 {%0, %1}, %2, [%3];"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x2.max.u32 {%0, %1}, %2, [%3];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.max.u32 {%0, %1}, %2, [%3];"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(reduced)
         : "r"(taddr)
         : "memory");
@@ -881,14 +808,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     detail::registers<uint32_t, 2> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x2.min.s32 {%0, %1}, %2, [%3];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.min.s32 {%0, %1}, %2, [%3];"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x2.max.s32 {%0, %1}, %2, [%3];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.max.s32 {%0, %1}, %2, [%3];"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(reduced)
         : "r"(taddr)
         : "memory");
@@ -898,14 +823,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     detail::registers<float, 2> d_reg;
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x2.min.f32 {%0, %1}, %2, [%3];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.min.f32 {%0, %1}, %2, [%3];"
         : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x2.max.f32 {%0, %1}, %2, [%3];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.max.f32 {%0, %1}, %2, [%3];"
         : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -915,14 +838,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     detail::registers<uint32_t, 4> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x4.min.u32 {%0, %1, %2, %3}, %4, [%5];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.min.u32 {%0, %1, %2, %3}, %4, [%5];"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x4.max.u32 {%0, %1, %2, %3}, %4, [%5];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.max.u32 {%0, %1, %2, %3}, %4, [%5];"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(reduced)
         : "r"(taddr)
         : "memory");
@@ -932,14 +853,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     detail::registers<uint32_t, 4> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x4.min.s32 {%0, %1, %2, %3}, %4, [%5];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.min.s32 {%0, %1, %2, %3}, %4, [%5];"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x4.max.s32 {%0, %1, %2, %3}, %4, [%5];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.max.s32 {%0, %1, %2, %3}, %4, [%5];"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(reduced)
         : "r"(taddr)
         : "memory");
@@ -949,14 +868,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     detail::registers<float, 4> d_reg;
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x4.min.f32 {%0, %1, %2, %3}, %4, [%5];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.min.f32 {%0, %1, %2, %3}, %4, [%5];"
         : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x4.max.f32 {%0, %1, %2, %3}, %4, [%5];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.max.f32 {%0, %1, %2, %3}, %4, [%5];"
         : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -966,17 +883,15 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     detail::registers<uint32_t, 8> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x8.min.u32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-          "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(reduced)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.min.u32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+          "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x8.max.u32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-          "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(reduced)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.max.u32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+          "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(reduced)
         : "r"(taddr)
         : "memory");
     detail::assign(d, d_reg);
@@ -985,17 +900,15 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     detail::registers<uint32_t, 8> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x8.min.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-          "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(reduced)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.min.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+          "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x8.max.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-          "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(reduced)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.max.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+          "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(reduced)
         : "r"(taddr)
         : "memory");
     detail::assign(d, d_reg);
@@ -1004,17 +917,15 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     detail::registers<float, 8> d_reg;
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x8.min.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-          "=f"(d_reg.r[6]), "=f"(d_reg.r[7]), "=f"(reduced)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.min.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
+        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+          "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x8.max.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-          "=f"(d_reg.r[6]), "=f"(d_reg.r[7]), "=f"(reduced)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.max.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
+        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+          "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     detail::assign(d, d_reg);
@@ -1023,14 +934,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     detail::registers<uint32_t, 16> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x16.min.u32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.min.u32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
         : PTXGEN_EACH_16("=r", d_reg.r), "=r"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x16.max.u32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.max.u32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
         : PTXGEN_EACH_16("=r", d_reg.r), "=r"(reduced)
         : "r"(taddr)
         : "memory");
@@ -1040,14 +949,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     detail::registers<uint32_t, 16> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x16.min.s32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.min.s32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
         : PTXGEN_EACH_16("=r", d_reg.r), "=r"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x16.max.s32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.max.s32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
         : PTXGEN_EACH_16("=r", d_reg.r), "=r"(reduced)
         : "r"(taddr)
         : "memory");
@@ -1057,14 +964,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     detail::registers<float, 16> d_reg;
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x16.min.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.min.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
         : PTXGEN_EACH_16("=f", d_reg.r), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x16.max.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.max.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
         : PTXGEN_EACH_16("=f", d_reg.r), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -1074,14 +979,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     detail::registers<uint32_t, 32> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x32.min.u32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.min.u32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
         : PTXGEN_EACH_32("=r", d_reg.r), "=r"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x32.max.u32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.max.u32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
         : PTXGEN_EACH_32("=r", d_reg.r), "=r"(reduced)
         : "r"(taddr)
         : "memory");
@@ -1091,14 +994,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     detail::registers<uint32_t, 32> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x32.min.s32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.min.s32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
         : PTXGEN_EACH_32("=r", d_reg.r), "=r"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x32.max.s32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.max.s32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
         : PTXGEN_EACH_32("=r", d_reg.r), "=r"(reduced)
         : "r"(taddr)
         : "memory");
@@ -1108,14 +1009,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     detail::registers<float, 32> d_reg;
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x32.min.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.min.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
         : PTXGEN_EACH_32("=f", d_reg.r), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x32.max.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.max.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
         : PTXGEN_EACH_32("=f", d_reg.r), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -1125,14 +1024,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     detail::registers<uint32_t, 64> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x64.min.u32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.min.u32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
         : PTXGEN_EACH_64("=r", d_reg.r), "=r"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x64.max.u32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.max.u32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
         : PTXGEN_EACH_64("=r", d_reg.r), "=r"(reduced)
         : "r"(taddr)
         : "memory");
@@ -1142,14 +1039,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     detail::registers<uint32_t, 64> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x64.min.s32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.min.s32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
         : PTXGEN_EACH_64("=r", d_reg.r), "=r"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x64.max.s32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.max.s32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
         : PTXGEN_EACH_64("=r", d_reg.r), "=r"(reduced)
         : "r"(taddr)
         : "memory");
@@ -1159,14 +1054,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     detail::registers<float, 64> d_reg;
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x64.min.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.min.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
         : PTXGEN_EACH_64("=f", d_reg.r), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x64.max.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.max.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
         : PTXGEN_EACH_64("=f", d_reg.r), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -1176,14 +1069,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     detail::registers<uint32_t, 128> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x128.min.u32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.min.u32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
         : PTXGEN_EACH_128("=r", d_reg.r), "=r"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x128.max.u32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.max.u32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
         : PTXGEN_EACH_128("=r", d_reg.r), "=r"(reduced)
         : "r"(taddr)
         : "memory");
@@ -1193,14 +1084,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     detail::registers<uint32_t, 128> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x128.min.s32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.min.s32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
         : PTXGEN_EACH_128("=r", d_reg.r), "=r"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x128.max.s32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.max.s32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
         : PTXGEN_EACH_128("=r", d_reg.r), "=r"(reduced)
         : "r"(taddr)
         : "memory");
@@ -1210,14 +1099,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     detail::registers<float, 128> d_reg;
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x128.min.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.min.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
         : PTXGEN_EACH_128("=f", d_reg.r), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x128.max.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.max.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
         : PTXGEN_EACH_128("=f", d_reg.r), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -1225,7 +1112,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     return detail::to<DType>(reduced);
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.ld.red.sync.aligned.32x32b has no form with these modifiers and operand types (d is u32, s32 or f32; d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (d is u32, s32 or f32; d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -1241,21 +1128,17 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
 /// @return The least or greatest value.
 template <dot_op Op, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], uint32_t taddr) {
-  static_assert(detail::in<Op, dot_op::max, dot_op::min>,
-    "tcgen05.ld.red.sync.aligned.32x32b.NaN.f32 takes op_max or op_min here");
-  static_assert(Host || (PTXGEN_SM_101F || PTXGEN_SM_103F),
-    "tcgen05.ld.red.sync.aligned.32x32b.NaN.f32 needs sm_101f/sm_110f or sm_103f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_101f,code=sm_101f" PTXGEN_BUILDING);
+  static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
+  PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld.red.sync.aligned.32x32b.NaN.f32", true);
   if constexpr (DCount == 2) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x2.min.NaN.f32 {%0, %1}, %2, [%3];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.min.NaN.f32 {%0, %1}, %2, [%3];"
         : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x2.max.NaN.f32 {%0, %1}, %2, [%3];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.max.NaN.f32 {%0, %1}, %2, [%3];"
         : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -1263,14 +1146,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], uint
   } else if constexpr (DCount == 4) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x4.min.NaN.f32 {%0, %1, %2, %3}, %4, [%5];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.min.NaN.f32 {%0, %1, %2, %3}, %4, [%5];"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x4.max.NaN.f32 {%0, %1, %2, %3}, %4, [%5];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.max.NaN.f32 {%0, %1, %2, %3}, %4, [%5];"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -1278,29 +1159,27 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], uint
   } else if constexpr (DCount == 8) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x8.min.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]), "=f"(reduced)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.min.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
+          "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x8.max.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]), "=f"(reduced)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.max.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
+          "=f"(reduced)
         : "r"(taddr)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 16) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x16.min.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.min.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
         : PTXGEN_EACH_16("=f", d), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x16.max.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.max.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
         : PTXGEN_EACH_16("=f", d), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -1308,14 +1187,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], uint
   } else if constexpr (DCount == 32) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x32.min.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.min.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
         : PTXGEN_EACH_32("=f", d), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x32.max.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.max.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
         : PTXGEN_EACH_32("=f", d), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -1323,14 +1200,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], uint
   } else if constexpr (DCount == 64) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x64.min.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.min.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
         : PTXGEN_EACH_64("=f", d), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x64.max.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.max.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
         : PTXGEN_EACH_64("=f", d), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -1338,21 +1213,19 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], uint
   } else if constexpr (DCount == 128) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x128.min.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.min.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
         : PTXGEN_EACH_128("=f", d), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x128.max.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.max.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
         : PTXGEN_EACH_128("=f", d), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     return reduced;
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.ld.red.sync.aligned.32x32b.NaN.f32 has no form with these modifiers and operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -1368,21 +1241,17 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], uint
 /// @return The least or greatest value.
 template <dot_op Op, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], uint32_t taddr) {
-  static_assert(detail::in<Op, dot_op::max, dot_op::min>,
-    "tcgen05.ld.red.sync.aligned.32x32b.abs.f32 takes op_max or op_min here");
-  static_assert(Host || (PTXGEN_SM_101F || PTXGEN_SM_103F),
-    "tcgen05.ld.red.sync.aligned.32x32b.abs.f32 needs sm_101f/sm_110f or sm_103f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_101f,code=sm_101f" PTXGEN_BUILDING);
+  static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
+  PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld.red.sync.aligned.32x32b.abs.f32", true);
   if constexpr (DCount == 2) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x2.min.abs.f32 {%0, %1}, %2, [%3];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.min.abs.f32 {%0, %1}, %2, [%3];"
         : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x2.max.abs.f32 {%0, %1}, %2, [%3];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.max.abs.f32 {%0, %1}, %2, [%3];"
         : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -1390,14 +1259,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], uint
   } else if constexpr (DCount == 4) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x4.min.abs.f32 {%0, %1, %2, %3}, %4, [%5];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.min.abs.f32 {%0, %1, %2, %3}, %4, [%5];"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x4.max.abs.f32 {%0, %1, %2, %3}, %4, [%5];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.max.abs.f32 {%0, %1, %2, %3}, %4, [%5];"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -1405,29 +1272,27 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], uint
   } else if constexpr (DCount == 8) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x8.min.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]), "=f"(reduced)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.min.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
+          "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x8.max.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]), "=f"(reduced)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.max.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
+          "=f"(reduced)
         : "r"(taddr)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 16) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x16.min.abs.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.min.abs.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
         : PTXGEN_EACH_16("=f", d), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x16.max.abs.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.max.abs.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
         : PTXGEN_EACH_16("=f", d), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -1435,14 +1300,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], uint
   } else if constexpr (DCount == 32) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x32.min.abs.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.min.abs.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
         : PTXGEN_EACH_32("=f", d), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x32.max.abs.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.max.abs.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
         : PTXGEN_EACH_32("=f", d), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -1450,14 +1313,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], uint
   } else if constexpr (DCount == 64) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x64.min.abs.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.min.abs.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
         : PTXGEN_EACH_64("=f", d), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x64.max.abs.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.max.abs.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
         : PTXGEN_EACH_64("=f", d), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -1465,21 +1326,19 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], uint
   } else if constexpr (DCount == 128) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x128.min.abs.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.min.abs.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
         : PTXGEN_EACH_128("=f", d), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x128.max.abs.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.max.abs.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
         : PTXGEN_EACH_128("=f", d), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     return reduced;
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.ld.red.sync.aligned.32x32b.abs.f32 has no form with these modifiers and operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -1495,21 +1354,17 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], uint
 /// @return The least or greatest value.
 template <dot_op Op, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], uint32_t taddr) {
-  static_assert(detail::in<Op, dot_op::max, dot_op::min>,
-    "tcgen05.ld.red.sync.aligned.32x32b.abs.NaN.f32 takes op_max or op_min here");
-  static_assert(Host || (PTXGEN_SM_101F || PTXGEN_SM_103F),
-    "tcgen05.ld.red.sync.aligned.32x32b.abs.NaN.f32 needs sm_101f/sm_110f or sm_103f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_101f,code=sm_101f" PTXGEN_BUILDING);
+  static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
+  PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld.red.sync.aligned.32x32b.abs.NaN.f32", true);
   if constexpr (DCount == 2) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x2.min.abs.NaN.f32 {%0, %1}, %2, [%3];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.min.abs.NaN.f32 {%0, %1}, %2, [%3];"
         : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x2.max.abs.NaN.f32 {%0, %1}, %2, [%3];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.max.abs.NaN.f32 {%0, %1}, %2, [%3];"
         : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -1517,14 +1372,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], 
   } else if constexpr (DCount == 4) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x4.min.abs.NaN.f32 {%0, %1, %2, %3}, %4, [%5];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.min.abs.NaN.f32 {%0, %1, %2, %3}, %4, [%5];"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x4.max.abs.NaN.f32 {%0, %1, %2, %3}, %4, [%5];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.max.abs.NaN.f32 {%0, %1, %2, %3}, %4, [%5];"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -1532,29 +1385,27 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], 
   } else if constexpr (DCount == 8) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x8.min.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]), "=f"(reduced)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.min.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
+          "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x8.max.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]), "=f"(reduced)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.max.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
+          "=f"(reduced)
         : "r"(taddr)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 16) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x16.min.abs.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.min.abs.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
         : PTXGEN_EACH_16("=f", d), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x16.max.abs.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.max.abs.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
         : PTXGEN_EACH_16("=f", d), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -1562,14 +1413,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], 
   } else if constexpr (DCount == 32) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x32.min.abs.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.min.abs.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
         : PTXGEN_EACH_32("=f", d), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x32.max.abs.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.max.abs.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
         : PTXGEN_EACH_32("=f", d), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -1577,14 +1426,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], 
   } else if constexpr (DCount == 64) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x64.min.abs.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.min.abs.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
         : PTXGEN_EACH_64("=f", d), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x64.max.abs.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.max.abs.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
         : PTXGEN_EACH_64("=f", d), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -1592,21 +1439,19 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], 
   } else if constexpr (DCount == 128) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x128.min.abs.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.min.abs.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
         : PTXGEN_EACH_128("=f", d), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.32x32b.x128.max.abs.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.max.abs.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
         : PTXGEN_EACH_128("=f", d), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     return reduced;
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.ld.red.sync.aligned.32x32b.abs.NaN.f32 has no form with these modifiers and operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -1625,24 +1470,19 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], 
 template <int SplitImm = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
   op_t<Op>, DType (&d)[DCount], uint32_t taddr, n32_t<SplitImm> /*split*/ = {}) {
-  static_assert(detail::in<Op, dot_op::max, dot_op::min>,
-    "tcgen05.ld.red.sync.aligned.16x32bx2 takes op_max or op_min here");
-  static_assert(detail::in_range(SplitImm, 0, 2147483647),
-    "tcgen05.ld.red.sync.aligned.16x32bx2: split must be from 0 to 2147483647");
-  static_assert(Host || (PTXGEN_SM_101F || PTXGEN_SM_103F),
-    "tcgen05.ld.red.sync.aligned.16x32bx2 needs sm_101f/sm_110f or sm_103f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_101f,code=sm_101f" PTXGEN_BUILDING);
+  static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
+  static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
+  PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld.red.sync.aligned.16x32bx2", true);
   if constexpr (detail::is_u32<DType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.u32 {%0, %1}, %2, [%3], %4;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.u32 {%0, %1}, %2, [%3], %4;"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.u32 {%0, %1}, %2, [%3], %4;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.u32 {%0, %1}, %2, [%3], %4;"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -1652,14 +1492,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     detail::registers<uint32_t, 2> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.s32 {%0, %1}, %2, [%3], %4;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.s32 {%0, %1}, %2, [%3], %4;"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.s32 {%0, %1}, %2, [%3], %4;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.s32 {%0, %1}, %2, [%3], %4;"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -1669,14 +1507,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     detail::registers<float, 2> d_reg;
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.f32 {%0, %1}, %2, [%3], %4;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.f32 {%0, %1}, %2, [%3], %4;"
         : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.f32 {%0, %1}, %2, [%3], %4;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.f32 {%0, %1}, %2, [%3], %4;"
         : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -1686,14 +1522,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     detail::registers<uint32_t, 4> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.u32 {%0, %1, %2, %3}, %4, [%5], %6;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.u32 {%0, %1, %2, %3}, %4, [%5], %6;"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.u32 {%0, %1, %2, %3}, %4, [%5], %6;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.u32 {%0, %1, %2, %3}, %4, [%5], %6;"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -1703,14 +1537,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     detail::registers<uint32_t, 4> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.s32 {%0, %1, %2, %3}, %4, [%5], %6;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.s32 {%0, %1, %2, %3}, %4, [%5], %6;"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.s32 {%0, %1, %2, %3}, %4, [%5], %6;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.s32 {%0, %1, %2, %3}, %4, [%5], %6;"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -1720,14 +1552,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     detail::registers<float, 4> d_reg;
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.f32 {%0, %1, %2, %3}, %4, [%5], %6;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.f32 {%0, %1, %2, %3}, %4, [%5], %6;"
         : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.f32 {%0, %1, %2, %3}, %4, [%5], %6;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.f32 {%0, %1, %2, %3}, %4, [%5], %6;"
         : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -1737,17 +1567,15 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     detail::registers<uint32_t, 8> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.u32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-          "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(reduced)
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.u32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+          "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.u32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-          "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(reduced)
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.u32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+          "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     detail::assign(d, d_reg);
@@ -1756,17 +1584,15 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     detail::registers<uint32_t, 8> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-          "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(reduced)
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+          "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-          "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(reduced)
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+          "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     detail::assign(d, d_reg);
@@ -1775,17 +1601,15 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     detail::registers<float, 8> d_reg;
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-          "=f"(d_reg.r[6]), "=f"(d_reg.r[7]), "=f"(reduced)
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
+        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+          "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7]), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-          "=f"(d_reg.r[6]), "=f"(d_reg.r[7]), "=f"(reduced)
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
+        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+          "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7]), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     detail::assign(d, d_reg);
@@ -1794,14 +1618,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     detail::registers<uint32_t, 16> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.u32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.u32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
         : PTXGEN_EACH_16("=r", d_reg.r), "=r"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.u32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.u32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
         : PTXGEN_EACH_16("=r", d_reg.r), "=r"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -1811,14 +1633,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     detail::registers<uint32_t, 16> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.s32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.s32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
         : PTXGEN_EACH_16("=r", d_reg.r), "=r"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.s32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.s32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
         : PTXGEN_EACH_16("=r", d_reg.r), "=r"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -1828,14 +1648,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     detail::registers<float, 16> d_reg;
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
         : PTXGEN_EACH_16("=f", d_reg.r), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
         : PTXGEN_EACH_16("=f", d_reg.r), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -1845,14 +1663,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     detail::registers<uint32_t, 32> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.u32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.u32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
         : PTXGEN_EACH_32("=r", d_reg.r), "=r"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.u32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.u32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
         : PTXGEN_EACH_32("=r", d_reg.r), "=r"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -1862,14 +1678,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     detail::registers<uint32_t, 32> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.s32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.s32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
         : PTXGEN_EACH_32("=r", d_reg.r), "=r"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.s32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.s32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
         : PTXGEN_EACH_32("=r", d_reg.r), "=r"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -1879,14 +1693,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     detail::registers<float, 32> d_reg;
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
         : PTXGEN_EACH_32("=f", d_reg.r), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
         : PTXGEN_EACH_32("=f", d_reg.r), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -1896,14 +1708,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     detail::registers<uint32_t, 64> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.u32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.u32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
         : PTXGEN_EACH_64("=r", d_reg.r), "=r"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.u32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.u32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
         : PTXGEN_EACH_64("=r", d_reg.r), "=r"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -1913,14 +1723,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     detail::registers<uint32_t, 64> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.s32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.s32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
         : PTXGEN_EACH_64("=r", d_reg.r), "=r"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.s32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.s32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
         : PTXGEN_EACH_64("=r", d_reg.r), "=r"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -1930,14 +1738,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     detail::registers<float, 64> d_reg;
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
         : PTXGEN_EACH_64("=f", d_reg.r), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
         : PTXGEN_EACH_64("=f", d_reg.r), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -1947,14 +1753,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     detail::registers<uint32_t, 128> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.u32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.u32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
         : PTXGEN_EACH_128("=r", d_reg.r), "=r"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.u32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.u32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
         : PTXGEN_EACH_128("=r", d_reg.r), "=r"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -1964,14 +1768,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     detail::registers<uint32_t, 128> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.s32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.s32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
         : PTXGEN_EACH_128("=r", d_reg.r), "=r"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.s32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.s32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
         : PTXGEN_EACH_128("=r", d_reg.r), "=r"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -1981,14 +1783,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     detail::registers<float, 128> d_reg;
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
         : PTXGEN_EACH_128("=f", d_reg.r), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
         : PTXGEN_EACH_128("=f", d_reg.r), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -1996,7 +1796,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     return detail::to<DType>(reduced);
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.ld.red.sync.aligned.16x32bx2 has no form with these modifiers and operand types (d is u32, s32 or f32; d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (d is u32, s32 or f32; d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -2014,23 +1814,18 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
 template <int SplitImm = 0, dot_op Op, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(
   op_t<Op>, float (&d)[DCount], uint32_t taddr, n32_t<SplitImm> /*split*/ = {}) {
-  static_assert(detail::in<Op, dot_op::max, dot_op::min>,
-    "tcgen05.ld.red.sync.aligned.16x32bx2.NaN.f32 takes op_max or op_min here");
-  static_assert(detail::in_range(SplitImm, 0, 2147483647),
-    "tcgen05.ld.red.sync.aligned.16x32bx2.NaN.f32: split must be from 0 to 2147483647");
-  static_assert(Host || (PTXGEN_SM_101F || PTXGEN_SM_103F),
-    "tcgen05.ld.red.sync.aligned.16x32bx2.NaN.f32 needs sm_101f/sm_110f or sm_103f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_101f,code=sm_101f" PTXGEN_BUILDING);
+  static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
+  static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
+  PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld.red.sync.aligned.16x32bx2.NaN.f32", true);
   if constexpr (DCount == 2) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.NaN.f32 {%0, %1}, %2, [%3], %4;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.NaN.f32 {%0, %1}, %2, [%3], %4;"
         : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.NaN.f32 {%0, %1}, %2, [%3], %4;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.NaN.f32 {%0, %1}, %2, [%3], %4;"
         : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -2038,14 +1833,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(
   } else if constexpr (DCount == 4) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.NaN.f32 {%0, %1, %2, %3}, %4, [%5], %6;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.NaN.f32 {%0, %1, %2, %3}, %4, [%5], %6;"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.NaN.f32 {%0, %1, %2, %3}, %4, [%5], %6;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.NaN.f32 {%0, %1, %2, %3}, %4, [%5], %6;"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -2053,29 +1846,27 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(
   } else if constexpr (DCount == 8) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]), "=f"(reduced)
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
+          "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]), "=f"(reduced)
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
+          "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 16) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
         : PTXGEN_EACH_16("=f", d), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
         : PTXGEN_EACH_16("=f", d), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -2083,14 +1874,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(
   } else if constexpr (DCount == 32) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
         : PTXGEN_EACH_32("=f", d), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
         : PTXGEN_EACH_32("=f", d), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -2098,14 +1887,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(
   } else if constexpr (DCount == 64) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
         : PTXGEN_EACH_64("=f", d), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
         : PTXGEN_EACH_64("=f", d), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -2113,21 +1900,19 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(
   } else if constexpr (DCount == 128) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
         : PTXGEN_EACH_128("=f", d), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
         : PTXGEN_EACH_128("=f", d), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     return reduced;
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.ld.red.sync.aligned.16x32bx2.NaN.f32 has no form with these modifiers and operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -2145,23 +1930,18 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(
 template <int SplitImm = 0, dot_op Op, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(
   op_t<Op>, float (&d)[DCount], uint32_t taddr, n32_t<SplitImm> /*split*/ = {}) {
-  static_assert(detail::in<Op, dot_op::max, dot_op::min>,
-    "tcgen05.ld.red.sync.aligned.16x32bx2.abs.f32 takes op_max or op_min here");
-  static_assert(detail::in_range(SplitImm, 0, 2147483647),
-    "tcgen05.ld.red.sync.aligned.16x32bx2.abs.f32: split must be from 0 to 2147483647");
-  static_assert(Host || (PTXGEN_SM_101F || PTXGEN_SM_103F),
-    "tcgen05.ld.red.sync.aligned.16x32bx2.abs.f32 needs sm_101f/sm_110f or sm_103f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_101f,code=sm_101f" PTXGEN_BUILDING);
+  static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
+  static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
+  PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld.red.sync.aligned.16x32bx2.abs.f32", true);
   if constexpr (DCount == 2) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.abs.f32 {%0, %1}, %2, [%3], %4;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.abs.f32 {%0, %1}, %2, [%3], %4;"
         : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.abs.f32 {%0, %1}, %2, [%3], %4;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.abs.f32 {%0, %1}, %2, [%3], %4;"
         : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -2169,14 +1949,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(
   } else if constexpr (DCount == 4) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.abs.f32 {%0, %1, %2, %3}, %4, [%5], %6;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.abs.f32 {%0, %1, %2, %3}, %4, [%5], %6;"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.abs.f32 {%0, %1, %2, %3}, %4, [%5], %6;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.abs.f32 {%0, %1, %2, %3}, %4, [%5], %6;"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -2184,29 +1962,27 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(
   } else if constexpr (DCount == 8) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]), "=f"(reduced)
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
+          "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]), "=f"(reduced)
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
+          "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 16) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.abs.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.abs.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
         : PTXGEN_EACH_16("=f", d), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.abs.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.abs.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
         : PTXGEN_EACH_16("=f", d), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -2214,14 +1990,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(
   } else if constexpr (DCount == 32) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.abs.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.abs.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
         : PTXGEN_EACH_32("=f", d), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.abs.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.abs.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
         : PTXGEN_EACH_32("=f", d), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -2229,14 +2003,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(
   } else if constexpr (DCount == 64) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.abs.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.abs.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
         : PTXGEN_EACH_64("=f", d), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.abs.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.abs.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
         : PTXGEN_EACH_64("=f", d), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -2244,21 +2016,19 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(
   } else if constexpr (DCount == 128) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.abs.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.abs.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
         : PTXGEN_EACH_128("=f", d), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.abs.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.abs.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
         : PTXGEN_EACH_128("=f", d), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     return reduced;
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.ld.red.sync.aligned.16x32bx2.abs.f32 has no form with these modifiers and operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -2276,23 +2046,18 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(
 template <int SplitImm = 0, dot_op Op, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(
   op_t<Op>, float (&d)[DCount], uint32_t taddr, n32_t<SplitImm> /*split*/ = {}) {
-  static_assert(detail::in<Op, dot_op::max, dot_op::min>,
-    "tcgen05.ld.red.sync.aligned.16x32bx2.abs.NaN.f32 takes op_max or op_min here");
-  static_assert(detail::in_range(SplitImm, 0, 2147483647),
-    "tcgen05.ld.red.sync.aligned.16x32bx2.abs.NaN.f32: split must be from 0 to 2147483647");
-  static_assert(Host || (PTXGEN_SM_101F || PTXGEN_SM_103F),
-    "tcgen05.ld.red.sync.aligned.16x32bx2.abs.NaN.f32 needs sm_101f/sm_110f or sm_103f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_101f,code=sm_101f" PTXGEN_BUILDING);
+  static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
+  static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
+  PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld.red.sync.aligned.16x32bx2.abs.NaN.f32", true);
   if constexpr (DCount == 2) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.abs.NaN.f32 {%0, %1}, %2, [%3], %4;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.abs.NaN.f32 {%0, %1}, %2, [%3], %4;"
         : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.abs.NaN.f32 {%0, %1}, %2, [%3], %4;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.abs.NaN.f32 {%0, %1}, %2, [%3], %4;"
         : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -2300,14 +2065,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(
   } else if constexpr (DCount == 4) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.abs.NaN.f32 {%0, %1, %2, %3}, %4, [%5], %6;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.abs.NaN.f32 {%0, %1, %2, %3}, %4, [%5], %6;"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.abs.NaN.f32 {%0, %1, %2, %3}, %4, [%5], %6;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.abs.NaN.f32 {%0, %1, %2, %3}, %4, [%5], %6;"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -2315,29 +2078,27 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(
   } else if constexpr (DCount == 8) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]), "=f"(reduced)
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
+          "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]), "=f"(reduced)
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
+          "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 16) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.abs.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.abs.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
         : PTXGEN_EACH_16("=f", d), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.abs.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.abs.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
         : PTXGEN_EACH_16("=f", d), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -2345,14 +2106,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(
   } else if constexpr (DCount == 32) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.abs.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.abs.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
         : PTXGEN_EACH_32("=f", d), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.abs.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.abs.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
         : PTXGEN_EACH_32("=f", d), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -2360,14 +2119,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(
   } else if constexpr (DCount == 64) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.abs.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.abs.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
         : PTXGEN_EACH_64("=f", d), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.abs.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.abs.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
         : PTXGEN_EACH_64("=f", d), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
@@ -2375,21 +2132,19 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(
   } else if constexpr (DCount == 128) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.abs.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.abs.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
         : PTXGEN_EACH_128("=f", d), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.abs.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
+      asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.abs.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
         : PTXGEN_EACH_128("=f", d), "=f"(reduced)
         : "r"(taddr), "n"(SplitImm)
         : "memory");
     return reduced;
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.ld.red.sync.aligned.16x32bx2.abs.NaN.f32 has no form with these modifiers and operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -2406,65 +2161,51 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(
 template <dot_op Op, int IndicesCount, int KeptCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], uint32_t taddr) {
-  static_assert(detail::in<Op, dot_op::max, dot_op::min>,
-    "tcgen05.ld.spcompress.sync.aligned.32x32b.sp::2:4.f32.b2 takes op_max or op_min here");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "tcgen05.ld.spcompress.sync.aligned.32x32b.sp::2:4.f32.b2 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+  static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.spcompress.sync.aligned.32x32b.sp::2:4.f32.b2", true);
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.f32.b2 {%0}, {%1, %2}, [%3];"
+      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.f32.b2 {%0}, {%1, %2}, [%3];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1])
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.f32.b2 {%0}, {%1, %2}, [%3];"
+      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.f32.b2 {%0}, {%1, %2}, [%3];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1])
         : "r"(taddr)
         : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4}, [%5];"
+      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4}, [%5];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3])
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4}, [%5];"
+      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4}, [%5];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3])
         : "r"(taddr)
         : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, "
-        "[%9];"
+      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, [%9];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
           "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7])
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, "
-        "[%9];"
+      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, [%9];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
           "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7])
         : "r"(taddr)
         : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, "
-        "%10, %11, %12, %13, %14, %15, %16}, [%17];"
+      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, "
-        "%10, %11, %12, %13, %14, %15, %16}, [%17];"
+      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept)
         : "r"(taddr)
         : "memory");
@@ -2506,7 +2247,7 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(
         : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.ld.spcompress.sync.aligned.32x32b.sp::2:4.f32.b2 has no form with these modifiers and operand types (indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -2523,65 +2264,51 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(
 template <dot_op Op, int IndicesCount, int KeptCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], uint32_t taddr) {
-  static_assert(detail::in<Op, dot_op::max, dot_op::min>,
-    "tcgen05.ld.spcompress.sync.aligned.32x32b.sp::2:4.abs.f32.b2 takes op_max or op_min here");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "tcgen05.ld.spcompress.sync.aligned.32x32b.sp::2:4.abs.f32.b2 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+  static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.spcompress.sync.aligned.32x32b.sp::2:4.abs.f32.b2", true);
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2}, [%3];"
+      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2}, [%3];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1])
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2}, [%3];"
+      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2}, [%3];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1])
         : "r"(taddr)
         : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4}, [%5];"
+      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4}, [%5];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3])
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4}, [%5];"
+      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4}, [%5];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3])
         : "r"(taddr)
         : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8},"
-        " [%9];"
+      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, [%9];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
           "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7])
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8},"
-        " [%9];"
+      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, [%9];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
           "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7])
         : "r"(taddr)
         : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, "
-        "%9, %10, %11, %12, %13, %14, %15, %16}, [%17];"
+      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, "
-        "%9, %10, %11, %12, %13, %14, %15, %16}, [%17];"
+      asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept)
         : "r"(taddr)
         : "memory");
@@ -2623,7 +2350,7 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(
         : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.ld.spcompress.sync.aligned.32x32b.sp::2:4.abs.f32.b2 has no form with these modifiers and operand types (indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -2641,21 +2368,17 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(
 template <dot_op Op, int IndicesCount, int KeptCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], uint32_t taddr) {
-  static_assert(detail::in<Op, dot_op::max, dot_op::min>,
-    "tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.f32.b2 takes op_max or op_min here");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.f32.b2 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+  static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.f32.b2", true);
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.f32.b2 {%0}, {%1, %2}, %3, [%4];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.f32.b2 {%0}, {%1, %2}, %3, [%4];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.f32.b2 {%0}, {%1, %2}, %3, [%4];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.f32.b2 {%0}, {%1, %2}, %3, [%4];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -2663,14 +2386,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
   } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -2678,17 +2399,13 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
   } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8},"
-        " %9, [%10];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
           "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8},"
-        " %9, [%10];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
           "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
         : "r"(taddr)
@@ -2697,16 +2414,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, "
-        "%9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, "
-        "%9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -2738,7 +2451,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
         " %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, "
         "%30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, "
         "%51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69];"
-        : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept), "=f"(reduced)
+        : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
+          "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
@@ -2747,13 +2461,14 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
         " %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, "
         "%30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, "
         "%51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69];"
-        : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept), "=f"(reduced)
+        : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
+          "=f"(reduced)
         : "r"(taddr)
         : "memory");
     return reduced;
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.f32.b2 has no form with these modifiers and operand types (indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -2771,21 +2486,17 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
 template <dot_op Op, int IndicesCount, int KeptCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], uint32_t taddr) {
-  static_assert(detail::in<Op, dot_op::max, dot_op::min>,
-    "tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.NaN.f32.b2 takes op_max or op_min here");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.NaN.f32.b2 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+  static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.NaN.f32.b2", true);
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.NaN.f32.b2 {%0}, {%1, %2}, %3, [%4];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.NaN.f32.b2 {%0}, {%1, %2}, %3, [%4];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.NaN.f32.b2 {%0}, {%1, %2}, %3, [%4];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.NaN.f32.b2 {%0}, {%1, %2}, %3, [%4];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -2793,14 +2504,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
   } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -2808,17 +2517,13 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
   } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, "
-        "%8}, %9, [%10];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
           "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, "
-        "%8}, %9, [%10];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
           "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
         : "r"(taddr)
@@ -2827,16 +2532,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, "
-        "%8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, "
-        "%8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -2868,7 +2569,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
         " %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29,"
         " %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, "
         "%51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69];"
-        : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept), "=f"(reduced)
+        : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
+          "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
@@ -2877,13 +2579,14 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
         " %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29,"
         " %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, "
         "%51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69];"
-        : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept), "=f"(reduced)
+        : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
+          "=f"(reduced)
         : "r"(taddr)
         : "memory");
     return reduced;
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.NaN.f32.b2 has no form with these modifiers and operand types (indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -2901,21 +2604,17 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
 template <dot_op Op, int IndicesCount, int KeptCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], uint32_t taddr) {
-  static_assert(detail::in<Op, dot_op::max, dot_op::min>,
-    "tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.abs.f32.b2 takes op_max or op_min here");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.abs.f32.b2 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+  static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.abs.f32.b2", true);
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2}, %3, [%4];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2}, %3, [%4];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2}, %3, [%4];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2}, %3, [%4];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -2923,14 +2622,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
   } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -2938,17 +2635,13 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
   } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, "
-        "%8}, %9, [%10];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
           "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, "
-        "%8}, %9, [%10];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
           "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
         : "r"(taddr)
@@ -2957,16 +2650,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, "
-        "%8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, "
-        "%8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -2998,7 +2687,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
         " %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29,"
         " %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, "
         "%51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69];"
-        : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept), "=f"(reduced)
+        : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
+          "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
@@ -3007,13 +2697,14 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
         " %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29,"
         " %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, "
         "%51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69];"
-        : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept), "=f"(reduced)
+        : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
+          "=f"(reduced)
         : "r"(taddr)
         : "memory");
     return reduced;
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.abs.f32.b2 has no form with these modifiers and operand types (indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -3031,21 +2722,17 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
 template <dot_op Op, int IndicesCount, int KeptCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], uint32_t taddr) {
-  static_assert(detail::in<Op, dot_op::max, dot_op::min>,
-    "tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.abs.NaN.f32.b2 takes op_max or op_min here");
-  static_assert(Host || (PTXGEN_SM_107A),
-    "tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.abs.NaN.f32.b2 needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
+  static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.abs.NaN.f32.b2", true);
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2}, %3, [%4];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2}, %3, [%4];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2}, %3, [%4];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2}, %3, [%4];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -3053,16 +2740,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
   } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4}, %5, "
-        "[%6];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4}, %5, "
-        "[%6];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -3070,17 +2753,13 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
   } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, "
-        "%7, %8}, %9, [%10];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
           "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, "
-        "%7, %8}, %9, [%10];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
           "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
         : "r"(taddr)
@@ -3089,16 +2768,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
     float reduced;
     if constexpr (Op == dot_op::min)
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, "
-        "%7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
-      asm volatile(
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, "
-        "%7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
+      asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
         : "r"(taddr)
         : "memory");
@@ -3130,7 +2805,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
         " %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, "
         "%29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, "
         "%50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69];"
-        : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept), "=f"(reduced)
+        : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
+          "=f"(reduced)
         : "r"(taddr)
         : "memory");
     else
@@ -3139,13 +2815,14 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
         " %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, "
         "%29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, "
         "%50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69];"
-        : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept), "=f"(reduced)
+        : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
+          "=f"(reduced)
         : "r"(taddr)
         : "memory");
     return reduced;
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.abs.NaN.f32.b2 has no form with these modifiers and operand types (indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 

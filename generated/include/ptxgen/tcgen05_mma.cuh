@@ -77,6 +77,63 @@
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_DISCARD (PTXGEN_SM_100F || PTXGEN_SM_101F)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_NEEDS_SM100A_ETC_35A34D(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100A_ETC_35A34D(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A)
+#define PTXGEN_NEEDS_SM100F_ETC_101947(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_101947(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a with PTX 8.6, sm_100f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_NEEDS_SM100A_ETC_EE8A42(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100A_ETC_EE8A42(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
+#define PTXGEN_NEEDS_SM107A_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107A_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_101F)
+#define PTXGEN_NEEDS_SM100F_ETC_6FBDA5(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_6FBDA5(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_NEEDS_SM100A_ETC_21B5BB(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100A_ETC_21B5BB(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Starts a matrix multiply-add into tensor memory.
@@ -101,19 +158,15 @@ PTXGEN_DEVICE void tcgen05_mma(
   bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma with kind_i8", Kind == dot_kind::i8);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    static_assert(Host || !(((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F),
-      "tcgen05.mma with kind_f16, kind_f8f6f4 or kind_tf32 and collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard; or kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -121,16 +174,12 @@ PTXGEN_DEVICE void tcgen05_mma(
       "tcgen05.mma.cta_group::1%5%6%7 [%0], %1, %2, %3, accumulate_;\n\t"
       "}", 5, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc),
-        "l"(b_desc), "r"(idesc),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    static_assert(Host || !(((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F),
-      "tcgen05.mma with kind_f16, kind_f8f6f4 or kind_tf32 and collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard; or kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -138,10 +187,8 @@ PTXGEN_DEVICE void tcgen05_mma(
       "tcgen05.mma.cta_group::2%5%6%7 [%0], %1, %2, %3, accumulate_;\n\t"
       "}", 5, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc),
-        "l"(b_desc), "r"(idesc),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
@@ -172,18 +219,15 @@ PTXGEN_DEVICE void tcgen05_mma(
   bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>,
     "tcgen05.mma takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma: scale_d must be from 0 to 15");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A),
-    "tcgen05.mma needs sm_100a with PTX 8.6, sm_100f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107F),
-    "tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_101947("tcgen05.mma", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -191,15 +235,11 @@ PTXGEN_DEVICE void tcgen05_mma(
       "tcgen05.mma.cta_group::1%6%7%8 [%0], %1, %2, %3, accumulate_, %5;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc),
-        "l"(b_desc), "r"(idesc),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -207,11 +247,8 @@ PTXGEN_DEVICE void tcgen05_mma(
       "tcgen05.mma.cta_group::2%6%7%8 [%0], %1, %2, %3, accumulate_, %5;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc),
-        "l"(b_desc), "r"(idesc),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
@@ -242,19 +279,15 @@ PTXGEN_DEVICE void tcgen05_mma(
   const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma with kind_i8", Kind == dot_kind::i8);
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    static_assert(Host || !(((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F),
-      "tcgen05.mma with kind_f16, kind_f8f6f4 or kind_tf32 and collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard; or kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -262,18 +295,13 @@ PTXGEN_DEVICE void tcgen05_mma(
       "tcgen05.mma.cta_group::1%9%10%11 [%0], %1, %2, %3, {%4, %5, %6, %7}, accumulate_;\n\t"
       "}", 9, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc),
-        "l"(b_desc), "r"(idesc),
-        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
-        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind),
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
+        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind),
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    static_assert(Host || !(((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F),
-      "tcgen05.mma with kind_f16, kind_f8f6f4 or kind_tf32 and collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard; or kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -281,13 +309,9 @@ PTXGEN_DEVICE void tcgen05_mma(
       "tcgen05.mma.cta_group::2%13%14%15 [%0], %1, %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, accumulate_;\n\t"
       "}", 13, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc),
-        "l"(b_desc), "r"(idesc),
-        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
-        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(disabled_lanes[4]), "r"(disabled_lanes[5]),
-        "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind),
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
+        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]), "r"(disabled_lanes[5]),
+        "r"(disabled_lanes[6]), "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind),
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
@@ -321,18 +345,15 @@ PTXGEN_DEVICE void tcgen05_mma(
   Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>,
     "tcgen05.mma takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma: scale_d must be from 0 to 15");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A),
-    "tcgen05.mma needs sm_100a with PTX 8.6, sm_100f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107F),
-    "tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_101947("tcgen05.mma", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -340,34 +361,23 @@ PTXGEN_DEVICE void tcgen05_mma(
       "tcgen05.mma.cta_group::1%10%11%12 [%0], %1, %2, %3, {%4, %5, %6, %7}, accumulate_, %9;\n\t"
       "}", 10, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc),
-        "l"(b_desc), "r"(idesc),
-        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
-        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
+        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
-      "tcgen05.mma.cta_group::2%14%15%16 [%0], %1, %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, accumulate_, "
-      "%13;\n\t"
+      "tcgen05.mma.cta_group::2%14%15%16 [%0], %1, %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, accumulate_, %13;\n\t"
       "}", 14, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc),
-        "l"(b_desc), "r"(idesc),
-        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
-        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(disabled_lanes[4]), "r"(disabled_lanes[5]),
-        "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
+        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]), "r"(disabled_lanes[5]),
+        "r"(disabled_lanes[6]), "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
@@ -397,15 +407,12 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
   uint32_t idesc, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.kind::f8f6f4.decompress::lut::b takes at most one hint of each of these kinds: collector_a and collector_b");
-  static_assert(Kind == dot_kind::f8f6f4,
-    "tcgen05.mma.kind::f8f6f4.decompress::lut::b takes kind_f8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "tcgen05.mma.kind::f8f6f4.decompress::lut::b needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(Kind == dot_kind::f8f6f4, "tcgen05.mma takes kind_f8f6f4 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.kind::f8f6f4.decompress::lut::b with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -413,14 +420,11 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
       "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b%6%7 [%0], %1, %2, [%3], %4, accumulate_;\n\t"
       "}", 6, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc),
-        "l"(b_desc), "r"(table),
-        "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(table), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.kind::f8f6f4.decompress::lut::b with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -428,14 +432,12 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
       "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b%6%7 [%0], %1, %2, [%3], %4, accumulate_;\n\t"
       "}", 6, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc),
-        "l"(b_desc), "r"(table),
-        "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(table), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.mma.kind::f8f6f4.decompress::lut::b has no form with these modifiers; see `ptxgen show tcgen05.mma`");
+      "tcgen05.mma has no form with these modifiers; see `ptxgen show tcgen05.mma`");
   }
 }
 
@@ -462,53 +464,40 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
   uint32_t idesc, const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.kind::f8f6f4.decompress::lut::b takes at most one hint of each of these kinds: collector_a and collector_b");
-  static_assert(Kind == dot_kind::f8f6f4,
-    "tcgen05.mma.kind::f8f6f4.decompress::lut::b takes kind_f8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "tcgen05.mma.kind::f8f6f4.decompress::lut::b needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(Kind == dot_kind::f8f6f4, "tcgen05.mma takes kind_f8f6f4 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b", true);
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.kind::f8f6f4.decompress::lut::b with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b%10%11 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8}, "
-      "accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b%10%11 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8}, accumulate_;\n\t"
       "}", 10, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc),
-        "l"(b_desc), "r"(table),
-        "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]),
-        "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(table), "r"(idesc), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.kind::f8f6f4.decompress::lut::b with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b%14%15 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8, %9, "
-      "%10, %11, %12}, accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b%14%15 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, accumulate_;\n\t"
       "}", 14, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc),
-        "l"(b_desc), "r"(table),
-        "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]),
-        "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
-        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]),
-        "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(table), "r"(idesc), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
+        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.mma.kind::f8f6f4.decompress::lut::b has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma`");
+      "tcgen05.mma has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma`");
   }
 }
 
@@ -534,19 +523,15 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma with kind_i8", Kind == dot_kind::i8);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    static_assert(Host || !(((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F),
-      "tcgen05.mma with kind_f16, kind_f8f6f4 or kind_tf32 and collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard; or kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -554,16 +539,12 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       "tcgen05.mma.cta_group::1%5%6%7 [%0], [%1], %2, %3, accumulate_;\n\t"
       "}", 5, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(idesc),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    static_assert(Host || !(((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F),
-      "tcgen05.mma with kind_f16, kind_f8f6f4 or kind_tf32 and collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard; or kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -571,10 +552,8 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       "tcgen05.mma.cta_group::2%5%6%7 [%0], [%1], %2, %3, accumulate_;\n\t"
       "}", 5, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(idesc),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
@@ -605,18 +584,15 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>,
     "tcgen05.mma takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma: scale_d must be from 0 to 15");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A),
-    "tcgen05.mma needs sm_100a with PTX 8.6, sm_100f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107F),
-    "tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_101947("tcgen05.mma", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -624,15 +600,11 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       "tcgen05.mma.cta_group::1%6%7%8 [%0], [%1], %2, %3, accumulate_, %5;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(idesc),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -640,11 +612,8 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       "tcgen05.mma.cta_group::2%6%7%8 [%0], [%1], %2, %3, accumulate_, %5;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(idesc),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
@@ -675,19 +644,15 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma with kind_i8", Kind == dot_kind::i8);
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    static_assert(Host || !(((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F),
-      "tcgen05.mma with kind_f16, kind_f8f6f4 or kind_tf32 and collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard; or kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -695,18 +660,13 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       "tcgen05.mma.cta_group::1%9%10%11 [%0], [%1], %2, %3, {%4, %5, %6, %7}, accumulate_;\n\t"
       "}", 9, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(idesc),
-        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
-        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind),
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
+        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind),
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    static_assert(Host || !(((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F),
-      "tcgen05.mma with kind_f16, kind_f8f6f4 or kind_tf32 and collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard; or kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -714,13 +674,9 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       "tcgen05.mma.cta_group::2%13%14%15 [%0], [%1], %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, accumulate_;\n\t"
       "}", 13, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(idesc),
-        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
-        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(disabled_lanes[4]), "r"(disabled_lanes[5]),
-        "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind),
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
+        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]), "r"(disabled_lanes[5]),
+        "r"(disabled_lanes[6]), "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind),
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
@@ -754,18 +710,15 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>,
     "tcgen05.mma takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma: scale_d must be from 0 to 15");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A),
-    "tcgen05.mma needs sm_100a with PTX 8.6, sm_100f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107F),
-    "tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_101947("tcgen05.mma", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -773,34 +726,23 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       "tcgen05.mma.cta_group::1%10%11%12 [%0], [%1], %2, %3, {%4, %5, %6, %7}, accumulate_, %9;\n\t"
       "}", 10, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(idesc),
-        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
-        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
+        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
-      "tcgen05.mma.cta_group::2%14%15%16 [%0], [%1], %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, accumulate_, "
-      "%13;\n\t"
+      "tcgen05.mma.cta_group::2%14%15%16 [%0], [%1], %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, accumulate_, %13;\n\t"
       "}", 14, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(idesc),
-        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
-        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(disabled_lanes[4]), "r"(disabled_lanes[5]),
-        "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
+        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]), "r"(disabled_lanes[5]),
+        "r"(disabled_lanes[6]), "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
@@ -830,21 +772,17 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.ashift takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ashift takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+    "tcgen05.mma takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
   static_assert(detail::in<CollectorAHint, dot_collector_a::none, dot_collector_a::lastuse, dot_collector_a::discard>,
-    "tcgen05.mma.ashift takes collector_a_lastuse or collector_a_discard here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ashift needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ashift with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+    "tcgen05.mma takes collector_a_lastuse or collector_a_discard here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ashift", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ashift with kind_i8", Kind == dot_kind::i8);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    static_assert(Host || !(((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F),
-      "tcgen05.mma.ashift with kind_f16, kind_f8f6f4 or kind_tf32 and collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard; or kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.ashift with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -852,16 +790,12 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       "tcgen05.mma.cta_group::1%5.ashift%6%7 [%0], [%1], %2, %3, accumulate_;\n\t"
       "}", 5, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(idesc),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    static_assert(Host || !(((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F),
-      "tcgen05.mma.ashift with kind_f16, kind_f8f6f4 or kind_tf32 and collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard; or kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.ashift with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -869,14 +803,12 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       "tcgen05.mma.cta_group::2%5.ashift%6%7 [%0], [%1], %2, %3, accumulate_;\n\t"
       "}", 5, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(idesc),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.mma.ashift has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma`");
+      "tcgen05.mma has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma`");
   }
 }
 
@@ -903,20 +835,17 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.ashift takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>,
-    "tcgen05.mma.ashift takes kind_f16 or kind_tf32 here");
+    "tcgen05.mma takes kind_f16 or kind_tf32 here");
   static_assert(detail::in<CollectorAHint, dot_collector_a::none, dot_collector_a::lastuse, dot_collector_a::discard>,
-    "tcgen05.mma.ashift takes collector_a_lastuse or collector_a_discard here");
-  static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.ashift: scale_d must be from 0 to 15");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A),
-    "tcgen05.mma.ashift needs sm_100a with PTX 8.6, sm_100f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "tcgen05.mma takes collector_a_lastuse or collector_a_discard here");
+  static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma: scale_d must be from 0 to 15");
+  PTXGEN_NEEDS_SM100F_ETC_101947("tcgen05.mma.ashift", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.ashift with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -924,15 +853,11 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       "tcgen05.mma.cta_group::1%6.ashift%7%8 [%0], [%1], %2, %3, accumulate_, %5;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(idesc),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.ashift with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -940,15 +865,12 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       "tcgen05.mma.cta_group::2%6.ashift%7%8 [%0], [%1], %2, %3, accumulate_, %5;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(idesc),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.mma.ashift has no form with these modifiers; see `ptxgen show tcgen05.mma`");
+      "tcgen05.mma has no form with these modifiers; see `ptxgen show tcgen05.mma`");
   }
 }
 
@@ -975,21 +897,17 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.ashift takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ashift takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+    "tcgen05.mma takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
   static_assert(detail::in<CollectorAHint, dot_collector_a::none, dot_collector_a::lastuse, dot_collector_a::discard>,
-    "tcgen05.mma.ashift takes collector_a_lastuse or collector_a_discard here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ashift needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ashift with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+    "tcgen05.mma takes collector_a_lastuse or collector_a_discard here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ashift", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ashift with kind_i8", Kind == dot_kind::i8);
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    static_assert(Host || !(((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F),
-      "tcgen05.mma.ashift with kind_f16, kind_f8f6f4 or kind_tf32 and collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard; or kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.ashift with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -997,38 +915,28 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       "tcgen05.mma.cta_group::1%9.ashift%10%11 [%0], [%1], %2, %3, {%4, %5, %6, %7}, accumulate_;\n\t"
       "}", 9, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(idesc),
-        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
-        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind),
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
+        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind),
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    static_assert(Host || !(((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F),
-      "tcgen05.mma.ashift with kind_f16, kind_f8f6f4 or kind_tf32 and collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard; or kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.ashift with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
-      "tcgen05.mma.cta_group::2%13.ashift%14%15 [%0], [%1], %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, "
-      "accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2%13.ashift%14%15 [%0], [%1], %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, accumulate_;\n\t"
       "}", 13, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(idesc),
-        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
-        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(disabled_lanes[4]), "r"(disabled_lanes[5]),
-        "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind),
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
+        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]), "r"(disabled_lanes[5]),
+        "r"(disabled_lanes[6]), "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind),
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.mma.ashift has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma`");
+      "tcgen05.mma has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma`");
   }
 }
 
@@ -1057,20 +965,17 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.ashift takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>,
-    "tcgen05.mma.ashift takes kind_f16 or kind_tf32 here");
+    "tcgen05.mma takes kind_f16 or kind_tf32 here");
   static_assert(detail::in<CollectorAHint, dot_collector_a::none, dot_collector_a::lastuse, dot_collector_a::discard>,
-    "tcgen05.mma.ashift takes collector_a_lastuse or collector_a_discard here");
-  static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.ashift: scale_d must be from 0 to 15");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A),
-    "tcgen05.mma.ashift needs sm_100a with PTX 8.6, sm_100f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "tcgen05.mma takes collector_a_lastuse or collector_a_discard here");
+  static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma: scale_d must be from 0 to 15");
+  PTXGEN_NEEDS_SM100F_ETC_101947("tcgen05.mma.ashift", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.ashift with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -1078,38 +983,27 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       "tcgen05.mma.cta_group::1%10.ashift%11%12 [%0], [%1], %2, %3, {%4, %5, %6, %7}, accumulate_, %9;\n\t"
       "}", 10, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(idesc),
-        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
-        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
+        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.ashift with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
-      "tcgen05.mma.cta_group::2%14.ashift%15%16 [%0], [%1], %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, "
-      "accumulate_, %13;\n\t"
+      "tcgen05.mma.cta_group::2%14.ashift%15%16 [%0], [%1], %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, accumulate_, %13;\n\t"
       "}", 14, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(idesc),
-        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
-        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(disabled_lanes[4]), "r"(disabled_lanes[5]),
-        "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
-        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
+        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]), "r"(disabled_lanes[5]),
+        "r"(disabled_lanes[6]), "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.mma.ashift has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma`");
+      "tcgen05.mma has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma`");
   }
 }
 
@@ -1135,15 +1029,12 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
   uint32_t idesc, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.kind::f8f6f4.decompress::lut::b takes at most one hint of each of these kinds: collector_a and collector_b");
-  static_assert(Kind == dot_kind::f8f6f4,
-    "tcgen05.mma.kind::f8f6f4.decompress::lut::b takes kind_f8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "tcgen05.mma.kind::f8f6f4.decompress::lut::b needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(Kind == dot_kind::f8f6f4, "tcgen05.mma takes kind_f8f6f4 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.kind::f8f6f4.decompress::lut::b with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -1151,14 +1042,11 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
       "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b%6%7 [%0], [%1], %2, [%3], %4, accumulate_;\n\t"
       "}", 6, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(table),
-        "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(table), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.kind::f8f6f4.decompress::lut::b with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -1166,14 +1054,12 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
       "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b%6%7 [%0], [%1], %2, [%3], %4, accumulate_;\n\t"
       "}", 6, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(table),
-        "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(table), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.mma.kind::f8f6f4.decompress::lut::b has no form with these modifiers; see `ptxgen show tcgen05.mma`");
+      "tcgen05.mma has no form with these modifiers; see `ptxgen show tcgen05.mma`");
   }
 }
 
@@ -1200,53 +1086,40 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
   uint32_t idesc, const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.kind::f8f6f4.decompress::lut::b takes at most one hint of each of these kinds: collector_a and collector_b");
-  static_assert(Kind == dot_kind::f8f6f4,
-    "tcgen05.mma.kind::f8f6f4.decompress::lut::b takes kind_f8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "tcgen05.mma.kind::f8f6f4.decompress::lut::b needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(Kind == dot_kind::f8f6f4, "tcgen05.mma takes kind_f8f6f4 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b", true);
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.kind::f8f6f4.decompress::lut::b with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b%10%11 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8}, "
-      "accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b%10%11 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8}, accumulate_;\n\t"
       "}", 10, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(table),
-        "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]),
-        "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(table), "r"(idesc), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.kind::f8f6f4.decompress::lut::b with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b%14%15 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, "
-      "%9, %10, %11, %12}, accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b%14%15 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, accumulate_;\n\t"
       "}", 14, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(table),
-        "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]),
-        "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
-        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]),
-        "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(table), "r"(idesc), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
+        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.mma.kind::f8f6f4.decompress::lut::b has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma`");
+      "tcgen05.mma has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma`");
   }
 }
 
@@ -1274,16 +1147,13 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale(
   uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.block_scale takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.block_scale takes kind_mxf4 or kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.block_scale needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107F),
-    "tcgen05.mma.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.block_scale with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma takes kind_mxf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.block_scale", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1291,12 +1161,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale(
     "tcgen05.mma%7%8.block_scale%9%10 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(idesc),
-      "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-      PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1323,16 +1190,12 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(
   uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X takes at most one hint of each of these kinds: collector_a and collector_b");
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X takes kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107A),
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X", true);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1340,11 +1203,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(
     "tcgen05.mma%7.kind::mxf8f6f4.block_scale.scale_vec::1X%8%9 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(idesc),
-      "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1372,16 +1233,13 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(
   uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.block_scale.block32 takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.block_scale.block32 takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_101F),
-    "tcgen05.mma.block_scale.block32 needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107F),
-    "tcgen05.mma.block_scale.block32 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.block_scale.block32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale.block32 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1389,12 +1247,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(
     "tcgen05.mma%7%8.block_scale.block32%9%10 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(idesc),
-      "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-      PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1422,27 +1277,20 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b takes at most one hint of each of these kinds: collector_a and collector_b");
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b takes kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma%8.kind::mxf8f6f4.block_scale.decompress::lut::b%9%10 [%0], %1, %2, [%3], %4, [%5], [%6], "
-    "accumulate_;\n\t"
+    "tcgen05.mma%8.kind::mxf8f6f4.block_scale.decompress::lut::b%9%10 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(table),
-      "r"(idesc), "r"(scale_a),
-      "r"(scale_b), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(table), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
       PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
@@ -1471,27 +1319,20 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32 takes at most one hint of each of these kinds: collector_a and collector_b");
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32 takes kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma%8.kind::mxf8f6f4.block_scale.decompress::lut::b.block32%9%10 [%0], %1, %2, [%3], %4, [%5], [%6],"
-    " accumulate_;\n\t"
+    "tcgen05.mma%8.kind::mxf8f6f4.block_scale.decompress::lut::b.block32%9%10 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(table),
-      "r"(idesc), "r"(scale_a),
-      "r"(scale_b), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(table), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
       PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
@@ -1520,18 +1361,14 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(
   uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.block_scale.scale_vec::2X takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
-    "tcgen05.mma.block_scale.scale_vec::2X takes kind_mxf4 or kind_mxf4nvf4 here");
-  static_assert(Host || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.block_scale.scale_vec::2X needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107A),
-    "tcgen05.mma.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::mxf4nvf4) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.block_scale.scale_vec::2X with kind_mxf4nvf4 needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.block_scale.scale_vec::2X with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.block_scale.scale_vec::2X", true);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.block_scale.scale_vec::2X with kind_mxf4nvf4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1539,12 +1376,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(
     "tcgen05.mma%7%8.block_scale.scale_vec::2X%9%10 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(idesc),
-      "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-      PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1571,16 +1405,12 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(
   uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X takes at most one hint of each of these kinds: collector_a and collector_b");
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X takes kind_mxf4nvf4 here");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107A),
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X", true);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1588,11 +1418,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(
     "tcgen05.mma%7.kind::mxf4nvf4.block_scale.scale_vec::4X%8%9 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(idesc),
-      "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1619,16 +1447,12 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(
   uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.block16 takes at most one hint of each of these kinds: collector_a and collector_b");
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.block16 takes kind_mxf4nvf4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_101F),
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.block16 needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107F),
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.block16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1636,11 +1460,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(
     "tcgen05.mma%7.kind::mxf4nvf4.block_scale.block16%8%9 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(idesc),
-      "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1661,31 +1483,29 @@ template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill takes kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [%0], %1, %2, %3, [%4],"
-      " [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [%0], %1, %2, %3, [%4],"
-      " [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -1706,31 +1526,29 @@ template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use takes kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use [%0], %1, %2, %3, [%4], "
-      "[%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use [%0], %1, %2, %3, [%4], "
-      "[%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -1751,31 +1569,29 @@ template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse takes kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse [%0], %1, %2, %3, "
-      "[%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse [%0], %1, %2, %3, "
-      "[%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -1796,31 +1612,29 @@ template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard takes kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard [%0], %1, %2, %3, "
-      "[%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard [%0], %1, %2, %3, "
-      "[%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -1843,11 +1657,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.block_scale.block32.collector::a::fill takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_101F),
-    "tcgen05.mma.block_scale.block32.collector::a::fill needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.block_scale.block32.collector::a::fill with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::fill", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1855,11 +1667,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_fill(
     "tcgen05.mma%7%8.block_scale.block32.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(idesc),
-      "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1882,11 +1691,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.block_scale.block32.collector::a::use takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_101F),
-    "tcgen05.mma.block_scale.block32.collector::a::use needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.block_scale.block32.collector::a::use with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::use", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1894,11 +1701,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_use(
     "tcgen05.mma%7%8.block_scale.block32.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(idesc),
-      "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1921,11 +1725,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.block_scale.block32.collector::a::lastuse takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_101F),
-    "tcgen05.mma.block_scale.block32.collector::a::lastuse needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.block_scale.block32.collector::a::lastuse with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::lastuse", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1933,11 +1735,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_lastuse(
     "tcgen05.mma%7%8.block_scale.block32.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(idesc),
-      "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1960,11 +1759,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.block_scale.block32.collector::a::discard takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_101F),
-    "tcgen05.mma.block_scale.block32.collector::a::discard needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.block_scale.block32.collector::a::discard with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::discard", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1972,11 +1769,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_discard(
     "tcgen05.mma%7%8.block_scale.block32.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(idesc),
-      "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1999,13 +1793,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
-    "tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill takes kind_mxf4 or kind_mxf4nvf4 here");
-  static_assert(Host || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::mxf4nvf4) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill with kind_mxf4nvf4 needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill", true);
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill with kind_mxf4nvf4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -2013,11 +1804,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(
     "tcgen05.mma%7%8.block_scale.scale_vec::2X.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(idesc),
-      "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2040,13 +1828,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
-    "tcgen05.mma.block_scale.scale_vec::2X.collector::a::use takes kind_mxf4 or kind_mxf4nvf4 here");
-  static_assert(Host || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.block_scale.scale_vec::2X.collector::a::use needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::mxf4nvf4) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.block_scale.scale_vec::2X.collector::a::use with kind_mxf4nvf4 needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.block_scale.scale_vec::2X.collector::a::use with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use", true);
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use with kind_mxf4nvf4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -2054,11 +1839,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(
     "tcgen05.mma%7%8.block_scale.scale_vec::2X.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(idesc),
-      "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2081,26 +1863,19 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
-    "tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse takes kind_mxf4 or kind_mxf4nvf4 here");
-  static_assert(Host || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::mxf4nvf4) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse with kind_mxf4nvf4 needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse", true);
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse with kind_mxf4nvf4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
-    "tcgen05.mma%7%8.block_scale.scale_vec::2X.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], "
-    "accumulate_;\n\t"
+    "tcgen05.mma%7%8.block_scale.scale_vec::2X.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(idesc),
-      "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2123,26 +1898,19 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
-    "tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard takes kind_mxf4 or kind_mxf4nvf4 here");
-  static_assert(Host || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::mxf4nvf4) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard with kind_mxf4nvf4 needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard", true);
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard with kind_mxf4nvf4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
-    "tcgen05.mma%7%8.block_scale.scale_vec::2X.collector::a::discard [%0], %1, %2, %3, [%4], [%5], "
-    "accumulate_;\n\t"
+    "tcgen05.mma%7%8.block_scale.scale_vec::2X.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(idesc),
-      "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2163,31 +1931,29 @@ template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill takes kind_mxf4nvf4 here");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], %1, %2, %3, [%4],"
-      " [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], %1, %2, %3, [%4],"
-      " [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2208,31 +1974,29 @@ template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use takes kind_mxf4nvf4 here");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], %1, %2, %3, [%4], "
-      "[%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], %1, %2, %3, [%4], "
-      "[%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2253,31 +2017,29 @@ template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse takes kind_mxf4nvf4 here");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], %1, %2, %3, "
-      "[%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], %1, %2, %3, "
-      "[%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2298,31 +2060,29 @@ template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard takes kind_mxf4nvf4 here");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], %1, %2, %3, "
-      "[%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], %1, %2, %3, "
-      "[%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2343,31 +2103,29 @@ template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::fill takes kind_mxf4nvf4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_101F),
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::fill needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::fill", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, %3, [%4], [%5],"
-      " accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, %3, [%4], [%5],"
-      " accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2388,31 +2146,29 @@ template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::use takes kind_mxf4nvf4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_101F),
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::use needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::use", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, %3, [%4], [%5], "
-      "accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, %3, [%4], [%5], "
-      "accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2433,31 +2189,29 @@ template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse takes kind_mxf4nvf4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_101F),
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, %3, [%4], "
-      "[%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, %3, [%4], "
-      "[%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2478,31 +2232,29 @@ template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::discard takes kind_mxf4nvf4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_101F),
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::discard needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::discard", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, %3, [%4], "
-      "[%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, %3, [%4], "
-      "[%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2530,16 +2282,13 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(
   uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.block_scale takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.block_scale takes kind_mxf4 or kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.block_scale needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107F),
-    "tcgen05.mma.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.block_scale with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma takes kind_mxf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.block_scale", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -2547,12 +2296,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(
     "tcgen05.mma%7%8.block_scale%9%10 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-      PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -2579,16 +2325,12 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(
   uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X takes at most one hint of each of these kinds: collector_a and collector_b");
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X takes kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107A),
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X", true);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -2596,11 +2338,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(
     "tcgen05.mma%7.kind::mxf8f6f4.block_scale.scale_vec::1X%8%9 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -2628,16 +2368,13 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(
   uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.block_scale.block32 takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.block_scale.block32 takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_101F),
-    "tcgen05.mma.block_scale.block32 needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107F),
-    "tcgen05.mma.block_scale.block32 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.block_scale.block32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale.block32 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -2645,12 +2382,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(
     "tcgen05.mma%7%8.block_scale.block32%9%10 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-      PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -2678,27 +2412,20 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b takes at most one hint of each of these kinds: collector_a and collector_b");
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b takes kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma%8.kind::mxf8f6f4.block_scale.decompress::lut::b%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], "
-    "accumulate_;\n\t"
+    "tcgen05.mma%8.kind::mxf8f6f4.block_scale.decompress::lut::b%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(table),
-      "r"(idesc), "r"(scale_a),
-      "r"(scale_b), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(table), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
       PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
@@ -2727,27 +2454,20 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32 takes at most one hint of each of these kinds: collector_a and collector_b");
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32 takes kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_107F),
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma%8.kind::mxf8f6f4.block_scale.decompress::lut::b.block32%9%10 [%0], [%1], %2, [%3], %4, [%5], "
-    "[%6], accumulate_;\n\t"
+    "tcgen05.mma%8.kind::mxf8f6f4.block_scale.decompress::lut::b.block32%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(table),
-      "r"(idesc), "r"(scale_a),
-      "r"(scale_b), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(table), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
       PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
@@ -2776,18 +2496,14 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(
   uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.block_scale.scale_vec::2X takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
-    "tcgen05.mma.block_scale.scale_vec::2X takes kind_mxf4 or kind_mxf4nvf4 here");
-  static_assert(Host || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.block_scale.scale_vec::2X needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107A),
-    "tcgen05.mma.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::mxf4nvf4) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.block_scale.scale_vec::2X with kind_mxf4nvf4 needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.block_scale.scale_vec::2X with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.block_scale.scale_vec::2X", true);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.block_scale.scale_vec::2X with kind_mxf4nvf4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -2795,12 +2511,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(
     "tcgen05.mma%7%8.block_scale.scale_vec::2X%9%10 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-      PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -2827,16 +2540,12 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(
   uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X takes at most one hint of each of these kinds: collector_a and collector_b");
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X takes kind_mxf4nvf4 here");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107A),
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X", true);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -2844,11 +2553,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(
     "tcgen05.mma%7.kind::mxf4nvf4.block_scale.scale_vec::4X%8%9 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -2875,16 +2582,12 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(
   uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.block16 takes at most one hint of each of these kinds: collector_a and collector_b");
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.block16 takes kind_mxf4nvf4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_101F),
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.block16 needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107F),
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.block16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -2892,11 +2595,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(
     "tcgen05.mma%7.kind::mxf4nvf4.block_scale.block16%8%9 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -2917,31 +2618,29 @@ template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill takes kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [%0], [%1], %2, %3, "
-      "[%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [%0], [%1], %2, %3, "
-      "[%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2962,31 +2661,29 @@ template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use takes kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use [%0], [%1], %2, %3, "
-      "[%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use [%0], [%1], %2, %3, "
-      "[%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -3007,31 +2704,29 @@ template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse takes kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse [%0], [%1], %2, %3, "
-      "[%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse [%0], [%1], %2, %3, "
-      "[%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -3052,31 +2747,29 @@ template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard takes kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard [%0], [%1], %2, %3, "
-      "[%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard [%0], [%1], %2, %3, "
-      "[%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -3099,11 +2792,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.block_scale.block32.collector::a::fill takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_101F),
-    "tcgen05.mma.block_scale.block32.collector::a::fill needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.block_scale.block32.collector::a::fill with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::fill", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -3111,11 +2802,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill(
     "tcgen05.mma%7%8.block_scale.block32.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -3138,11 +2826,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.block_scale.block32.collector::a::use takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_101F),
-    "tcgen05.mma.block_scale.block32.collector::a::use needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.block_scale.block32.collector::a::use with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::use", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -3150,11 +2836,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_use(
     "tcgen05.mma%7%8.block_scale.block32.collector::a::use [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -3177,11 +2860,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.block_scale.block32.collector::a::lastuse takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_101F),
-    "tcgen05.mma.block_scale.block32.collector::a::lastuse needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.block_scale.block32.collector::a::lastuse with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::lastuse", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -3189,11 +2870,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse(
     "tcgen05.mma%7%8.block_scale.block32.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -3216,11 +2894,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.block_scale.block32.collector::a::discard takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_101F),
-    "tcgen05.mma.block_scale.block32.collector::a::discard needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.block_scale.block32.collector::a::discard with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::discard", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -3228,11 +2904,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(
     "tcgen05.mma%7%8.block_scale.block32.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -3255,13 +2928,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
-    "tcgen05.mma.block_scale.scale_vec::2X takes kind_mxf4 or kind_mxf4nvf4 here");
-  static_assert(Host || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.block_scale.scale_vec::2X needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::mxf4nvf4) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.block_scale.scale_vec::2X with kind_mxf4nvf4 needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.block_scale.scale_vec::2X with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.block_scale.scale_vec::2X", true);
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.block_scale.scale_vec::2X with kind_mxf4nvf4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -3269,11 +2939,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(
     "tcgen05.mma%7%8.block_scale.scale_vec::2X [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -3296,26 +2963,19 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
-    "tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill takes kind_mxf4 or kind_mxf4nvf4 here");
-  static_assert(Host || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::mxf4nvf4) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill with kind_mxf4nvf4 needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill", true);
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill with kind_mxf4nvf4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
-    "tcgen05.mma%7%8.block_scale.scale_vec::2X.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], "
-    "accumulate_;\n\t"
+    "tcgen05.mma%7%8.block_scale.scale_vec::2X.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -3338,13 +2998,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
-    "tcgen05.mma.block_scale.scale_vec::2X.collector::a::use takes kind_mxf4 or kind_mxf4nvf4 here");
-  static_assert(Host || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.block_scale.scale_vec::2X.collector::a::use needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::mxf4nvf4) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.block_scale.scale_vec::2X.collector::a::use with kind_mxf4nvf4 needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.block_scale.scale_vec::2X.collector::a::use with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use", true);
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use with kind_mxf4nvf4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -3352,11 +3009,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(
     "tcgen05.mma%7%8.block_scale.scale_vec::2X.collector::a::use [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -3379,26 +3033,19 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
-    "tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse takes kind_mxf4 or kind_mxf4nvf4 here");
-  static_assert(Host || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::mxf4nvf4) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse with kind_mxf4nvf4 needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse", true);
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse with kind_mxf4nvf4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
-    "tcgen05.mma%7%8.block_scale.scale_vec::2X.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], "
-    "accumulate_;\n\t"
+    "tcgen05.mma%7%8.block_scale.scale_vec::2X.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -3421,26 +3068,19 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
-    "tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard takes kind_mxf4 or kind_mxf4nvf4 here");
-  static_assert(Host || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::mxf4nvf4) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard with kind_mxf4nvf4 needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard", true);
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard with kind_mxf4nvf4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %6, 0;\n\t"
-    "tcgen05.mma%7%8.block_scale.scale_vec::2X.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], "
-    "accumulate_;\n\t"
+    "tcgen05.mma%7%8.block_scale.scale_vec::2X.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -3461,31 +3101,29 @@ template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill takes kind_mxf4nvf4 here");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], [%1], %2, %3, "
-      "[%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], [%1], %2, %3, "
-      "[%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -3506,31 +3144,29 @@ template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use takes kind_mxf4nvf4 here");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], [%1], %2, %3, "
-      "[%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], [%1], %2, %3, "
-      "[%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -3551,31 +3187,29 @@ template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse takes kind_mxf4nvf4 here");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], [%1], %2, %3, "
-      "[%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], [%1], %2, %3, "
-      "[%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -3596,31 +3230,29 @@ template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard takes kind_mxf4nvf4 here");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], [%1], %2, %3, "
-      "[%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], [%1], %2, %3, "
-      "[%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -3641,31 +3273,29 @@ template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::fill takes kind_mxf4nvf4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_101F),
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::fill needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::fill", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], [%1], %2, %3, [%4], "
-      "[%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], [%1], %2, %3, [%4], "
-      "[%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -3686,31 +3316,29 @@ template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::use takes kind_mxf4nvf4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_101F),
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::use needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::use", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], [%1], %2, %3, [%4], "
-      "[%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], [%1], %2, %3, [%4], "
-      "[%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -3731,31 +3359,29 @@ template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse takes kind_mxf4nvf4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_101F),
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], [%1], %2, %3, [%4], "
-      "[%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], [%1], %2, %3, [%4], "
-      "[%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -3776,31 +3402,29 @@ template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::discard takes kind_mxf4nvf4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_101F),
-    "tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::discard needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::discard", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], [%1], %2, %3, [%4], "
-      "[%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], [%1], %2, %3, [%4], "
-      "[%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 

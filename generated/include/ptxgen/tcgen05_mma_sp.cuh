@@ -44,6 +44,70 @@
 #define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_DISCARD ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_NEEDS_SM100A_ETC_35A34D(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100A_ETC_35A34D(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A)
+#define PTXGEN_NEEDS_SM100F_ETC_101947(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_101947(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a with PTX 8.6, sm_100f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_NEEDS_SM100A_ETC_EE8A42(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100A_ETC_EE8A42(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
+#define PTXGEN_NEEDS_SM107A_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107A_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_101F)
+#define PTXGEN_NEEDS_SM100F_ETC_6FBDA5(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_6FBDA5(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_NEEDS_SM100A_ETC_FEDEED(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100A_ETC_FEDEED(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a or sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.9 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_NEEDS_SM100A_ETC_21B5BB(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100A_ETC_21B5BB(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Starts a matrix multiply-add into tensor memory, with a sparse A.
@@ -69,19 +133,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
   uint32_t idesc, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.sp takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.sp needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.sp with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.sp", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.sp with kind_i8", Kind == dot_kind::i8);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    static_assert(Host || !(((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F),
-      "tcgen05.mma.sp with kind_f16, kind_f8f6f4 or kind_tf32 and collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard; or kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.sp with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -89,17 +149,12 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       "tcgen05.mma.sp.cta_group::1%6%7%8 [%0], %1, %2, [%3], %4, accumulate_;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    static_assert(Host || !(((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F),
-      "tcgen05.mma.sp with kind_f16, kind_f8f6f4 or kind_tf32 and collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard; or kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.sp with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -107,11 +162,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       "tcgen05.mma.sp.cta_group::2%6%7%8 [%0], %1, %2, [%3], %4, accumulate_;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
@@ -143,18 +195,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
   uint32_t idesc, bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.sp takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>,
     "tcgen05.mma.sp takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.sp: scale_d must be from 0 to 15");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A),
-    "tcgen05.mma.sp needs sm_100a with PTX 8.6, sm_100f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107F),
-    "tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_101947("tcgen05.mma.sp", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.sp with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -162,15 +211,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       "tcgen05.mma.sp.cta_group::1%7%8%9 [%0], %1, %2, [%3], %4, accumulate_, %6;\n\t"
       "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleDImm), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.sp with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -178,11 +223,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       "tcgen05.mma.sp.cta_group::2%7%8%9 [%0], %1, %2, [%3], %4, accumulate_, %6;\n\t"
       "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleDImm), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
@@ -214,19 +256,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
   uint32_t idesc, const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.sp takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.sp needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.sp with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.sp", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.sp with kind_i8", Kind == dot_kind::i8);
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    static_assert(Host || !(((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F),
-      "tcgen05.mma.sp with kind_f16, kind_f8f6f4 or kind_tf32 and collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard; or kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.sp with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -234,35 +272,25 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       "tcgen05.mma.sp.cta_group::1%10%11%12 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8}, accumulate_;\n\t"
       "}", 10, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]),
-        "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    static_assert(Host || !(((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F),
-      "tcgen05.mma.sp with kind_f16, kind_f8f6f4 or kind_tf32 and collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard; or kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.sp with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::2%14%15%16 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, "
-      "accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::2%14%15%16 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, accumulate_;\n\t"
       "}", 14, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]),
-        "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
-        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]),
-        "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
+        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
@@ -297,18 +325,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
   n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.sp takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>,
     "tcgen05.mma.sp takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.sp: scale_d must be from 0 to 15");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A),
-    "tcgen05.mma.sp needs sm_100a with PTX 8.6, sm_100f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107F),
-    "tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_101947("tcgen05.mma.sp", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.sp with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -316,34 +341,25 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       "tcgen05.mma.sp.cta_group::1%11%12%13 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8}, accumulate_, %10;\n\t"
       "}", 11, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]),
-        "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleDImm), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.sp with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::2%15%16%17 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, "
-      "accumulate_, %14;\n\t"
+      "tcgen05.mma.sp.cta_group::2%15%16%17 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, accumulate_, %14;\n\t"
       "}", 15, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]),
-        "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
-        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]),
-        "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleDImm), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
+        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
@@ -374,19 +390,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   uint32_t idesc, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.sp takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.sp needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.sp with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.sp", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.sp with kind_i8", Kind == dot_kind::i8);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    static_assert(Host || !(((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F),
-      "tcgen05.mma.sp with kind_f16, kind_f8f6f4 or kind_tf32 and collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard; or kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.sp with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -394,17 +406,12 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       "tcgen05.mma.sp.cta_group::1%6%7%8 [%0], [%1], %2, [%3], %4, accumulate_;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    static_assert(Host || !(((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F),
-      "tcgen05.mma.sp with kind_f16, kind_f8f6f4 or kind_tf32 and collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard; or kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.sp with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -412,11 +419,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       "tcgen05.mma.sp.cta_group::2%6%7%8 [%0], [%1], %2, [%3], %4, accumulate_;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
@@ -448,18 +452,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   uint32_t idesc, bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.sp takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>,
     "tcgen05.mma.sp takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.sp: scale_d must be from 0 to 15");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A),
-    "tcgen05.mma.sp needs sm_100a with PTX 8.6, sm_100f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107F),
-    "tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_101947("tcgen05.mma.sp", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.sp with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -467,15 +468,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       "tcgen05.mma.sp.cta_group::1%7%8%9 [%0], [%1], %2, [%3], %4, accumulate_, %6;\n\t"
       "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleDImm), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.sp with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -483,11 +480,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       "tcgen05.mma.sp.cta_group::2%7%8%9 [%0], [%1], %2, [%3], %4, accumulate_, %6;\n\t"
       "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleDImm), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
@@ -519,19 +513,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   uint32_t idesc, const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.sp takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.sp needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.sp with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.sp", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.sp with kind_i8", Kind == dot_kind::i8);
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    static_assert(Host || !(((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F),
-      "tcgen05.mma.sp with kind_f16, kind_f8f6f4 or kind_tf32 and collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard; or kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.sp with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -539,35 +529,25 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       "tcgen05.mma.sp.cta_group::1%10%11%12 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8}, accumulate_;\n\t"
       "}", 10, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]),
-        "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    static_assert(Host || !(((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F),
-      "tcgen05.mma.sp with kind_f16, kind_f8f6f4 or kind_tf32 and collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard; or kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.sp with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::2%14%15%16 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, "
-      "accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::2%14%15%16 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, accumulate_;\n\t"
       "}", 14, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]),
-        "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
-        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]),
-        "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
+        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
@@ -602,18 +582,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.sp takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>,
     "tcgen05.mma.sp takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.sp: scale_d must be from 0 to 15");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A),
-    "tcgen05.mma.sp needs sm_100a with PTX 8.6, sm_100f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107F),
-    "tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_101947("tcgen05.mma.sp", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.sp with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -621,34 +598,25 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       "tcgen05.mma.sp.cta_group::1%11%12%13 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8}, accumulate_, %10;\n\t"
       "}", 11, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]),
-        "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleDImm), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.sp with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::2%15%16%17 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, "
-      "accumulate_, %14;\n\t"
+      "tcgen05.mma.sp.cta_group::2%15%16%17 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, accumulate_, %14;\n\t"
       "}", 15, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]),
-        "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
-        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]),
-        "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleDImm), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
+        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
@@ -679,21 +647,17 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   uint32_t idesc, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.sp.ashift takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.sp.ashift takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+    "tcgen05.mma.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
   static_assert(detail::in<CollectorAHint, dot_collector_a::none, dot_collector_a::lastuse, dot_collector_a::discard>,
-    "tcgen05.mma.sp.ashift takes collector_a_lastuse or collector_a_discard here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.sp.ashift needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.sp.ashift with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+    "tcgen05.mma.sp takes collector_a_lastuse or collector_a_discard here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.sp.ashift", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.sp.ashift with kind_i8", Kind == dot_kind::i8);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    static_assert(Host || !(((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F),
-      "tcgen05.mma.sp.ashift with kind_f16, kind_f8f6f4 or kind_tf32 and collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard; or kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.sp.ashift with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -701,17 +665,12 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       "tcgen05.mma.sp.cta_group::1%6.ashift%7%8 [%0], [%1], %2, [%3], %4, accumulate_;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    static_assert(Host || !(((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F),
-      "tcgen05.mma.sp.ashift with kind_f16, kind_f8f6f4 or kind_tf32 and collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard; or kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.sp.ashift with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -719,15 +678,12 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       "tcgen05.mma.sp.cta_group::2%6.ashift%7%8 [%0], [%1], %2, [%3], %4, accumulate_;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
-        PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.mma.sp.ashift has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma.sp`");
+      "tcgen05.mma.sp has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma.sp`");
   }
 }
 
@@ -755,20 +711,17 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   uint32_t idesc, bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.sp.ashift takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>,
-    "tcgen05.mma.sp.ashift takes kind_f16 or kind_tf32 here");
+    "tcgen05.mma.sp takes kind_f16 or kind_tf32 here");
   static_assert(detail::in<CollectorAHint, dot_collector_a::none, dot_collector_a::lastuse, dot_collector_a::discard>,
-    "tcgen05.mma.sp.ashift takes collector_a_lastuse or collector_a_discard here");
-  static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.sp.ashift: scale_d must be from 0 to 15");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A),
-    "tcgen05.mma.sp.ashift needs sm_100a with PTX 8.6, sm_100f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107F),
-    "tcgen05.mma.sp.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "tcgen05.mma.sp takes collector_a_lastuse or collector_a_discard here");
+  static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.sp: scale_d must be from 0 to 15");
+  PTXGEN_NEEDS_SM100F_ETC_101947("tcgen05.mma.sp.ashift", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.sp.ashift with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -776,15 +729,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       "tcgen05.mma.sp.cta_group::1%7.ashift%8%9 [%0], [%1], %2, [%3], %4, accumulate_, %6;\n\t"
       "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleDImm), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.sp.ashift with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -792,15 +741,12 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       "tcgen05.mma.sp.cta_group::2%7.ashift%8%9 [%0], [%1], %2, [%3], %4, accumulate_, %6;\n\t"
       "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleDImm), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+        "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.mma.sp.ashift has no form with these modifiers; see `ptxgen show tcgen05.mma.sp`");
+      "tcgen05.mma.sp has no form with these modifiers; see `ptxgen show tcgen05.mma.sp`");
   }
 }
 
@@ -828,21 +774,17 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   uint32_t idesc, const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.sp.ashift takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.sp.ashift takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+    "tcgen05.mma.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
   static_assert(detail::in<CollectorAHint, dot_collector_a::none, dot_collector_a::lastuse, dot_collector_a::discard>,
-    "tcgen05.mma.sp.ashift takes collector_a_lastuse or collector_a_discard here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.sp.ashift needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.sp.ashift with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+    "tcgen05.mma.sp takes collector_a_lastuse or collector_a_discard here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.sp.ashift", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.sp.ashift with kind_i8", Kind == dot_kind::i8);
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    static_assert(Host || !(((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F),
-      "tcgen05.mma.sp.ashift with kind_f16, kind_f8f6f4 or kind_tf32 and collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard; or kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.sp.ashift with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -850,40 +792,30 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       "tcgen05.mma.sp.cta_group::1%10.ashift%11%12 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8}, accumulate_;\n\t"
       "}", 10, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]),
-        "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    static_assert(Host || !(((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F),
-      "tcgen05.mma.sp.ashift with kind_f16, kind_f8f6f4 or kind_tf32 and collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard; or kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.sp.ashift with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::2%14.ashift%15%16 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, "
-      "accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::2%14.ashift%15%16 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, accumulate_;\n\t"
       "}", 14, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]),
-        "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
-        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]),
-        "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
+        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.mma.sp.ashift has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma.sp`");
+      "tcgen05.mma.sp has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma.sp`");
   }
 }
 
@@ -913,60 +845,47 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.sp.ashift takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>,
-    "tcgen05.mma.sp.ashift takes kind_f16 or kind_tf32 here");
+    "tcgen05.mma.sp takes kind_f16 or kind_tf32 here");
   static_assert(detail::in<CollectorAHint, dot_collector_a::none, dot_collector_a::lastuse, dot_collector_a::discard>,
-    "tcgen05.mma.sp.ashift takes collector_a_lastuse or collector_a_discard here");
-  static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.sp.ashift: scale_d must be from 0 to 15");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A),
-    "tcgen05.mma.sp.ashift needs sm_100a with PTX 8.6, sm_100f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107F),
-    "tcgen05.mma.sp.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+    "tcgen05.mma.sp takes collector_a_lastuse or collector_a_discard here");
+  static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.sp: scale_d must be from 0 to 15");
+  PTXGEN_NEEDS_SM100F_ETC_101947("tcgen05.mma.sp.ashift", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.sp.ashift with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::1%11.ashift%12%13 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8}, accumulate_, "
-      "%10;\n\t"
+      "tcgen05.mma.sp.cta_group::1%11.ashift%12%13 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8}, accumulate_, %10;\n\t"
       "}", 11, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]),
-        "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleDImm), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "tcgen05.mma.sp.ashift with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::2%15.ashift%16%17 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, "
-      "accumulate_, %14;\n\t"
+      "tcgen05.mma.sp.cta_group::2%15.ashift%16%17 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, accumulate_, %14;\n\t"
       "}", 15, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]),
-        "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
-        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]),
-        "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleDImm), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
+        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.mma.sp.ashift has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma.sp`");
+      "tcgen05.mma.sp has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma.sp`");
   }
 }
 
@@ -995,18 +914,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.sp.block_scale takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.sp.block_scale takes kind_mxf4 or kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.sp.block_scale needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107F),
-    "tcgen05.mma.sp.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::mxf4) || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.sp.block_scale with kind_mxf4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.sp.block_scale with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.sp takes kind_mxf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.sp.block_scale", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.sp.block_scale with kind_mxf4", Kind == dot_kind::mxf4);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1014,11 +929,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(
     "tcgen05.mma.sp%8%9.block_scale%10%11 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(metadata),
-      "r"(idesc), "r"(scale_a),
-      "r"(scale_b), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
       PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
@@ -1047,29 +959,21 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X takes at most one hint of each of these kinds: collector_a and collector_b");
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X takes kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107A),
-    "tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma.sp takes kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X", true);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma.sp%8.kind::mxf8f6f4.block_scale.scale_vec::1X%9%10 [%0], %1, %2, [%3], %4, [%5], [%6], "
-    "accumulate_;\n\t"
+    "tcgen05.mma.sp%8.kind::mxf8f6f4.block_scale.scale_vec::1X%9%10 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(metadata),
-      "r"(idesc), "r"(scale_a),
-      "r"(scale_b), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
       PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
@@ -1099,18 +1003,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.sp.block_scale.block32 takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.sp.block_scale.block32 takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_101F),
-    "tcgen05.mma.sp.block_scale.block32 needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107F),
-    "tcgen05.mma.sp.block_scale.block32 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.sp.block_scale.block32 with kind_mxf4 or kind_mxf4nvf4 needs sm_100a or sm_101a/sm_110a or sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.9 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.sp.block_scale.block32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale.block32 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.block_scale.block32 with kind_mxf4 or kind_mxf4nvf4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1118,11 +1018,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(
     "tcgen05.mma.sp%8%9.block_scale.block32%10%11 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(metadata),
-      "r"(idesc), "r"(scale_a),
-      "r"(scale_b), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
       PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
@@ -1152,18 +1049,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.sp.block_scale.scale_vec::2X takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
-    "tcgen05.mma.sp.block_scale.scale_vec::2X takes kind_mxf4 or kind_mxf4nvf4 here");
-  static_assert(Host || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.sp.block_scale.scale_vec::2X needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107A),
-    "tcgen05.mma.sp.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::mxf4nvf4) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.sp.block_scale.scale_vec::2X with kind_mxf4nvf4 needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.sp.block_scale.scale_vec::2X with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.sp takes kind_mxf4 or kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.sp.block_scale.scale_vec::2X", true);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.sp.block_scale.scale_vec::2X with kind_mxf4nvf4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1171,11 +1064,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(
     "tcgen05.mma.sp%8%9.block_scale.scale_vec::2X%10%11 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(metadata),
-      "r"(idesc), "r"(scale_a),
-      "r"(scale_b), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
       PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
@@ -1204,29 +1094,21 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X takes at most one hint of each of these kinds: collector_a and collector_b");
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X takes kind_mxf4nvf4 here");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107A),
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X", true);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma.sp%8.kind::mxf4nvf4.block_scale.scale_vec::4X%9%10 [%0], %1, %2, [%3], %4, [%5], [%6], "
-    "accumulate_;\n\t"
+    "tcgen05.mma.sp%8.kind::mxf4nvf4.block_scale.scale_vec::4X%9%10 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(metadata),
-      "r"(idesc), "r"(scale_a),
-      "r"(scale_b), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
       PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
@@ -1255,29 +1137,21 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16 takes at most one hint of each of these kinds: collector_a and collector_b");
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16 takes kind_mxf4nvf4 here");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16 needs sm_100a or sm_101a/sm_110a or sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.9 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107A),
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16", true);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma.sp%8.kind::mxf4nvf4.block_scale.block16%9%10 [%0], %1, %2, [%3], %4, [%5], [%6], "
-    "accumulate_;\n\t"
+    "tcgen05.mma.sp%8.kind::mxf4nvf4.block_scale.block16%9%10 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(metadata),
-      "r"(idesc), "r"(scale_a),
-      "r"(scale_b), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
       PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
@@ -1302,26 +1176,19 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.sp.block_scale.block32.collector::a::fill takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_101F),
-    "tcgen05.mma.sp.block_scale.block32.collector::a::fill needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.sp.block_scale.block32.collector::a::fill with kind_mxf4 or kind_mxf4nvf4 needs sm_100a or sm_101a/sm_110a or sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.9 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.sp.block_scale.block32.collector::a::fill with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32.collector::a::fill", true);
+  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.block_scale.block32.collector::a::fill with kind_mxf4 or kind_mxf4nvf4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::fill [%0], %1, %2, [%3], %4, [%5], [%6], "
-    "accumulate_;\n\t"
+    "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::fill [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(metadata),
-      "r"(idesc), "r"(scale_a),
-      "r"(scale_b), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1345,26 +1212,19 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.sp.block_scale.block32.collector::a::use takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_101F),
-    "tcgen05.mma.sp.block_scale.block32.collector::a::use needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.sp.block_scale.block32.collector::a::use with kind_mxf4 or kind_mxf4nvf4 needs sm_100a or sm_101a/sm_110a or sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.9 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.sp.block_scale.block32.collector::a::use with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32.collector::a::use", true);
+  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.block_scale.block32.collector::a::use with kind_mxf4 or kind_mxf4nvf4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::use [%0], %1, %2, [%3], %4, [%5], [%6], "
-    "accumulate_;\n\t"
+    "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::use [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(metadata),
-      "r"(idesc), "r"(scale_a),
-      "r"(scale_b), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1388,26 +1248,19 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.sp.block_scale.block32.collector::a::lastuse takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_101F),
-    "tcgen05.mma.sp.block_scale.block32.collector::a::lastuse needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.sp.block_scale.block32.collector::a::lastuse with kind_mxf4 or kind_mxf4nvf4 needs sm_100a or sm_101a/sm_110a or sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.9 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.sp.block_scale.block32.collector::a::lastuse with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse", true);
+  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse with kind_mxf4 or kind_mxf4nvf4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::lastuse [%0], %1, %2, [%3], %4, [%5], [%6], "
-    "accumulate_;\n\t"
+    "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::lastuse [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(metadata),
-      "r"(idesc), "r"(scale_a),
-      "r"(scale_b), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1431,26 +1284,19 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.sp.block_scale.block32.collector::a::discard takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_101F),
-    "tcgen05.mma.sp.block_scale.block32.collector::a::discard needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.sp.block_scale.block32.collector::a::discard with kind_mxf4 or kind_mxf4nvf4 needs sm_100a or sm_101a/sm_110a or sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.9 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.sp.block_scale.block32.collector::a::discard with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32.collector::a::discard", true);
+  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.block_scale.block32.collector::a::discard with kind_mxf4 or kind_mxf4nvf4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::discard [%0], %1, %2, [%3], %4, [%5], [%6], "
-    "accumulate_;\n\t"
+    "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::discard [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(metadata),
-      "r"(idesc), "r"(scale_a),
-      "r"(scale_b), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1472,37 +1318,29 @@ template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::fill takes kind_mxf4nvf4 here");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::fill needs sm_100a or sm_101a/sm_110a or sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.9 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::fill", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, [%3], %4, "
-      "[%5], [%6], accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(scale_a),
-        "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, [%3], %4, "
-      "[%5], [%6], accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(scale_a),
-        "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -1524,37 +1362,29 @@ template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::use takes kind_mxf4nvf4 here");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::use needs sm_100a or sm_101a/sm_110a or sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.9 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::use", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, [%3], %4, "
-      "[%5], [%6], accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(scale_a),
-        "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, [%3], %4, "
-      "[%5], [%6], accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(scale_a),
-        "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -1576,37 +1406,29 @@ template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse takes kind_mxf4nvf4 here");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse needs sm_100a or sm_101a/sm_110a or sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.9 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, [%3], %4,"
-      " [%5], [%6], accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(scale_a),
-        "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, [%3], %4,"
-      " [%5], [%6], accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(scale_a),
-        "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -1628,37 +1450,29 @@ template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::discard takes kind_mxf4nvf4 here");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::discard needs sm_100a or sm_101a/sm_110a or sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.9 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::discard", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, [%3], %4,"
-      " [%5], [%6], accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(scale_a),
-        "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, [%3], %4,"
-      " [%5], [%6], accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(scale_a),
-        "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -1687,18 +1501,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.sp.block_scale takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.sp.block_scale takes kind_mxf4 or kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.sp.block_scale needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107F),
-    "tcgen05.mma.sp.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::mxf4) || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.sp.block_scale with kind_mxf4 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.sp.block_scale with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.sp takes kind_mxf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.sp.block_scale", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.sp.block_scale with kind_mxf4", Kind == dot_kind::mxf4);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1706,11 +1516,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(
     "tcgen05.mma.sp%8%9.block_scale%10%11 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(metadata),
-      "r"(idesc), "r"(scale_a),
-      "r"(scale_b), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
       PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
@@ -1739,29 +1546,21 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X takes at most one hint of each of these kinds: collector_a and collector_b");
-  static_assert(Kind == dot_kind::mxf8f6f4,
-    "tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X takes kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107A),
-    "tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma.sp takes kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X", true);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma.sp%8.kind::mxf8f6f4.block_scale.scale_vec::1X%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], "
-    "accumulate_;\n\t"
+    "tcgen05.mma.sp%8.kind::mxf8f6f4.block_scale.scale_vec::1X%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(metadata),
-      "r"(idesc), "r"(scale_a),
-      "r"(scale_b), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
       PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
@@ -1791,18 +1590,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.sp.block_scale.block32 takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.sp.block_scale.block32 takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_101F),
-    "tcgen05.mma.sp.block_scale.block32 needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107F),
-    "tcgen05.mma.sp.block_scale.block32 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.sp.block_scale.block32 with kind_mxf4 or kind_mxf4nvf4 needs sm_100a or sm_101a/sm_110a or sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.9 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.sp.block_scale.block32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale.block32 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.block_scale.block32 with kind_mxf4 or kind_mxf4nvf4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1810,11 +1605,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(
     "tcgen05.mma.sp%8%9.block_scale.block32%10%11 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(metadata),
-      "r"(idesc), "r"(scale_a),
-      "r"(scale_b), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
       PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
@@ -1844,18 +1636,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.sp.block_scale.scale_vec::2X takes at most one hint of each of these kinds: collector_a and collector_b");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
-    "tcgen05.mma.sp.block_scale.scale_vec::2X takes kind_mxf4 or kind_mxf4nvf4 here");
-  static_assert(Host || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.sp.block_scale.scale_vec::2X needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107A),
-    "tcgen05.mma.sp.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::mxf4nvf4) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.sp.block_scale.scale_vec::2X with kind_mxf4nvf4 needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.sp.block_scale.scale_vec::2X with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.sp takes kind_mxf4 or kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.sp.block_scale.scale_vec::2X", true);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.sp.block_scale.scale_vec::2X with kind_mxf4nvf4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1863,11 +1651,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(
     "tcgen05.mma.sp%8%9.block_scale.scale_vec::2X%10%11 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(metadata),
-      "r"(idesc), "r"(scale_a),
-      "r"(scale_b), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
       PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
@@ -1896,29 +1681,21 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X takes at most one hint of each of these kinds: collector_a and collector_b");
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X takes kind_mxf4nvf4 here");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107A),
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X", true);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma.sp%8.kind::mxf4nvf4.block_scale.scale_vec::4X%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], "
-    "accumulate_;\n\t"
+    "tcgen05.mma.sp%8.kind::mxf4nvf4.block_scale.scale_vec::4X%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(metadata),
-      "r"(idesc), "r"(scale_a),
-      "r"(scale_b), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
       PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
@@ -1947,29 +1724,21 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a(
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorAHint != dot_collector_a::none) + (CollectorBHint != dot_collector_b::none),
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16 takes at most one hint of each of these kinds: collector_a and collector_b");
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16 takes kind_mxf4nvf4 here");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16 needs sm_100a or sm_101a/sm_110a or sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.9 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<CollectorBHint, dot_collector_b::fill, dot_collector_b::use, dot_collector_b::lastuse, dot_collector_b::discard>) || (PTXGEN_SM_107A),
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16", true);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma.sp%8.kind::mxf4nvf4.block_scale.block16%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], "
-    "accumulate_;\n\t"
+    "tcgen05.mma.sp%8.kind::mxf4nvf4.block_scale.block16%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(metadata),
-      "r"(idesc), "r"(scale_a),
-      "r"(scale_b), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
       PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
@@ -1994,26 +1763,19 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.sp.block_scale.block32.collector::a::fill takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_101F),
-    "tcgen05.mma.sp.block_scale.block32.collector::a::fill needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.sp.block_scale.block32.collector::a::fill with kind_mxf4 or kind_mxf4nvf4 needs sm_100a or sm_101a/sm_110a or sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.9 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.sp.block_scale.block32.collector::a::fill with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32.collector::a::fill", true);
+  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.block_scale.block32.collector::a::fill with kind_mxf4 or kind_mxf4nvf4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::fill [%0], [%1], %2, [%3], %4, [%5], [%6], "
-    "accumulate_;\n\t"
+    "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::fill [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(metadata),
-      "r"(idesc), "r"(scale_a),
-      "r"(scale_b), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2037,26 +1799,19 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.sp.block_scale.block32.collector::a::use takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_101F),
-    "tcgen05.mma.sp.block_scale.block32.collector::a::use needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.sp.block_scale.block32.collector::a::use with kind_mxf4 or kind_mxf4nvf4 needs sm_100a or sm_101a/sm_110a or sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.9 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.sp.block_scale.block32.collector::a::use with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32.collector::a::use", true);
+  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.block_scale.block32.collector::a::use with kind_mxf4 or kind_mxf4nvf4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::use [%0], [%1], %2, [%3], %4, [%5], [%6], "
-    "accumulate_;\n\t"
+    "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::use [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(metadata),
-      "r"(idesc), "r"(scale_a),
-      "r"(scale_b), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2080,26 +1835,19 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.sp.block_scale.block32.collector::a::lastuse takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_101F),
-    "tcgen05.mma.sp.block_scale.block32.collector::a::lastuse needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.sp.block_scale.block32.collector::a::lastuse with kind_mxf4 or kind_mxf4nvf4 needs sm_100a or sm_101a/sm_110a or sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.9 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.sp.block_scale.block32.collector::a::lastuse with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse", true);
+  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse with kind_mxf4 or kind_mxf4nvf4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::lastuse [%0], [%1], %2, [%3], %4, [%5], [%6], "
-    "accumulate_;\n\t"
+    "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::lastuse [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(metadata),
-      "r"(idesc), "r"(scale_a),
-      "r"(scale_b), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2123,26 +1871,19 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.sp.block_scale.block32.collector::a::discard takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_101F),
-    "tcgen05.mma.sp.block_scale.block32.collector::a::discard needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f" PTXGEN_BUILDING);
-  static_assert(Host || !(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>) || ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.sp.block_scale.block32.collector::a::discard with kind_mxf4 or kind_mxf4nvf4 needs sm_100a or sm_101a/sm_110a or sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.9 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.sp.block_scale.block32.collector::a::discard with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32.collector::a::discard", true);
+  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.block_scale.block32.collector::a::discard with kind_mxf4 or kind_mxf4nvf4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::discard [%0], [%1], %2, [%3], %4, [%5], [%6], "
-    "accumulate_;\n\t"
+    "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::discard [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(metadata),
-      "r"(idesc), "r"(scale_a),
-      "r"(scale_b), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2164,37 +1905,29 @@ template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::fill takes kind_mxf4nvf4 here");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::fill needs sm_100a or sm_101a/sm_110a or sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.9 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::fill", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], [%1], %2, [%3], %4, "
-      "[%5], [%6], accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(scale_a),
-        "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], [%1], %2, [%3], %4, "
-      "[%5], [%6], accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(scale_a),
-        "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2216,37 +1949,29 @@ template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::use takes kind_mxf4nvf4 here");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::use needs sm_100a or sm_101a/sm_110a or sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.9 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::use", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], [%1], %2, [%3], %4, "
-      "[%5], [%6], accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(scale_a),
-        "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], [%1], %2, [%3], %4, "
-      "[%5], [%6], accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(scale_a),
-        "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2268,37 +1993,29 @@ template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse takes kind_mxf4nvf4 here");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse needs sm_100a or sm_101a/sm_110a or sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.9 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], [%1], %2, [%3], "
-      "%4, [%5], [%6], accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(scale_a),
-        "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], [%1], %2, [%3], "
-      "%4, [%5], [%6], accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(scale_a),
-        "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2320,37 +2037,29 @@ template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf4nvf4,
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::discard takes kind_mxf4nvf4 here");
-  static_assert(Host || ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::discard needs sm_100a or sm_101a/sm_110a or sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.9 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::discard", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], [%1], %2, [%3], "
-      "%4, [%5], [%6], accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(scale_a),
-        "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], [%1], %2, [%3], "
-      "%4, [%5], [%6], accumulate_;\n\t"
+      "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem),
-        "l"(b_desc), "r"(metadata),
-        "r"(idesc), "r"(scale_a),
-        "r"(scale_b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 

@@ -46,6 +46,28 @@
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_NEEDS_SM100A_ETC_35A34D(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100A_ETC_35A34D(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Starts a weight-stationary matrix multiply-add into tensor memory.
@@ -67,19 +89,15 @@ PTXGEN_DEVICE void tcgen05_mma_ws(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorHint != dot_collector::none),
-    "tcgen05.mma.ws.cta_group::1 takes at most one hint of each of these kinds: collector");
-  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws.cta_group::1 takes cta_group_1 here");
+  static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
+    "tcgen05.mma.ws takes at most one hint of each kind: collector");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1 takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1 with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1 with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1 with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1 with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -87,10 +105,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws(
     "tcgen05.mma.ws.cta_group::1%5%6 [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind, CollectorHint)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorHint)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
     : "memory");
 }
 
@@ -114,19 +130,15 @@ PTXGEN_DEVICE void tcgen05_mma_ws(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorHint != dot_collector::none),
-    "tcgen05.mma.ws.cta_group::1 takes at most one hint of each of these kinds: collector");
-  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws.cta_group::1 takes cta_group_1 here");
+  static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
+    "tcgen05.mma.ws takes at most one hint of each kind: collector");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1 takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1 with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1 with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1 with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1 with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -134,10 +146,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws(
     "tcgen05.mma.ws.cta_group::1%6%7 [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind, CollectorHint)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
     : "memory");
 }
 
@@ -156,18 +166,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::fill takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::fill takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::fill needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::fill with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b0::fill", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -175,7 +180,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
     "tcgen05.mma.ws.cta_group::1%5.collector::b0::fill [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -195,18 +201,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::fill takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::fill takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::fill needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::fill with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b0::fill", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -214,10 +215,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
     "tcgen05.mma.ws.cta_group::1%6.collector::b0::fill [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -236,18 +235,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::use takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::use takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::use needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::use with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b0::use", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -255,7 +249,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
     "tcgen05.mma.ws.cta_group::1%5.collector::b0::use [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -275,18 +270,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::use takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::use takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::use needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::use with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b0::use", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -294,10 +284,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
     "tcgen05.mma.ws.cta_group::1%6.collector::b0::use [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -316,18 +304,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::lastuse takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::lastuse takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::lastuse needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -335,7 +318,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
     "tcgen05.mma.ws.cta_group::1%5.collector::b0::lastuse [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -355,18 +339,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::lastuse takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::lastuse takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::lastuse needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -374,10 +353,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
     "tcgen05.mma.ws.cta_group::1%6.collector::b0::lastuse [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -396,18 +373,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::discard takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::discard takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::discard needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::discard with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b0::discard", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -415,7 +387,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
     "tcgen05.mma.ws.cta_group::1%5.collector::b0::discard [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -435,18 +408,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::discard takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::discard takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::discard needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::discard with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b0::discard", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -454,10 +422,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
     "tcgen05.mma.ws.cta_group::1%6.collector::b0::discard [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -476,18 +442,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::fill takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::fill takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::fill needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::fill with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b1::fill", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -495,7 +456,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
     "tcgen05.mma.ws.cta_group::1%5.collector::b1::fill [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -515,18 +477,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::fill takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::fill takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::fill needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::fill with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b1::fill", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -534,10 +491,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
     "tcgen05.mma.ws.cta_group::1%6.collector::b1::fill [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -556,18 +511,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::use takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::use takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::use needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::use with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b1::use", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -575,7 +525,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
     "tcgen05.mma.ws.cta_group::1%5.collector::b1::use [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -595,18 +546,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::use takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::use takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::use needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::use with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b1::use", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -614,10 +560,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
     "tcgen05.mma.ws.cta_group::1%6.collector::b1::use [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -636,18 +580,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::lastuse takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::lastuse takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::lastuse needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -655,7 +594,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
     "tcgen05.mma.ws.cta_group::1%5.collector::b1::lastuse [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -675,18 +615,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::lastuse takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::lastuse takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::lastuse needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -694,10 +629,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
     "tcgen05.mma.ws.cta_group::1%6.collector::b1::lastuse [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -716,18 +649,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::discard takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::discard takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::discard needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::discard with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b1::discard", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -735,7 +663,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
     "tcgen05.mma.ws.cta_group::1%5.collector::b1::discard [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -755,18 +684,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::discard takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::discard takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::discard needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::discard with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b1::discard", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -774,10 +698,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
     "tcgen05.mma.ws.cta_group::1%6.collector::b1::discard [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -796,18 +718,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::fill takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::fill takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::fill needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::fill with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b2::fill", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -815,7 +732,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
     "tcgen05.mma.ws.cta_group::1%5.collector::b2::fill [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -835,18 +753,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::fill takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::fill takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::fill needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::fill with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b2::fill", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -854,10 +767,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
     "tcgen05.mma.ws.cta_group::1%6.collector::b2::fill [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -876,18 +787,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::use takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::use takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::use needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::use with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b2::use", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -895,7 +801,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
     "tcgen05.mma.ws.cta_group::1%5.collector::b2::use [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -915,18 +822,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::use takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::use takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::use needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::use with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b2::use", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -934,10 +836,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
     "tcgen05.mma.ws.cta_group::1%6.collector::b2::use [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -956,18 +856,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::lastuse takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::lastuse takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::lastuse needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -975,7 +870,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
     "tcgen05.mma.ws.cta_group::1%5.collector::b2::lastuse [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -995,18 +891,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::lastuse takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::lastuse takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::lastuse needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1014,10 +905,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
     "tcgen05.mma.ws.cta_group::1%6.collector::b2::lastuse [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1036,18 +925,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::discard takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::discard takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::discard needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::discard with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b2::discard", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1055,7 +939,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
     "tcgen05.mma.ws.cta_group::1%5.collector::b2::discard [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1075,18 +960,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::discard takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::discard takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::discard needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::discard with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b2::discard", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1094,10 +974,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
     "tcgen05.mma.ws.cta_group::1%6.collector::b2::discard [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1116,18 +994,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::fill takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::fill takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::fill needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::fill with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b3::fill", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1135,7 +1008,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
     "tcgen05.mma.ws.cta_group::1%5.collector::b3::fill [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1155,18 +1029,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::fill takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::fill takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::fill needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::fill with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b3::fill", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1174,10 +1043,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
     "tcgen05.mma.ws.cta_group::1%6.collector::b3::fill [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1196,18 +1063,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::use takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::use takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::use needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::use with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b3::use", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1215,7 +1077,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
     "tcgen05.mma.ws.cta_group::1%5.collector::b3::use [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1235,18 +1098,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::use takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::use takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::use needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::use with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b3::use", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1254,10 +1112,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
     "tcgen05.mma.ws.cta_group::1%6.collector::b3::use [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1276,18 +1132,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::lastuse takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::lastuse takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::lastuse needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1295,7 +1146,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
     "tcgen05.mma.ws.cta_group::1%5.collector::b3::lastuse [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1315,18 +1167,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::lastuse takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::lastuse takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::lastuse needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1334,10 +1181,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
     "tcgen05.mma.ws.cta_group::1%6.collector::b3::lastuse [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1356,18 +1201,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::discard takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::discard takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::discard needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::discard with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b3::discard", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1375,7 +1215,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
     "tcgen05.mma.ws.cta_group::1%5.collector::b3::discard [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1395,18 +1236,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::discard takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::discard takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::discard needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::discard with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b3::discard", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1414,10 +1250,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
     "tcgen05.mma.ws.cta_group::1%6.collector::b3::discard [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1440,19 +1274,15 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorHint != dot_collector::none),
-    "tcgen05.mma.ws.cta_group::1 takes at most one hint of each of these kinds: collector");
-  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws.cta_group::1 takes cta_group_1 here");
+  static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
+    "tcgen05.mma.ws takes at most one hint of each kind: collector");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1 takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1 with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1 with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1 with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1 with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1460,10 +1290,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
     "tcgen05.mma.ws.cta_group::1%5%6 [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind, CollectorHint)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorHint)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
     : "memory");
 }
 
@@ -1487,19 +1315,15 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorHint != dot_collector::none),
-    "tcgen05.mma.ws.cta_group::1 takes at most one hint of each of these kinds: collector");
-  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws.cta_group::1 takes cta_group_1 here");
+  static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
+    "tcgen05.mma.ws takes at most one hint of each kind: collector");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1 takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1 with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1 with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1 with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1 with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1507,10 +1331,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
     "tcgen05.mma.ws.cta_group::1%6%7 [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind, CollectorHint)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
     : "memory");
 }
 
@@ -1529,18 +1351,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::fill takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::fill takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::fill needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::fill with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b0::fill", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1548,7 +1365,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
     "tcgen05.mma.ws.cta_group::1%5.collector::b0::fill [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1568,18 +1386,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::fill takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::fill takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::fill needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::fill with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b0::fill", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1587,10 +1400,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
     "tcgen05.mma.ws.cta_group::1%6.collector::b0::fill [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1609,18 +1420,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::use takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::use takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::use needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::use with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b0::use", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1628,7 +1434,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
     "tcgen05.mma.ws.cta_group::1%5.collector::b0::use [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1648,18 +1455,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::use takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::use takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::use needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::use with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b0::use", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1667,10 +1469,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
     "tcgen05.mma.ws.cta_group::1%6.collector::b0::use [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1689,18 +1489,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::lastuse takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::lastuse takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::lastuse needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1708,7 +1503,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
     "tcgen05.mma.ws.cta_group::1%5.collector::b0::lastuse [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1728,18 +1524,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::lastuse takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::lastuse takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::lastuse needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1747,10 +1538,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
     "tcgen05.mma.ws.cta_group::1%6.collector::b0::lastuse [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1769,18 +1558,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::discard takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::discard takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::discard needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::discard with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b0::discard", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1788,7 +1572,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
     "tcgen05.mma.ws.cta_group::1%5.collector::b0::discard [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1808,18 +1593,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::discard takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::discard takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::discard needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b0::discard with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b0::discard", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1827,10 +1607,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
     "tcgen05.mma.ws.cta_group::1%6.collector::b0::discard [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1849,18 +1627,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::fill takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::fill takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::fill needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::fill with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b1::fill", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1868,7 +1641,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
     "tcgen05.mma.ws.cta_group::1%5.collector::b1::fill [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1888,18 +1662,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::fill takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::fill takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::fill needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::fill with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b1::fill", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1907,10 +1676,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
     "tcgen05.mma.ws.cta_group::1%6.collector::b1::fill [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1929,18 +1696,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::use takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::use takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::use needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::use with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b1::use", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1948,7 +1710,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
     "tcgen05.mma.ws.cta_group::1%5.collector::b1::use [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1968,18 +1731,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::use takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::use takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::use needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::use with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b1::use", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -1987,10 +1745,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
     "tcgen05.mma.ws.cta_group::1%6.collector::b1::use [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2009,18 +1765,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::lastuse takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::lastuse takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::lastuse needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -2028,7 +1779,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
     "tcgen05.mma.ws.cta_group::1%5.collector::b1::lastuse [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2048,18 +1800,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::lastuse takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::lastuse takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::lastuse needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -2067,10 +1814,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
     "tcgen05.mma.ws.cta_group::1%6.collector::b1::lastuse [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2089,18 +1834,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::discard takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::discard takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::discard needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::discard with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b1::discard", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -2108,7 +1848,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
     "tcgen05.mma.ws.cta_group::1%5.collector::b1::discard [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2128,18 +1869,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::discard takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::discard takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::discard needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b1::discard with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b1::discard", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -2147,10 +1883,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
     "tcgen05.mma.ws.cta_group::1%6.collector::b1::discard [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2169,18 +1903,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::fill takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::fill takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::fill needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::fill with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b2::fill", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -2188,7 +1917,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
     "tcgen05.mma.ws.cta_group::1%5.collector::b2::fill [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2208,18 +1938,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::fill takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::fill takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::fill needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::fill with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b2::fill", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -2227,10 +1952,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
     "tcgen05.mma.ws.cta_group::1%6.collector::b2::fill [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2249,18 +1972,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::use takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::use takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::use needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::use with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b2::use", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -2268,7 +1986,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
     "tcgen05.mma.ws.cta_group::1%5.collector::b2::use [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2288,18 +2007,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::use takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::use takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::use needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::use with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b2::use", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -2307,10 +2021,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
     "tcgen05.mma.ws.cta_group::1%6.collector::b2::use [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2329,18 +2041,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::lastuse takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::lastuse takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::lastuse needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -2348,7 +2055,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
     "tcgen05.mma.ws.cta_group::1%5.collector::b2::lastuse [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2368,18 +2076,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::lastuse takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::lastuse takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::lastuse needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -2387,10 +2090,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
     "tcgen05.mma.ws.cta_group::1%6.collector::b2::lastuse [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2409,18 +2110,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::discard takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::discard takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::discard needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::discard with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b2::discard", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -2428,7 +2124,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
     "tcgen05.mma.ws.cta_group::1%5.collector::b2::discard [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2448,18 +2145,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::discard takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::discard takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::discard needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b2::discard with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b2::discard", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -2467,10 +2159,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
     "tcgen05.mma.ws.cta_group::1%6.collector::b2::discard [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2489,18 +2179,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::fill takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::fill takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::fill needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::fill with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b3::fill", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -2508,7 +2193,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
     "tcgen05.mma.ws.cta_group::1%5.collector::b3::fill [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2528,18 +2214,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::fill takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::fill takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::fill needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::fill with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b3::fill", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -2547,10 +2228,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
     "tcgen05.mma.ws.cta_group::1%6.collector::b3::fill [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2569,18 +2248,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::use takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::use takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::use needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::use with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b3::use", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -2588,7 +2262,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
     "tcgen05.mma.ws.cta_group::1%5.collector::b3::use [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2608,18 +2283,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::use takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::use takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::use needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::use with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b3::use", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -2627,10 +2297,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
     "tcgen05.mma.ws.cta_group::1%6.collector::b3::use [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2649,18 +2317,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::lastuse takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::lastuse takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::lastuse needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -2668,7 +2331,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
     "tcgen05.mma.ws.cta_group::1%5.collector::b3::lastuse [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2688,18 +2352,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::lastuse takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::lastuse takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::lastuse needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -2707,10 +2366,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
     "tcgen05.mma.ws.cta_group::1%6.collector::b3::lastuse [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2729,18 +2386,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::discard takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::discard takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::discard needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::discard with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b3::discard", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -2748,7 +2400,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
     "tcgen05.mma.ws.cta_group::1%5.collector::b3::discard [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2768,18 +2421,13 @@ template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::discard takes cta_group_1 here");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::discard takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::discard needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.cta_group::1.collector::b3::discard with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b3::discard", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -2787,10 +2435,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
     "tcgen05.mma.ws.cta_group::1%6.collector::b3::discard [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(idesc),
-      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
 

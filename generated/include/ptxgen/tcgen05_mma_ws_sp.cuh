@@ -12,6 +12,28 @@
 #define PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_NEEDS_SM100A_ETC_35A34D(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100A_ETC_35A34D(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
+#else
+#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Starts a weight-stationary matrix multiply-add into tensor memory, with a sparse A.
@@ -34,20 +56,15 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, bool accumulate, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorHint != dot_collector::none),
-    "tcgen05.mma.ws.sp.cta_group::1 takes at most one hint of each of these kinds: collector");
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.sp.cta_group::1 takes cta_group_1 here");
+  static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
+    "tcgen05.mma.ws.sp takes at most one hint of each kind: collector");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws.sp takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.sp.cta_group::1 takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.sp.cta_group::1 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.sp.cta_group::1 with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.sp.cta_group::1 with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.sp.cta_group::1 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.sp.cta_group::1", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.sp.cta_group::1 with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.sp.cta_group::1 with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -55,9 +72,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp(
     "tcgen05.mma.ws.sp.cta_group::1%6%7 [%0], %1, %2, [%3], %4, accumulate_;\n\t"
     "}", 6, Kind, CollectorHint)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(metadata),
-      "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
       PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
     : "memory");
 }
@@ -83,20 +98,15 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, bool accumulate, uint64_t zero_columns, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorHint != dot_collector::none),
-    "tcgen05.mma.ws.sp.cta_group::1 takes at most one hint of each of these kinds: collector");
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.sp.cta_group::1 takes cta_group_1 here");
+  static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
+    "tcgen05.mma.ws.sp takes at most one hint of each kind: collector");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws.sp takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.sp.cta_group::1 takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.sp.cta_group::1 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.sp.cta_group::1 with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.sp.cta_group::1 with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.sp.cta_group::1 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.sp.cta_group::1", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.sp.cta_group::1 with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.sp.cta_group::1 with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -104,11 +114,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp(
     "tcgen05.mma.ws.sp.cta_group::1%7%8 [%0], %1, %2, [%3], %4, accumulate_, %6;\n\t"
     "}", 7, Kind, CollectorHint)
     :
-    : "r"(d_tmem), "l"(a_desc),
-      "l"(b_desc), "r"(metadata),
-      "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorHint)
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
     : "memory");
 }
 
@@ -132,20 +139,15 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, bool accumulate, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorHint != dot_collector::none),
-    "tcgen05.mma.ws.sp.cta_group::1 takes at most one hint of each of these kinds: collector");
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.sp.cta_group::1 takes cta_group_1 here");
+  static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
+    "tcgen05.mma.ws.sp takes at most one hint of each kind: collector");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws.sp takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.sp.cta_group::1 takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.sp.cta_group::1 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.sp.cta_group::1 with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.sp.cta_group::1 with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.sp.cta_group::1 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.sp.cta_group::1", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.sp.cta_group::1 with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.sp.cta_group::1 with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -153,9 +155,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
     "tcgen05.mma.ws.sp.cta_group::1%6%7 [%0], [%1], %2, [%3], %4, accumulate_;\n\t"
     "}", 6, Kind, CollectorHint)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(metadata),
-      "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
       PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
     : "memory");
 }
@@ -181,20 +181,15 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, bool accumulate, uint64_t zero_columns, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CollectorHint != dot_collector::none),
-    "tcgen05.mma.ws.sp.cta_group::1 takes at most one hint of each of these kinds: collector");
-  static_assert(CtaGroup == dot_cta_group::cta_group_1,
-    "tcgen05.mma.ws.sp.cta_group::1 takes cta_group_1 here");
+  static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
+    "tcgen05.mma.ws.sp takes at most one hint of each kind: collector");
+  static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws.sp takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
-    "tcgen05.mma.ws.sp.cta_group::1 takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.sp.cta_group::1 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A),
-    "tcgen05.mma.ws.sp.cta_group::1 with kind_i8 needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
-  static_assert(Host || !(Kind == dot_kind::ti16) || (PTXGEN_SM_107F),
-    "tcgen05.mma.ws.sp.cta_group::1 with kind_ti16 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "tcgen05.mma.ws.sp.cta_group::1 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    "tcgen05.mma.ws.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.sp.cta_group::1", true);
+  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.sp.cta_group::1 with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.sp.cta_group::1 with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
@@ -202,11 +197,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
     "tcgen05.mma.ws.sp.cta_group::1%7%8 [%0], [%1], %2, [%3], %4, accumulate_, %6;\n\t"
     "}", 7, Kind, CollectorHint)
     :
-    : "r"(d_tmem), "r"(a_tmem),
-      "l"(b_desc), "r"(metadata),
-      "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorHint)
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+      "l"(zero_columns), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
     : "memory");
 }
 

@@ -11,6 +11,14 @@
 #define PTXGEN_HAS_TCGEN05_SHIFT_DOWN (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_NEEDS_SM100A_ETC_EE8A42(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100A_ETC_EE8A42(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Starts moving the rows of a matrix in tensor memory down by one.
@@ -22,8 +30,7 @@ namespace ptxgen {
 /// @param taddr The matrix; its lane is a multiple of 32.
 template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_shift_down(cta_group_t<CtaGroup>, uint32_t taddr) {
-  static_assert(Host || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tcgen05.shift.down needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.shift.down", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.shift.cta_group::1.down [%0];" : : "r"(taddr) : "memory");
   else

@@ -24,6 +24,14 @@
 #define PTXGEN_HAS_TCGEN05_ST_16X32BX2_UNPACK_16B (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Starts a warp's store from registers to tensor memory.
@@ -36,53 +44,42 @@ namespace ptxgen {
 /// @param values What to store.
 template <class ValuesType, int ValuesCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_st_16x64b(uint32_t taddr, const ValuesType (&values)[ValuesCount]) {
-  static_assert(detail::is_b32<ValuesType>,
-    "tcgen05.st.sync.aligned.16x64b.b32: values must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.st.sync.aligned.16x64b.b32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<ValuesType>, "tcgen05.st: values must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.16x64b.b32", true);
   if constexpr (ValuesCount == 1) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x64b.x1.b32 [%0], {%1};"
+    asm volatile("tcgen05.st.sync.aligned.16x64b.x1.b32 [%0], {%1};"
       :
       : "r"(taddr), "r"(values_reg.r[0])
       : "memory");
   } else if constexpr (ValuesCount == 2) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x64b.x2.b32 [%0], {%1, %2};"
+    asm volatile("tcgen05.st.sync.aligned.16x64b.x2.b32 [%0], {%1, %2};"
       :
       : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1])
       : "memory");
   } else if constexpr (ValuesCount == 4) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x64b.x4.b32 [%0], {%1, %2, %3, %4};"
+    asm volatile("tcgen05.st.sync.aligned.16x64b.x4.b32 [%0], {%1, %2, %3, %4};"
       :
       : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x64b.x8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("tcgen05.st.sync.aligned.16x64b.x8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7])
+      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
+        "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x64b.x16.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, "
-      "%15, %16};"
+    asm volatile("tcgen05.st.sync.aligned.16x64b.x16.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16};"
       :
       : "r"(taddr), PTXGEN_EACH_16("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x64b.x32.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, "
-      "%15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
+    asm volatile("tcgen05.st.sync.aligned.16x64b.x32.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
       :
       : "r"(taddr), PTXGEN_EACH_32("r", values_reg.r)
       : "memory");
@@ -111,7 +108,7 @@ PTXGEN_DEVICE void tcgen05_st_16x64b(uint32_t taddr, const ValuesType (&values)[
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.st.sync.aligned.16x64b.b32 has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
+      "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
   }
 }
 
@@ -125,53 +122,42 @@ PTXGEN_DEVICE void tcgen05_st_16x64b(uint32_t taddr, const ValuesType (&values)[
 /// @param values What to store.
 template <class ValuesType, int ValuesCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(uint32_t taddr, const ValuesType (&values)[ValuesCount]) {
-  static_assert(detail::is_b32<ValuesType>,
-    "tcgen05.st.sync.aligned.16x64b.unpack::16b.b32: values must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.st.sync.aligned.16x64b.unpack::16b.b32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<ValuesType>, "tcgen05.st: values must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.16x64b.unpack::16b.b32", true);
   if constexpr (ValuesCount == 1) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x64b.x1.unpack::16b.b32 [%0], {%1};"
+    asm volatile("tcgen05.st.sync.aligned.16x64b.x1.unpack::16b.b32 [%0], {%1};"
       :
       : "r"(taddr), "r"(values_reg.r[0])
       : "memory");
   } else if constexpr (ValuesCount == 2) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x64b.x2.unpack::16b.b32 [%0], {%1, %2};"
+    asm volatile("tcgen05.st.sync.aligned.16x64b.x2.unpack::16b.b32 [%0], {%1, %2};"
       :
       : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1])
       : "memory");
   } else if constexpr (ValuesCount == 4) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x64b.x4.unpack::16b.b32 [%0], {%1, %2, %3, %4};"
+    asm volatile("tcgen05.st.sync.aligned.16x64b.x4.unpack::16b.b32 [%0], {%1, %2, %3, %4};"
       :
       : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x64b.x8.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("tcgen05.st.sync.aligned.16x64b.x8.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7])
+      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
+        "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x64b.x16.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12,"
-      " %13, %14, %15, %16};"
+    asm volatile("tcgen05.st.sync.aligned.16x64b.x16.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16};"
       :
       : "r"(taddr), PTXGEN_EACH_16("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x64b.x32.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12,"
-      " %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
+    asm volatile("tcgen05.st.sync.aligned.16x64b.x32.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
       :
       : "r"(taddr), PTXGEN_EACH_32("r", values_reg.r)
       : "memory");
@@ -200,7 +186,7 @@ PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(uint32_t taddr, const ValuesType
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.st.sync.aligned.16x64b.unpack::16b.b32 has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
+      "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
   }
 }
 
@@ -214,46 +200,36 @@ PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(uint32_t taddr, const ValuesType
 /// @param values What to store.
 template <class ValuesType, int ValuesCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_st_16x128b(uint32_t taddr, const ValuesType (&values)[ValuesCount]) {
-  static_assert(detail::is_b32<ValuesType>,
-    "tcgen05.st.sync.aligned.16x128b.b32: values must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.st.sync.aligned.16x128b.b32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<ValuesType>, "tcgen05.st: values must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.16x128b.b32", true);
   if constexpr (ValuesCount == 2) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x128b.x1.b32 [%0], {%1, %2};"
+    asm volatile("tcgen05.st.sync.aligned.16x128b.x1.b32 [%0], {%1, %2};"
       :
       : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1])
       : "memory");
   } else if constexpr (ValuesCount == 4) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x128b.x2.b32 [%0], {%1, %2, %3, %4};"
+    asm volatile("tcgen05.st.sync.aligned.16x128b.x2.b32 [%0], {%1, %2, %3, %4};"
       :
       : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x128b.x4.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("tcgen05.st.sync.aligned.16x128b.x4.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7])
+      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
+        "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x128b.x8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, "
-      "%15, %16};"
+    asm volatile("tcgen05.st.sync.aligned.16x128b.x8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16};"
       :
       : "r"(taddr), PTXGEN_EACH_16("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x128b.x16.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, "
-      "%15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
+    asm volatile("tcgen05.st.sync.aligned.16x128b.x16.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
       :
       : "r"(taddr), PTXGEN_EACH_32("r", values_reg.r)
       : "memory");
@@ -282,7 +258,7 @@ PTXGEN_DEVICE void tcgen05_st_16x128b(uint32_t taddr, const ValuesType (&values)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.st.sync.aligned.16x128b.b32 has no form with these operand types (values has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
+      "tcgen05.st has no form with these operand types (values has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
   }
 }
 
@@ -296,46 +272,36 @@ PTXGEN_DEVICE void tcgen05_st_16x128b(uint32_t taddr, const ValuesType (&values)
 /// @param values What to store.
 template <class ValuesType, int ValuesCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(uint32_t taddr, const ValuesType (&values)[ValuesCount]) {
-  static_assert(detail::is_b32<ValuesType>,
-    "tcgen05.st.sync.aligned.16x128b.unpack::16b.b32: values must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.st.sync.aligned.16x128b.unpack::16b.b32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<ValuesType>, "tcgen05.st: values must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.16x128b.unpack::16b.b32", true);
   if constexpr (ValuesCount == 2) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x128b.x1.unpack::16b.b32 [%0], {%1, %2};"
+    asm volatile("tcgen05.st.sync.aligned.16x128b.x1.unpack::16b.b32 [%0], {%1, %2};"
       :
       : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1])
       : "memory");
   } else if constexpr (ValuesCount == 4) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x128b.x2.unpack::16b.b32 [%0], {%1, %2, %3, %4};"
+    asm volatile("tcgen05.st.sync.aligned.16x128b.x2.unpack::16b.b32 [%0], {%1, %2, %3, %4};"
       :
       : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x128b.x4.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("tcgen05.st.sync.aligned.16x128b.x4.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7])
+      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
+        "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x128b.x8.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12,"
-      " %13, %14, %15, %16};"
+    asm volatile("tcgen05.st.sync.aligned.16x128b.x8.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16};"
       :
       : "r"(taddr), PTXGEN_EACH_16("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x128b.x16.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, "
-      "%12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
+    asm volatile("tcgen05.st.sync.aligned.16x128b.x16.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
       :
       : "r"(taddr), PTXGEN_EACH_32("r", values_reg.r)
       : "memory");
@@ -364,7 +330,7 @@ PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(uint32_t taddr, const ValuesTyp
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.st.sync.aligned.16x128b.unpack::16b.b32 has no form with these operand types (values has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
+      "tcgen05.st has no form with these operand types (values has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
   }
 }
 
@@ -378,39 +344,30 @@ PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(uint32_t taddr, const ValuesTyp
 /// @param values What to store.
 template <class ValuesType, int ValuesCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_st_16x256b(uint32_t taddr, const ValuesType (&values)[ValuesCount]) {
-  static_assert(detail::is_b32<ValuesType>,
-    "tcgen05.st.sync.aligned.16x256b.b32: values must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.st.sync.aligned.16x256b.b32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<ValuesType>, "tcgen05.st: values must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.16x256b.b32", true);
   if constexpr (ValuesCount == 4) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x256b.x1.b32 [%0], {%1, %2, %3, %4};"
+    asm volatile("tcgen05.st.sync.aligned.16x256b.x1.b32 [%0], {%1, %2, %3, %4};"
       :
       : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x256b.x2.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("tcgen05.st.sync.aligned.16x256b.x2.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7])
+      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
+        "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x256b.x4.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, "
-      "%15, %16};"
+    asm volatile("tcgen05.st.sync.aligned.16x256b.x4.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16};"
       :
       : "r"(taddr), PTXGEN_EACH_16("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x256b.x8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, "
-      "%15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
+    asm volatile("tcgen05.st.sync.aligned.16x256b.x8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
       :
       : "r"(taddr), PTXGEN_EACH_32("r", values_reg.r)
       : "memory");
@@ -439,7 +396,7 @@ PTXGEN_DEVICE void tcgen05_st_16x256b(uint32_t taddr, const ValuesType (&values)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.st.sync.aligned.16x256b.b32 has no form with these operand types (values has 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
+      "tcgen05.st has no form with these operand types (values has 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
   }
 }
 
@@ -453,39 +410,30 @@ PTXGEN_DEVICE void tcgen05_st_16x256b(uint32_t taddr, const ValuesType (&values)
 /// @param values What to store.
 template <class ValuesType, int ValuesCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(uint32_t taddr, const ValuesType (&values)[ValuesCount]) {
-  static_assert(detail::is_b32<ValuesType>,
-    "tcgen05.st.sync.aligned.16x256b.unpack::16b.b32: values must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.st.sync.aligned.16x256b.unpack::16b.b32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<ValuesType>, "tcgen05.st: values must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.16x256b.unpack::16b.b32", true);
   if constexpr (ValuesCount == 4) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x256b.x1.unpack::16b.b32 [%0], {%1, %2, %3, %4};"
+    asm volatile("tcgen05.st.sync.aligned.16x256b.x1.unpack::16b.b32 [%0], {%1, %2, %3, %4};"
       :
       : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x256b.x2.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("tcgen05.st.sync.aligned.16x256b.x2.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7])
+      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
+        "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x256b.x4.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12,"
-      " %13, %14, %15, %16};"
+    asm volatile("tcgen05.st.sync.aligned.16x256b.x4.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16};"
       :
       : "r"(taddr), PTXGEN_EACH_16("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x256b.x8.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12,"
-      " %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
+    asm volatile("tcgen05.st.sync.aligned.16x256b.x8.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
       :
       : "r"(taddr), PTXGEN_EACH_32("r", values_reg.r)
       : "memory");
@@ -514,7 +462,7 @@ PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(uint32_t taddr, const ValuesTyp
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.st.sync.aligned.16x256b.unpack::16b.b32 has no form with these operand types (values has 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
+      "tcgen05.st has no form with these operand types (values has 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
   }
 }
 
@@ -528,53 +476,42 @@ PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(uint32_t taddr, const ValuesTyp
 /// @param values What to store.
 template <class ValuesType, int ValuesCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_st_32x32b(uint32_t taddr, const ValuesType (&values)[ValuesCount]) {
-  static_assert(detail::is_b32<ValuesType>,
-    "tcgen05.st.sync.aligned.32x32b.b32: values must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.st.sync.aligned.32x32b.b32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<ValuesType>, "tcgen05.st: values must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.32x32b.b32", true);
   if constexpr (ValuesCount == 1) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.32x32b.x1.b32 [%0], {%1};"
+    asm volatile("tcgen05.st.sync.aligned.32x32b.x1.b32 [%0], {%1};"
       :
       : "r"(taddr), "r"(values_reg.r[0])
       : "memory");
   } else if constexpr (ValuesCount == 2) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.32x32b.x2.b32 [%0], {%1, %2};"
+    asm volatile("tcgen05.st.sync.aligned.32x32b.x2.b32 [%0], {%1, %2};"
       :
       : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1])
       : "memory");
   } else if constexpr (ValuesCount == 4) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.32x32b.x4.b32 [%0], {%1, %2, %3, %4};"
+    asm volatile("tcgen05.st.sync.aligned.32x32b.x4.b32 [%0], {%1, %2, %3, %4};"
       :
       : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.32x32b.x8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("tcgen05.st.sync.aligned.32x32b.x8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7])
+      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
+        "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.32x32b.x16.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, "
-      "%15, %16};"
+    asm volatile("tcgen05.st.sync.aligned.32x32b.x16.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16};"
       :
       : "r"(taddr), PTXGEN_EACH_16("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.32x32b.x32.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, "
-      "%15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
+    asm volatile("tcgen05.st.sync.aligned.32x32b.x32.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
       :
       : "r"(taddr), PTXGEN_EACH_32("r", values_reg.r)
       : "memory");
@@ -603,7 +540,7 @@ PTXGEN_DEVICE void tcgen05_st_32x32b(uint32_t taddr, const ValuesType (&values)[
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.st.sync.aligned.32x32b.b32 has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
+      "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
   }
 }
 
@@ -617,53 +554,42 @@ PTXGEN_DEVICE void tcgen05_st_32x32b(uint32_t taddr, const ValuesType (&values)[
 /// @param values What to store.
 template <class ValuesType, int ValuesCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(uint32_t taddr, const ValuesType (&values)[ValuesCount]) {
-  static_assert(detail::is_b32<ValuesType>,
-    "tcgen05.st.sync.aligned.32x32b.unpack::16b.b32: values must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.st.sync.aligned.32x32b.unpack::16b.b32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<ValuesType>, "tcgen05.st: values must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.32x32b.unpack::16b.b32", true);
   if constexpr (ValuesCount == 1) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.32x32b.x1.unpack::16b.b32 [%0], {%1};"
+    asm volatile("tcgen05.st.sync.aligned.32x32b.x1.unpack::16b.b32 [%0], {%1};"
       :
       : "r"(taddr), "r"(values_reg.r[0])
       : "memory");
   } else if constexpr (ValuesCount == 2) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.32x32b.x2.unpack::16b.b32 [%0], {%1, %2};"
+    asm volatile("tcgen05.st.sync.aligned.32x32b.x2.unpack::16b.b32 [%0], {%1, %2};"
       :
       : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1])
       : "memory");
   } else if constexpr (ValuesCount == 4) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.32x32b.x4.unpack::16b.b32 [%0], {%1, %2, %3, %4};"
+    asm volatile("tcgen05.st.sync.aligned.32x32b.x4.unpack::16b.b32 [%0], {%1, %2, %3, %4};"
       :
       : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.32x32b.x8.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("tcgen05.st.sync.aligned.32x32b.x8.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
-        "r"(values_reg.r[7])
+      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
+        "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.32x32b.x16.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12,"
-      " %13, %14, %15, %16};"
+    asm volatile("tcgen05.st.sync.aligned.32x32b.x16.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16};"
       :
       : "r"(taddr), PTXGEN_EACH_16("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.32x32b.x32.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12,"
-      " %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
+    asm volatile("tcgen05.st.sync.aligned.32x32b.x32.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
       :
       : "r"(taddr), PTXGEN_EACH_32("r", values_reg.r)
       : "memory");
@@ -692,7 +618,7 @@ PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(uint32_t taddr, const ValuesType
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.st.sync.aligned.32x32b.unpack::16b.b32 has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
+      "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
   }
 }
 
@@ -708,55 +634,45 @@ PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(uint32_t taddr, const ValuesType
 template <int SplitImm, class ValuesType, int ValuesCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_st_16x32bx2(
   uint32_t taddr, n32_t<SplitImm> /*split*/, const ValuesType (&values)[ValuesCount]) {
-  static_assert(detail::is_b32<ValuesType>,
-    "tcgen05.st.sync.aligned.16x32bx2.b32: values must be any type of 4 bytes");
-  static_assert(detail::in_range(SplitImm, 0, 2147483647),
-    "tcgen05.st.sync.aligned.16x32bx2.b32: split must be from 0 to 2147483647");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.st.sync.aligned.16x32bx2.b32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<ValuesType>, "tcgen05.st: values must be any type of 4 bytes");
+  static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.st: split must be from 0 to 2147483647");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.16x32bx2.b32", true);
   if constexpr (ValuesCount == 1) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x32bx2.x1.b32 [%0], %1, {%2};"
+    asm volatile("tcgen05.st.sync.aligned.16x32bx2.x1.b32 [%0], %1, {%2};"
       :
       : "r"(taddr), "n"(SplitImm), "r"(values_reg.r[0])
       : "memory");
   } else if constexpr (ValuesCount == 2) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x32bx2.x2.b32 [%0], %1, {%2, %3};"
+    asm volatile("tcgen05.st.sync.aligned.16x32bx2.x2.b32 [%0], %1, {%2, %3};"
       :
       : "r"(taddr), "n"(SplitImm), "r"(values_reg.r[0]), "r"(values_reg.r[1])
       : "memory");
   } else if constexpr (ValuesCount == 4) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x32bx2.x4.b32 [%0], %1, {%2, %3, %4, %5};"
+    asm volatile("tcgen05.st.sync.aligned.16x32bx2.x4.b32 [%0], %1, {%2, %3, %4, %5};"
       :
-      : "r"(taddr), "n"(SplitImm), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
+      : "r"(taddr), "n"(SplitImm), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3])
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x32bx2.x8.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9};"
+    asm volatile("tcgen05.st.sync.aligned.16x32bx2.x8.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9};"
       :
-      : "r"(taddr), "n"(SplitImm), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]),
-        "r"(values_reg.r[6]), "r"(values_reg.r[7])
+      : "r"(taddr), "n"(SplitImm), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7])
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x32bx2.x16.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14,"
-      " %15, %16, %17};"
+    asm volatile("tcgen05.st.sync.aligned.16x32bx2.x16.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17};"
       :
       : "r"(taddr), "n"(SplitImm), PTXGEN_EACH_16("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x32bx2.x32.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14,"
-      " %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33};"
+    asm volatile("tcgen05.st.sync.aligned.16x32bx2.x32.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33};"
       :
       : "r"(taddr), "n"(SplitImm), PTXGEN_EACH_32("r", values_reg.r)
       : "memory");
@@ -785,7 +701,7 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2(
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.st.sync.aligned.16x32bx2.b32 has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
+      "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
   }
 }
 
@@ -801,47 +717,39 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2(
 template <int SplitImm, class ValuesType, int ValuesCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(
   uint32_t taddr, n32_t<SplitImm> /*split*/, const ValuesType (&values)[ValuesCount]) {
-  static_assert(detail::is_b32<ValuesType>,
-    "tcgen05.st.sync.aligned.16x32bx2.unpack::16b.b32: values must be any type of 4 bytes");
-  static_assert(detail::in_range(SplitImm, 0, 2147483647),
-    "tcgen05.st.sync.aligned.16x32bx2.unpack::16b.b32: split must be from 0 to 2147483647");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.st.sync.aligned.16x32bx2.unpack::16b.b32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<ValuesType>, "tcgen05.st: values must be any type of 4 bytes");
+  static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.st: split must be from 0 to 2147483647");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.16x32bx2.unpack::16b.b32", true);
   if constexpr (ValuesCount == 1) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x32bx2.x1.unpack::16b.b32 [%0], %1, {%2};"
+    asm volatile("tcgen05.st.sync.aligned.16x32bx2.x1.unpack::16b.b32 [%0], %1, {%2};"
       :
       : "r"(taddr), "n"(SplitImm), "r"(values_reg.r[0])
       : "memory");
   } else if constexpr (ValuesCount == 2) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x32bx2.x2.unpack::16b.b32 [%0], %1, {%2, %3};"
+    asm volatile("tcgen05.st.sync.aligned.16x32bx2.x2.unpack::16b.b32 [%0], %1, {%2, %3};"
       :
       : "r"(taddr), "n"(SplitImm), "r"(values_reg.r[0]), "r"(values_reg.r[1])
       : "memory");
   } else if constexpr (ValuesCount == 4) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x32bx2.x4.unpack::16b.b32 [%0], %1, {%2, %3, %4, %5};"
+    asm volatile("tcgen05.st.sync.aligned.16x32bx2.x4.unpack::16b.b32 [%0], %1, {%2, %3, %4, %5};"
       :
-      : "r"(taddr), "n"(SplitImm), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
+      : "r"(taddr), "n"(SplitImm), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3])
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x32bx2.x8.unpack::16b.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9};"
+    asm volatile("tcgen05.st.sync.aligned.16x32bx2.x8.unpack::16b.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9};"
       :
-      : "r"(taddr), "n"(SplitImm), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]),
-        "r"(values_reg.r[6]), "r"(values_reg.r[7])
+      : "r"(taddr), "n"(SplitImm), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7])
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "tcgen05.st.sync.aligned.16x32bx2.x16.unpack::16b.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, "
-      "%12, %13, %14, %15, %16, %17};"
+    asm volatile("tcgen05.st.sync.aligned.16x32bx2.x16.unpack::16b.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17};"
       :
       : "r"(taddr), "n"(SplitImm), PTXGEN_EACH_16("r", values_reg.r)
       : "memory");
@@ -879,7 +787,7 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tcgen05.st.sync.aligned.16x32bx2.unpack::16b.b32 has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
+      "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
   }
 }
 

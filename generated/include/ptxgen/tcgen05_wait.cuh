@@ -16,6 +16,14 @@
 #define PTXGEN_HAS_TCGEN05_WAIT_ST (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Waits until the thread's `tcgen05.ld` operations have written their registers.
@@ -26,8 +34,7 @@ namespace ptxgen {
 /// @param registers What the loads write, so that the compiler uses it only after the wait.
 template <class... Tied, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_wait_ld(Tied&... registers) {
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.wait::ld.sync.aligned needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.wait::ld.sync.aligned", true);
   (detail::tie(registers), ...);
   asm volatile("tcgen05.wait::ld.sync.aligned;" : : : "memory");
   (detail::tie(registers), ...);
@@ -41,8 +48,7 @@ PTXGEN_DEVICE void tcgen05_wait_ld(Tied&... registers) {
 /// @param registers What the stores read.
 template <class... Tied, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tcgen05_wait_st(Tied&... registers) {
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A),
-    "tcgen05.wait::st.sync.aligned needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.wait::st.sync.aligned", true);
   (detail::tie(registers), ...);
   asm volatile("tcgen05.wait::st.sync.aligned;" : : : "memory");
   (detail::tie(registers), ...);

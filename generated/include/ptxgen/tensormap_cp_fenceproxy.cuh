@@ -13,6 +13,17 @@
 #define PTXGEN_HAS_TENSORMAP_CP_FENCEPROXY (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)
 
 #ifdef PTXGEN_DEVICE
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/tensormap_cp_fenceproxy.cuh"
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)
+#define PTXGEN_NEEDS_SM90_PTX830(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90_PTX830(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.3 (CUDA 12.3 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Copies a tensor map from shared to global memory, and releases it to the tensor copies.
@@ -29,36 +40,19 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tensormap_cp_fenceproxy(
   sem_t<Sem>, scope_t<Scope>, void* dst, SrcPtr src, n32_t<SizeImm> /*size*/ = {}) {
-  static_assert(Sem == dot_sem::release,
-    "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.sync.aligned takes sem_release here");
-  static_assert(SizeImm == 128,
-    "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.sync.aligned: size must be 128");
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830),
-    "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.sync.aligned needs sm_90 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
-  if constexpr (Scope == dot_scope::cta)
-    asm volatile(
-      "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.cta.sync.aligned [%0], [%1], %2;"
-      :
-      : "l"(dst), "r"(detail::as_shared(src)), "n"(SizeImm)
-      : "memory");
-  else if constexpr (Scope == dot_scope::cluster)
-    asm volatile(
-      "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.cluster.sync.aligned [%0], [%1], %2;"
-      :
-      : "l"(dst), "r"(detail::as_shared(src)), "n"(SizeImm)
-      : "memory");
-  else if constexpr (Scope == dot_scope::gpu)
-    asm volatile(
-      "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu.sync.aligned [%0], [%1], %2;"
-      :
-      : "l"(dst), "r"(detail::as_shared(src)), "n"(SizeImm)
-      : "memory");
-  else
-    asm volatile(
-      "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.sys.sync.aligned [%0], [%1], %2;"
-      :
-      : "l"(dst), "r"(detail::as_shared(src)), "n"(SizeImm)
-      : "memory");
+  static_assert(Sem == dot_sem::release, "tensormap.cp_fenceproxy takes sem_release here");
+  static_assert(SizeImm == 128, "tensormap.cp_fenceproxy: size must be 128");
+  PTXGEN_NEEDS_SM90_PTX830("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.sync.aligned", true);
+#if PTXGEN_CAN_SPLICE
+  asm volatile(PTXGEN_SPLICE("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release%3.sync.aligned [%0], [%1], %2;", 3, Scope)
+    :
+    : "l"(dst), "r"(detail::as_shared(src)), "n"(SizeImm), PTXGEN_TEXT(Scope)
+    : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release" M0 ".sync.aligned [%0], [%1], %2;" : : "l"(dst), "r"(detail::as_shared(src)), "n"(SizeImm) : "memory");
+  PTXGEN_FORMS_8F126A3D("tensormap.cp_fenceproxy")
+#undef PTXGEN_FORM
+#endif
 }
 
 } // namespace ptxgen

@@ -27,6 +27,35 @@
 #define PTXGEN_HAS_TENSORMAP_REPLACE_FILL_MODE ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
+#define PTXGEN_NEEDS_SM90A_ETC_3BA3CD(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90A_ETC_3BA3CD(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.3 or later); build with -gencode arch=compute_90a,code=sm_90a", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || (PTXGEN_SM_100A && PTXGEN_PTX >= 870) || PTXGEN_SM_101F || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_120F || PTXGEN_SM_120A)
+#define PTXGEN_NEEDS_SM100F_ETC_8E33F3(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_8E33F3(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a or sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_NEEDS_SM103A_ETC_C64901(what, ...)
+#else
+#define PTXGEN_NEEDS_SM103A_ETC_C64901(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.9 or later); build with -gencode arch=compute_103a,code=sm_103a", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
+#define PTXGEN_NEEDS_SM100F_ETC_812EF3(what, ...)
+#else
+#define PTXGEN_NEEDS_SM100F_ETC_812EF3(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Changes one field of a tiled tensor map in global or shared memory.
@@ -41,34 +70,28 @@ template <
   class MapPtr, detail::if_address<MapPtr> = 0, dot_space Space, class ValueType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tensormap_replace_global_address(space_t<Space>, MapPtr map, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "tensormap.replace.tile.global_address.b1024.b64 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b64<ValueType>,
-    "tensormap.replace.tile.global_address.b1024.b64: value must be any type of 8 bytes");
-  static_assert(detail::is_writable<MapPtr>,
-    "tensormap.replace.tile.global_address.b1024.b64 writes through map, which points to const");
-  static_assert(Host || ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "tensormap.replace.tile.global_address.b1024.b64 needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.3 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
+    "tensormap.replace takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b64<ValueType>, "tensormap.replace: value must be any type of 8 bytes");
+  static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
+  PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.global_address.b1024.b64", true);
   if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "tensormap.replace.tile.global_address.global.b1024.b64 [%0], %1;"
+    asm volatile("tensormap.replace.tile.global_address.global.b1024.b64 [%0], %1;"
       :
-      : "l"(detail::as_global(map)), "l"(detail::to<uint64_t>(value))
+      : "l"(detail::as_generic(map)), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "tensormap.replace.tile.global_address.shared::cta.b1024.b64 [%0], %1;"
+    asm volatile("tensormap.replace.tile.global_address.shared::cta.b1024.b64 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "tensormap.replace.tile.global_address.b1024.b64 [%0], %1;"
+    asm volatile("tensormap.replace.tile.global_address.b1024.b64 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tensormap.replace.tile.global_address.b1024.b64 has no form with these modifiers and operand types; see `ptxgen show tensormap.replace`");
+      "tensormap.replace has no form with these modifiers and operand types; see `ptxgen show tensormap.replace`");
   }
 }
 
@@ -84,34 +107,28 @@ template <
   class MapPtr, detail::if_address<MapPtr> = 0, dot_space Space, class ValueType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tensormap_replace_rank(space_t<Space>, MapPtr map, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "tensormap.replace.tile.rank.b1024.b32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<ValueType>,
-    "tensormap.replace.tile.rank.b1024.b32: value must be any type of 4 bytes");
-  static_assert(detail::is_writable<MapPtr>,
-    "tensormap.replace.tile.rank.b1024.b32 writes through map, which points to const");
-  static_assert(Host || ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "tensormap.replace.tile.rank.b1024.b32 needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.3 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
+    "tensormap.replace takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<ValueType>, "tensormap.replace: value must be any type of 4 bytes");
+  static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
+  PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.rank.b1024.b32", true);
   if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "tensormap.replace.tile.rank.global.b1024.b32 [%0], %1;"
+    asm volatile("tensormap.replace.tile.rank.global.b1024.b32 [%0], %1;"
       :
-      : "l"(detail::as_global(map)), "r"(detail::to<uint32_t>(value))
+      : "l"(detail::as_generic(map)), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "tensormap.replace.tile.rank.shared::cta.b1024.b32 [%0], %1;"
+    asm volatile("tensormap.replace.tile.rank.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "tensormap.replace.tile.rank.b1024.b32 [%0], %1;"
+    asm volatile("tensormap.replace.tile.rank.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tensormap.replace.tile.rank.b1024.b32 has no form with these modifiers and operand types; see `ptxgen show tensormap.replace`");
+      "tensormap.replace has no form with these modifiers and operand types; see `ptxgen show tensormap.replace`");
   }
 }
 
@@ -129,36 +146,29 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tensormap_replace_box_dim(space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "tensormap.replace.tile.box_dim.b1024.b32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<ValueType>,
-    "tensormap.replace.tile.box_dim.b1024.b32: value must be any type of 4 bytes");
-  static_assert(detail::is_writable<MapPtr>,
-    "tensormap.replace.tile.box_dim.b1024.b32 writes through map, which points to const");
-  static_assert(detail::in_range(OrdImm, 0, 4),
-    "tensormap.replace.tile.box_dim.b1024.b32: ord must be from 0 to 4");
-  static_assert(Host || ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "tensormap.replace.tile.box_dim.b1024.b32 needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.3 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
+    "tensormap.replace takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<ValueType>, "tensormap.replace: value must be any type of 4 bytes");
+  static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
+  static_assert(detail::in_range(OrdImm, 0, 4), "tensormap.replace: ord must be from 0 to 4");
+  PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.box_dim.b1024.b32", true);
   if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "tensormap.replace.tile.box_dim.global.b1024.b32 [%0], %1, %2;"
+    asm volatile("tensormap.replace.tile.box_dim.global.b1024.b32 [%0], %1, %2;"
       :
-      : "l"(detail::as_global(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
+      : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "tensormap.replace.tile.box_dim.shared::cta.b1024.b32 [%0], %1, %2;"
+    asm volatile("tensormap.replace.tile.box_dim.shared::cta.b1024.b32 [%0], %1, %2;"
       :
       : "r"(detail::as_shared(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "tensormap.replace.tile.box_dim.b1024.b32 [%0], %1, %2;"
+    asm volatile("tensormap.replace.tile.box_dim.b1024.b32 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tensormap.replace.tile.box_dim.b1024.b32 has no form with these modifiers and operand types; see `ptxgen show tensormap.replace`");
+      "tensormap.replace has no form with these modifiers and operand types; see `ptxgen show tensormap.replace`");
   }
 }
 
@@ -176,36 +186,29 @@ template <
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tensormap_replace_global_dim(space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "tensormap.replace.tile.global_dim.b1024.b32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<ValueType>,
-    "tensormap.replace.tile.global_dim.b1024.b32: value must be any type of 4 bytes");
-  static_assert(detail::is_writable<MapPtr>,
-    "tensormap.replace.tile.global_dim.b1024.b32 writes through map, which points to const");
-  static_assert(detail::in_range(OrdImm, 0, 4),
-    "tensormap.replace.tile.global_dim.b1024.b32: ord must be from 0 to 4");
-  static_assert(Host || ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "tensormap.replace.tile.global_dim.b1024.b32 needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.3 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
+    "tensormap.replace takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<ValueType>, "tensormap.replace: value must be any type of 4 bytes");
+  static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
+  static_assert(detail::in_range(OrdImm, 0, 4), "tensormap.replace: ord must be from 0 to 4");
+  PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.global_dim.b1024.b32", true);
   if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "tensormap.replace.tile.global_dim.global.b1024.b32 [%0], %1, %2;"
+    asm volatile("tensormap.replace.tile.global_dim.global.b1024.b32 [%0], %1, %2;"
       :
-      : "l"(detail::as_global(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
+      : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "tensormap.replace.tile.global_dim.shared::cta.b1024.b32 [%0], %1, %2;"
+    asm volatile("tensormap.replace.tile.global_dim.shared::cta.b1024.b32 [%0], %1, %2;"
       :
       : "r"(detail::as_shared(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "tensormap.replace.tile.global_dim.b1024.b32 [%0], %1, %2;"
+    asm volatile("tensormap.replace.tile.global_dim.b1024.b32 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tensormap.replace.tile.global_dim.b1024.b32 has no form with these modifiers and operand types; see `ptxgen show tensormap.replace`");
+      "tensormap.replace has no form with these modifiers and operand types; see `ptxgen show tensormap.replace`");
   }
 }
 
@@ -224,36 +227,29 @@ template <
 PTXGEN_DEVICE void tensormap_replace_element_stride(
   space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "tensormap.replace.tile.element_stride.b1024.b32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<ValueType>,
-    "tensormap.replace.tile.element_stride.b1024.b32: value must be any type of 4 bytes");
-  static_assert(detail::is_writable<MapPtr>,
-    "tensormap.replace.tile.element_stride.b1024.b32 writes through map, which points to const");
-  static_assert(detail::in_range(OrdImm, 0, 4),
-    "tensormap.replace.tile.element_stride.b1024.b32: ord must be from 0 to 4");
-  static_assert(Host || ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "tensormap.replace.tile.element_stride.b1024.b32 needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.3 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
+    "tensormap.replace takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<ValueType>, "tensormap.replace: value must be any type of 4 bytes");
+  static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
+  static_assert(detail::in_range(OrdImm, 0, 4), "tensormap.replace: ord must be from 0 to 4");
+  PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.element_stride.b1024.b32", true);
   if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "tensormap.replace.tile.element_stride.global.b1024.b32 [%0], %1, %2;"
+    asm volatile("tensormap.replace.tile.element_stride.global.b1024.b32 [%0], %1, %2;"
       :
-      : "l"(detail::as_global(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
+      : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "tensormap.replace.tile.element_stride.shared::cta.b1024.b32 [%0], %1, %2;"
+    asm volatile("tensormap.replace.tile.element_stride.shared::cta.b1024.b32 [%0], %1, %2;"
       :
       : "r"(detail::as_shared(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "tensormap.replace.tile.element_stride.b1024.b32 [%0], %1, %2;"
+    asm volatile("tensormap.replace.tile.element_stride.b1024.b32 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tensormap.replace.tile.element_stride.b1024.b32 has no form with these modifiers and operand types; see `ptxgen show tensormap.replace`");
+      "tensormap.replace has no form with these modifiers and operand types; see `ptxgen show tensormap.replace`");
   }
 }
 
@@ -272,36 +268,29 @@ template <
 PTXGEN_DEVICE void tensormap_replace_element_size(
   space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "tensormap.replace.tile.element_stride.b1024.b32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<ValueType>,
-    "tensormap.replace.tile.element_stride.b1024.b32: value must be any type of 4 bytes");
-  static_assert(detail::is_writable<MapPtr>,
-    "tensormap.replace.tile.element_stride.b1024.b32 writes through map, which points to const");
-  static_assert(detail::in_range(OrdImm, 0, 4),
-    "tensormap.replace.tile.element_stride.b1024.b32: ord must be from 0 to 4");
-  static_assert(Host || ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "tensormap.replace.tile.element_stride.b1024.b32 needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.3 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
+    "tensormap.replace takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<ValueType>, "tensormap.replace: value must be any type of 4 bytes");
+  static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
+  static_assert(detail::in_range(OrdImm, 0, 4), "tensormap.replace: ord must be from 0 to 4");
+  PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.element_stride.b1024.b32", true);
   if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "tensormap.replace.tile.element_stride.global.b1024.b32 [%0], %1, %2;"
+    asm volatile("tensormap.replace.tile.element_stride.global.b1024.b32 [%0], %1, %2;"
       :
-      : "l"(detail::as_global(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
+      : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "tensormap.replace.tile.element_stride.shared::cta.b1024.b32 [%0], %1, %2;"
+    asm volatile("tensormap.replace.tile.element_stride.shared::cta.b1024.b32 [%0], %1, %2;"
       :
       : "r"(detail::as_shared(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "tensormap.replace.tile.element_stride.b1024.b32 [%0], %1, %2;"
+    asm volatile("tensormap.replace.tile.element_stride.b1024.b32 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tensormap.replace.tile.element_stride.b1024.b32 has no form with these modifiers and operand types; see `ptxgen show tensormap.replace`");
+      "tensormap.replace has no form with these modifiers and operand types; see `ptxgen show tensormap.replace`");
   }
 }
 
@@ -320,36 +309,29 @@ template <
 PTXGEN_DEVICE void tensormap_replace_global_stride(
   space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "tensormap.replace.tile.global_stride.b1024.b64 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b64<ValueType>,
-    "tensormap.replace.tile.global_stride.b1024.b64: value must be any type of 8 bytes");
-  static_assert(detail::is_writable<MapPtr>,
-    "tensormap.replace.tile.global_stride.b1024.b64 writes through map, which points to const");
-  static_assert(detail::in_range(OrdImm, 0, 4),
-    "tensormap.replace.tile.global_stride.b1024.b64: ord must be from 0 to 4");
-  static_assert(Host || ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "tensormap.replace.tile.global_stride.b1024.b64 needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.3 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
+    "tensormap.replace takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b64<ValueType>, "tensormap.replace: value must be any type of 8 bytes");
+  static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
+  static_assert(detail::in_range(OrdImm, 0, 4), "tensormap.replace: ord must be from 0 to 4");
+  PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.global_stride.b1024.b64", true);
   if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "tensormap.replace.tile.global_stride.global.b1024.b64 [%0], %1, %2;"
+    asm volatile("tensormap.replace.tile.global_stride.global.b1024.b64 [%0], %1, %2;"
       :
-      : "l"(detail::as_global(map)), "n"(OrdImm), "l"(detail::to<uint64_t>(value))
+      : "l"(detail::as_generic(map)), "n"(OrdImm), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "tensormap.replace.tile.global_stride.shared::cta.b1024.b64 [%0], %1, %2;"
+    asm volatile("tensormap.replace.tile.global_stride.shared::cta.b1024.b64 [%0], %1, %2;"
       :
       : "r"(detail::as_shared(map)), "n"(OrdImm), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "tensormap.replace.tile.global_stride.b1024.b64 [%0], %1, %2;"
+    asm volatile("tensormap.replace.tile.global_stride.b1024.b64 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(map)), "n"(OrdImm), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tensormap.replace.tile.global_stride.b1024.b64 has no form with these modifiers and operand types; see `ptxgen show tensormap.replace`");
+      "tensormap.replace has no form with these modifiers and operand types; see `ptxgen show tensormap.replace`");
   }
 }
 
@@ -366,34 +348,28 @@ template <
   int ValueImm = 0, class MapPtr, detail::if_address<MapPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tensormap_replace_elemtype(space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "tensormap.replace.tile.elemtype.b1024.b32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_writable<MapPtr>,
-    "tensormap.replace.tile.elemtype.b1024.b32 writes through map, which points to const");
-  static_assert(detail::in_range(ValueImm, 0, 12),
-    "tensormap.replace.tile.elemtype.b1024.b32: value must be from 0 to 12");
-  static_assert(Host || ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "tensormap.replace.tile.elemtype.b1024.b32 needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.3 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
+    "tensormap.replace takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
+  static_assert(detail::in_range(ValueImm, 0, 12), "tensormap.replace: value must be from 0 to 12");
+  PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.elemtype.b1024.b32", true);
   if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "tensormap.replace.tile.elemtype.global.b1024.b32 [%0], %1;"
+    asm volatile("tensormap.replace.tile.elemtype.global.b1024.b32 [%0], %1;"
       :
-      : "l"(detail::as_global(map)), "n"(ValueImm)
+      : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "tensormap.replace.tile.elemtype.shared::cta.b1024.b32 [%0], %1;"
+    asm volatile("tensormap.replace.tile.elemtype.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "tensormap.replace.tile.elemtype.b1024.b32 [%0], %1;"
+    asm volatile("tensormap.replace.tile.elemtype.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tensormap.replace.tile.elemtype.b1024.b32 has no form with these modifiers; see `ptxgen show tensormap.replace`");
+      "tensormap.replace has no form with these modifiers; see `ptxgen show tensormap.replace`");
   }
 }
 
@@ -408,34 +384,28 @@ PTXGEN_DEVICE void tensormap_replace_elemtype(space_t<Space>, MapPtr map, n32_t<
 template <int ValueImm, class MapPtr, detail::if_address<MapPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tensormap_replace_elemtype_packed(space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "tensormap.replace.tile.elemtype.b1024.b32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_writable<MapPtr>,
-    "tensormap.replace.tile.elemtype.b1024.b32 writes through map, which points to const");
-  static_assert(detail::in_range(ValueImm, 13, 15),
-    "tensormap.replace.tile.elemtype.b1024.b32: value must be from 13 to 15");
-  static_assert(Host || (PTXGEN_SM_100F || (PTXGEN_SM_100A && PTXGEN_PTX >= 870) || PTXGEN_SM_101F || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "tensormap.replace.tile.elemtype.b1024.b32 needs sm_100a or sm_101a/sm_110a or sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+    "tensormap.replace takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
+  static_assert(detail::in_range(ValueImm, 13, 15), "tensormap.replace: value must be from 13 to 15");
+  PTXGEN_NEEDS_SM100F_ETC_8E33F3("tensormap.replace.tile.elemtype.b1024.b32", true);
   if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "tensormap.replace.tile.elemtype.global.b1024.b32 [%0], %1;"
+    asm volatile("tensormap.replace.tile.elemtype.global.b1024.b32 [%0], %1;"
       :
-      : "l"(detail::as_global(map)), "n"(ValueImm)
+      : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "tensormap.replace.tile.elemtype.shared::cta.b1024.b32 [%0], %1;"
+    asm volatile("tensormap.replace.tile.elemtype.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "tensormap.replace.tile.elemtype.b1024.b32 [%0], %1;"
+    asm volatile("tensormap.replace.tile.elemtype.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tensormap.replace.tile.elemtype.b1024.b32 has no form with these modifiers; see `ptxgen show tensormap.replace`");
+      "tensormap.replace has no form with these modifiers; see `ptxgen show tensormap.replace`");
   }
 }
 
@@ -451,34 +421,28 @@ template <
   int ValueImm = 0, class MapPtr, detail::if_address<MapPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tensormap_replace_interleave_layout(space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "tensormap.replace.tile.interleave_layout.b1024.b32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_writable<MapPtr>,
-    "tensormap.replace.tile.interleave_layout.b1024.b32 writes through map, which points to const");
-  static_assert(detail::in_range(ValueImm, 0, 2),
-    "tensormap.replace.tile.interleave_layout.b1024.b32: value must be from 0 to 2");
-  static_assert(Host || ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "tensormap.replace.tile.interleave_layout.b1024.b32 needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.3 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
+    "tensormap.replace takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
+  static_assert(detail::in_range(ValueImm, 0, 2), "tensormap.replace: value must be from 0 to 2");
+  PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.interleave_layout.b1024.b32", true);
   if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "tensormap.replace.tile.interleave_layout.global.b1024.b32 [%0], %1;"
+    asm volatile("tensormap.replace.tile.interleave_layout.global.b1024.b32 [%0], %1;"
       :
-      : "l"(detail::as_global(map)), "n"(ValueImm)
+      : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "tensormap.replace.tile.interleave_layout.shared::cta.b1024.b32 [%0], %1;"
+    asm volatile("tensormap.replace.tile.interleave_layout.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "tensormap.replace.tile.interleave_layout.b1024.b32 [%0], %1;"
+    asm volatile("tensormap.replace.tile.interleave_layout.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tensormap.replace.tile.interleave_layout.b1024.b32 has no form with these modifiers; see `ptxgen show tensormap.replace`");
+      "tensormap.replace has no form with these modifiers; see `ptxgen show tensormap.replace`");
   }
 }
 
@@ -494,34 +458,28 @@ template <
   int ValueImm = 0, class MapPtr, detail::if_address<MapPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tensormap_replace_swizzle_mode(space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "tensormap.replace.tile.swizzle_mode.b1024.b32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_writable<MapPtr>,
-    "tensormap.replace.tile.swizzle_mode.b1024.b32 writes through map, which points to const");
-  static_assert(detail::in_range(ValueImm, 0, 3),
-    "tensormap.replace.tile.swizzle_mode.b1024.b32: value must be from 0 to 3");
-  static_assert(Host || ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "tensormap.replace.tile.swizzle_mode.b1024.b32 needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.3 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
+    "tensormap.replace takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
+  static_assert(detail::in_range(ValueImm, 0, 3), "tensormap.replace: value must be from 0 to 3");
+  PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.swizzle_mode.b1024.b32", true);
   if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "tensormap.replace.tile.swizzle_mode.global.b1024.b32 [%0], %1;"
+    asm volatile("tensormap.replace.tile.swizzle_mode.global.b1024.b32 [%0], %1;"
       :
-      : "l"(detail::as_global(map)), "n"(ValueImm)
+      : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32 [%0], %1;"
+    asm volatile("tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "tensormap.replace.tile.swizzle_mode.b1024.b32 [%0], %1;"
+    asm volatile("tensormap.replace.tile.swizzle_mode.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tensormap.replace.tile.swizzle_mode.b1024.b32 has no form with these modifiers; see `ptxgen show tensormap.replace`");
+      "tensormap.replace has no form with these modifiers; see `ptxgen show tensormap.replace`");
   }
 }
 
@@ -536,33 +494,28 @@ PTXGEN_DEVICE void tensormap_replace_swizzle_mode(space_t<Space>, MapPtr map, n3
 template <int ValueImm, class MapPtr, detail::if_address<MapPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tensormap_replace_swizzle_mode_96B(space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "tensormap.replace.tile.swizzle_mode.b1024.b32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_writable<MapPtr>,
-    "tensormap.replace.tile.swizzle_mode.b1024.b32 writes through map, which points to const");
-  static_assert(ValueImm == 4, "tensormap.replace.tile.swizzle_mode.b1024.b32: value must be 4");
-  static_assert(Host || (PTXGEN_SM_103A || PTXGEN_SM_107A),
-    "tensormap.replace.tile.swizzle_mode.b1024.b32 needs sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.9 or later); build with -gencode arch=compute_103a,code=sm_103a" PTXGEN_BUILDING);
+    "tensormap.replace takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
+  static_assert(ValueImm == 4, "tensormap.replace: value must be 4");
+  PTXGEN_NEEDS_SM103A_ETC_C64901("tensormap.replace.tile.swizzle_mode.b1024.b32", true);
   if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "tensormap.replace.tile.swizzle_mode.global.b1024.b32 [%0], %1;"
+    asm volatile("tensormap.replace.tile.swizzle_mode.global.b1024.b32 [%0], %1;"
       :
-      : "l"(detail::as_global(map)), "n"(ValueImm)
+      : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32 [%0], %1;"
+    asm volatile("tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "tensormap.replace.tile.swizzle_mode.b1024.b32 [%0], %1;"
+    asm volatile("tensormap.replace.tile.swizzle_mode.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tensormap.replace.tile.swizzle_mode.b1024.b32 has no form with these modifiers; see `ptxgen show tensormap.replace`");
+      "tensormap.replace has no form with these modifiers; see `ptxgen show tensormap.replace`");
   }
 }
 
@@ -578,34 +531,28 @@ template <
   int ValueImm = 0, class MapPtr, detail::if_address<MapPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tensormap_replace_swizzle_atomicity(space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "tensormap.replace.tile.swizzle_atomicity.b1024.b32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_writable<MapPtr>,
-    "tensormap.replace.tile.swizzle_atomicity.b1024.b32 writes through map, which points to const");
-  static_assert(detail::in_range(ValueImm, 0, 3),
-    "tensormap.replace.tile.swizzle_atomicity.b1024.b32: value must be from 0 to 3");
-  static_assert(Host || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "tensormap.replace.tile.swizzle_atomicity.b1024.b32 needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a" PTXGEN_BUILDING);
+    "tensormap.replace takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
+  static_assert(detail::in_range(ValueImm, 0, 3), "tensormap.replace: value must be from 0 to 3");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("tensormap.replace.tile.swizzle_atomicity.b1024.b32", true);
   if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 [%0], %1;"
+    asm volatile("tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 [%0], %1;"
       :
-      : "l"(detail::as_global(map)), "n"(ValueImm)
+      : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "tensormap.replace.tile.swizzle_atomicity.shared::cta.b1024.b32 [%0], %1;"
+    asm volatile("tensormap.replace.tile.swizzle_atomicity.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "tensormap.replace.tile.swizzle_atomicity.b1024.b32 [%0], %1;"
+    asm volatile("tensormap.replace.tile.swizzle_atomicity.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tensormap.replace.tile.swizzle_atomicity.b1024.b32 has no form with these modifiers; see `ptxgen show tensormap.replace`");
+      "tensormap.replace has no form with these modifiers; see `ptxgen show tensormap.replace`");
   }
 }
 
@@ -621,34 +568,28 @@ template <
   int ValueImm = 0, class MapPtr, detail::if_address<MapPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tensormap_replace_fill_mode(space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "tensormap.replace.tile.fill_mode.b1024.b32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_writable<MapPtr>,
-    "tensormap.replace.tile.fill_mode.b1024.b32 writes through map, which points to const");
-  static_assert(detail::in_range(ValueImm, 0, 1),
-    "tensormap.replace.tile.fill_mode.b1024.b32: value must be from 0 to 1");
-  static_assert(Host || ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "tensormap.replace.tile.fill_mode.b1024.b32 needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.3 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
+    "tensormap.replace takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
+  static_assert(detail::in_range(ValueImm, 0, 1), "tensormap.replace: value must be from 0 to 1");
+  PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.fill_mode.b1024.b32", true);
   if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "tensormap.replace.tile.fill_mode.global.b1024.b32 [%0], %1;"
+    asm volatile("tensormap.replace.tile.fill_mode.global.b1024.b32 [%0], %1;"
       :
-      : "l"(detail::as_global(map)), "n"(ValueImm)
+      : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "tensormap.replace.tile.fill_mode.shared::cta.b1024.b32 [%0], %1;"
+    asm volatile("tensormap.replace.tile.fill_mode.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "tensormap.replace.tile.fill_mode.b1024.b32 [%0], %1;"
+    asm volatile("tensormap.replace.tile.fill_mode.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tensormap.replace.tile.fill_mode.b1024.b32 has no form with these modifiers; see `ptxgen show tensormap.replace`");
+      "tensormap.replace has no form with these modifiers; see `ptxgen show tensormap.replace`");
   }
 }
 

@@ -16,6 +16,7 @@
 #define PTXGEN_HAS_TESTP_SUBNORMAL (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Tests which class a float belongs to.
@@ -52,7 +53,7 @@ PTXGEN_DEVICE bool testp_finite(AType a) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Host>,
-      "testp.finite has no form with these operand types (a is f32 or f64); see `ptxgen show testp`");
+      "testp has no form with these operand types (a is f32 or f64); see `ptxgen show testp`");
   }
 }
 
@@ -90,7 +91,7 @@ PTXGEN_DEVICE bool testp_infinite(AType a) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Host>,
-      "testp.infinite has no form with these operand types (a is f32 or f64); see `ptxgen show testp`");
+      "testp has no form with these operand types (a is f32 or f64); see `ptxgen show testp`");
   }
 }
 
@@ -128,7 +129,7 @@ PTXGEN_DEVICE bool testp_number(AType a) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Host>,
-      "testp.number has no form with these operand types (a is f32 or f64); see `ptxgen show testp`");
+      "testp has no form with these operand types (a is f32 or f64); see `ptxgen show testp`");
   }
 }
 
@@ -166,7 +167,7 @@ PTXGEN_DEVICE bool testp_notanumber(AType a) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Host>,
-      "testp.notanumber has no form with these operand types (a is f32 or f64); see `ptxgen show testp`");
+      "testp has no form with these operand types (a is f32 or f64); see `ptxgen show testp`");
   }
 }
 
@@ -204,7 +205,7 @@ PTXGEN_DEVICE bool testp_normal(AType a) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Host>,
-      "testp.normal has no form with these operand types (a is f32 or f64); see `ptxgen show testp`");
+      "testp has no form with these operand types (a is f32 or f64); see `ptxgen show testp`");
   }
 }
 
@@ -242,7 +243,7 @@ PTXGEN_DEVICE bool testp_subnormal(AType a) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Host>,
-      "testp.subnormal has no form with these operand types (a is f32 or f64); see `ptxgen show testp`");
+      "testp has no form with these operand types (a is f32 or f64); see `ptxgen show testp`");
   }
 }
 

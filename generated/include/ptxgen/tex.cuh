@@ -33,6 +33,42 @@
 #define PTXGEN_HAS_TEX_A2DMS (PTXGEN_SM > 0 && PTXGEN_PTX >= 320)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 53)
+#define PTXGEN_NEEDS_SM53_PTX420(what, ...)
+#else
+#define PTXGEN_NEEDS_SM53_PTX420(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_53 or later with PTX 4.2", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
+#define PTXGEN_NEEDS_SM35_PTX430(what, ...)
+#else
+#define PTXGEN_NEEDS_SM35_PTX430(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 4.3", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430)
+#define PTXGEN_NEEDS_SM53_PTX430(what, ...)
+#else
+#define PTXGEN_NEEDS_SM53_PTX430(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_53 or later with PTX 4.3", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)
+#define PTXGEN_NEEDS_SM60_PTX710(what, ...)
+#else
+#define PTXGEN_NEEDS_SM60_PTX710(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 320)
+#define PTXGEN_NEEDS_SM35_PTX320(what, ...)
+#else
+#define PTXGEN_NEEDS_SM35_PTX320(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 3.2", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Samples a texture.
@@ -51,8 +87,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5}];"
+    asm volatile("tex.1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0])
       : "memory");
@@ -60,8 +95,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
   } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}];"
+    asm volatile("tex.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0])
       : "memory");
@@ -69,8 +103,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
   } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5}];"
+    asm volatile("tex.1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0])
       : "memory");
@@ -78,8 +111,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
   } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}];"
+    asm volatile("tex.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0])
       : "memory");
@@ -87,8 +119,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
   } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5}];"
+    asm volatile("tex.1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5}];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0])
       : "memory");
@@ -96,59 +127,50 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
   } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}];"
+    asm volatile("tex.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.1d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5}];"
+    asm volatile("tex.1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5}];"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.1d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}];"
+    asm volatile("tex.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}];"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.1d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.1d.v2.f16x2.s32 {%0, %1}, [%2, {%3}];"
+    asm volatile("tex.1d.v2.f16x2.s32 {%0, %1}, [%2, {%3}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(coords_reg.r[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.1d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}];"
+    asm volatile("tex.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "f"(coords_reg.r[0])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.1d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -167,13 +189,11 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
 template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_1d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], const int32_t (&offset)[1]) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.1d needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.1d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
+    asm volatile("tex.1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
@@ -181,8 +201,7 @@ PTXGEN_DEVICE void tex_1d(
   } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
+    asm volatile("tex.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
@@ -190,8 +209,7 @@ PTXGEN_DEVICE void tex_1d(
   } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
+    asm volatile("tex.1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
@@ -199,8 +217,7 @@ PTXGEN_DEVICE void tex_1d(
   } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
+    asm volatile("tex.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
@@ -208,8 +225,7 @@ PTXGEN_DEVICE void tex_1d(
   } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
+    asm volatile("tex.1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
@@ -217,59 +233,50 @@ PTXGEN_DEVICE void tex_1d(
   } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
+    asm volatile("tex.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.1d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
+    asm volatile("tex.1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.1d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
+    asm volatile("tex.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.1d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.1d.v2.f16x2.s32 {%0, %1}, [%2, {%3}], {%4};"
+    asm volatile("tex.1d.v2.f16x2.s32 {%0, %1}, [%2, {%3}], {%4};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.1d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4};"
+    asm volatile("tex.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "f"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.1d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -287,8 +294,7 @@ PTXGEN_DEVICE void tex_1d(
 /// @param coords Where to sample.
 template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.1d needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.1d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -441,7 +447,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.1d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -461,8 +467,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
 template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1], const int32_t (&offset)[1]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.1d needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.1d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -615,7 +620,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.1d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -632,55 +637,47 @@ PTXGEN_DEVICE void tex_1d(
 /// @param depth What to compare each texel with.
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.1d.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.1d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
+    asm volatile("tex.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
+    asm volatile("tex.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
+    asm volatile("tex.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.1d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
+    asm volatile("tex.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.1d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4;"
+    asm volatile("tex.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "f"(coords[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.1d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -699,55 +696,47 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const float (&co
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_1d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[1], const int32_t (&offset)[1], float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.1d.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.1d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, %7;"
+    asm volatile("tex.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, %7;"
+    asm volatile("tex.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, %7;"
+    asm volatile("tex.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, %7;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.1d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, %7;"
+    asm volatile("tex.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, %7;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.1d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, %5;"
+    asm volatile("tex.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "f"(coords[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.1d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -766,8 +755,7 @@ PTXGEN_DEVICE void tex_1d(
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.1d.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.1d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -840,7 +828,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.1d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -861,8 +849,7 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], const int32_t (&offset)[1],
   float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.1d.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.1d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -935,7 +922,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.1d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -955,8 +942,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+    asm volatile("tex.2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1])
       : "memory");
@@ -964,8 +950,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
   } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+    asm volatile("tex.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1])
       : "memory");
@@ -973,8 +958,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
   } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+    asm volatile("tex.2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1])
       : "memory");
@@ -982,8 +966,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
   } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+    asm volatile("tex.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1])
       : "memory");
@@ -991,8 +974,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
   } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+    asm volatile("tex.2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1])
       : "memory");
@@ -1000,59 +982,50 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
   } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+    asm volatile("tex.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.2d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+    asm volatile("tex.2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.2d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+    asm volatile("tex.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.2d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}];"
+    asm volatile("tex.2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.2d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}];"
+    asm volatile("tex.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.2d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -1071,13 +1044,11 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
 template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_2d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], const int32_t (&offset)[2]) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.2d needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.2d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
+    asm volatile("tex.2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
@@ -1085,8 +1056,7 @@ PTXGEN_DEVICE void tex_2d(
   } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
+    asm volatile("tex.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
@@ -1094,8 +1064,7 @@ PTXGEN_DEVICE void tex_2d(
   } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
+    asm volatile("tex.2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
@@ -1103,8 +1072,7 @@ PTXGEN_DEVICE void tex_2d(
   } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
+    asm volatile("tex.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
@@ -1112,8 +1080,7 @@ PTXGEN_DEVICE void tex_2d(
   } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
+    asm volatile("tex.2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
@@ -1121,59 +1088,50 @@ PTXGEN_DEVICE void tex_2d(
   } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
+    asm volatile("tex.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.2d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
+    asm volatile("tex.2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.2d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
+    asm volatile("tex.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.2d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], {%5, %6};"
+    asm volatile("tex.2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], {%5, %6};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.2d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6};"
+    asm volatile("tex.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.2d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -1191,8 +1149,7 @@ PTXGEN_DEVICE void tex_2d(
 /// @param coords Where to sample.
 template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.2d needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.2d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -1345,7 +1302,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.2d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -1365,8 +1322,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
 template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2], const int32_t (&offset)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.2d needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.2d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -1519,7 +1475,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.2d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -1536,55 +1492,47 @@ PTXGEN_DEVICE void tex_2d(
 /// @param depth What to compare each texel with.
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.2d.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.2d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    asm volatile("tex.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    asm volatile("tex.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    asm volatile("tex.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.2d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    asm volatile("tex.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.2d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
+    asm volatile("tex.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.2d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -1603,55 +1551,47 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const float (&co
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_2d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[2], const int32_t (&offset)[2], float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.2d.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.2d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;"
+    asm volatile("tex.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;"
+    asm volatile("tex.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;"
+    asm volatile("tex.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.2d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;"
+    asm volatile("tex.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.2d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, %7;"
+    asm volatile("tex.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.2d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -1670,8 +1610,7 @@ PTXGEN_DEVICE void tex_2d(
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.2d.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.2d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -1744,7 +1683,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.2d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -1765,8 +1704,7 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], const int32_t (&offset)[2],
   float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.2d.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.2d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -1839,7 +1777,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.2d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -1859,8 +1797,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.3d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+    asm volatile("tex.3d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3])
       : "memory");
@@ -1868,8 +1805,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
   } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+    asm volatile("tex.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3])
       : "memory");
@@ -1877,8 +1813,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
   } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.3d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+    asm volatile("tex.3d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3])
       : "memory");
@@ -1886,8 +1821,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
   } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+    asm volatile("tex.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3])
       : "memory");
@@ -1895,8 +1829,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
   } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.3d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+    asm volatile("tex.3d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3])
       : "memory");
@@ -1904,59 +1837,50 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
   } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+    asm volatile("tex.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.3d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+    asm volatile("tex.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.3d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+    asm volatile("tex.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.3d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.3d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
+    asm volatile("tex.3d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.3d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
+    asm volatile("tex.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.3d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -1975,129 +1899,104 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
 template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_3d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], const int32_t (&offset)[4]) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.3d needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.3d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.3d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
+    asm volatile("tex.3d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]),
-        "r"(coords_reg.r[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
+    asm volatile("tex.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]),
-        "f"(coords_reg.r[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.3d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
+    asm volatile("tex.3d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]),
-        "r"(coords_reg.r[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
+    asm volatile("tex.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]),
-        "f"(coords_reg.r[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.3d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
+    asm volatile("tex.3d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]),
-        "r"(coords_reg.r[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
+    asm volatile("tex.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]),
-        "f"(coords_reg.r[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.3d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
+    asm volatile("tex.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]),
-        "r"(coords_reg.r[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.3d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
+    asm volatile("tex.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]),
-        "f"(coords_reg.r[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.3d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.3d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10};"
+    asm volatile("tex.3d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]),
-        "r"(coords_reg.r[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.3d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10};"
+    asm volatile("tex.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]),
-        "f"(coords_reg.r[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.3d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -2115,8 +2014,7 @@ PTXGEN_DEVICE void tex_3d(
 /// @param coords Where to sample.
 template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.3d needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.3d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -2269,7 +2167,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.3d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -2289,8 +2187,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
 template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_3d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4], const int32_t (&offset)[4]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.3d needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.3d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -2302,9 +2199,8 @@ PTXGEN_DEVICE void tex_3d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]),
-        "r"(coords_reg.r[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -2319,9 +2215,8 @@ PTXGEN_DEVICE void tex_3d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]),
-        "f"(coords_reg.r[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -2336,9 +2231,8 @@ PTXGEN_DEVICE void tex_3d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]),
-        "r"(coords_reg.r[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -2353,9 +2247,8 @@ PTXGEN_DEVICE void tex_3d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]),
-        "f"(coords_reg.r[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -2370,9 +2263,8 @@ PTXGEN_DEVICE void tex_3d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]),
-        "r"(coords_reg.r[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -2387,9 +2279,8 @@ PTXGEN_DEVICE void tex_3d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]),
-        "f"(coords_reg.r[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -2404,9 +2295,8 @@ PTXGEN_DEVICE void tex_3d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]),
-        "r"(coords_reg.r[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -2421,9 +2311,8 @@ PTXGEN_DEVICE void tex_3d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]),
-        "f"(coords_reg.r[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -2438,9 +2327,8 @@ PTXGEN_DEVICE void tex_3d(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]),
-        "r"(coords_reg.r[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -2455,15 +2343,14 @@ PTXGEN_DEVICE void tex_3d(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]),
-        "f"(coords_reg.r[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.3d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -2481,51 +2368,44 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4]) {
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+    asm volatile("tex.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+    asm volatile("tex.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+    asm volatile("tex.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.cube.f32 with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.cube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+    asm volatile("tex.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.cube.f32 with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.cube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
+    asm volatile("tex.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.cube.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -2542,55 +2422,47 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&
 /// @param depth What to compare each texel with.
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4], float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.cube.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.cube.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
+    asm volatile("tex.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
+    asm volatile("tex.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
+    asm volatile("tex.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.cube.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.cube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
+    asm volatile("tex.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.cube.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.cube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
+    asm volatile("tex.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.cube.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -2607,8 +2479,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&
 /// @param coords Where to sample.
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.cube.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.cube.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -2681,7 +2552,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.cube.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -2700,8 +2571,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_cube(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4], float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.cube.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.cube.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -2774,7 +2644,7 @@ PTXGEN_DEVICE void tex_cube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.cube.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -2795,8 +2665,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
+    asm volatile("tex.level.1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod))
       : "memory");
@@ -2804,8 +2673,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
   } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
+    asm volatile("tex.level.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod))
       : "memory");
@@ -2813,8 +2681,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
   } else if constexpr (detail::is_s32<DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
+    asm volatile("tex.level.1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod))
       : "memory");
@@ -2822,8 +2689,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
   } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
+    asm volatile("tex.level.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod))
       : "memory");
@@ -2831,8 +2697,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
   } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
+    asm volatile("tex.level.1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod))
       : "memory");
@@ -2840,59 +2705,50 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
   } else if constexpr (detail::is_f32<DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
+    asm volatile("tex.level.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.level.1d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
+    asm volatile("tex.level.1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.level.1d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
+    asm volatile("tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.level.1d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.1d.v2.f16x2.s32 {%0, %1}, [%2, {%3}], %4;"
+    asm volatile("tex.level.1d.v2.f16x2.s32 {%0, %1}, [%2, {%3}], %4;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.level.1d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4;"
+    asm volatile("tex.level.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.1d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -2912,13 +2768,11 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
 template <class DType, int DCount, class CoordsType, class LodType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_level_1d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], LodType lod, const int32_t (&offset)[1]) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.level.1d needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.level.1d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
+    asm volatile("tex.level.1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0])
       : "memory");
@@ -2926,8 +2780,7 @@ PTXGEN_DEVICE void tex_level_1d(
   } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
+    asm volatile("tex.level.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod)), "r"(offset[0])
       : "memory");
@@ -2935,8 +2788,7 @@ PTXGEN_DEVICE void tex_level_1d(
   } else if constexpr (detail::is_s32<DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
+    asm volatile("tex.level.1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0])
       : "memory");
@@ -2944,8 +2796,7 @@ PTXGEN_DEVICE void tex_level_1d(
   } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
+    asm volatile("tex.level.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod)), "r"(offset[0])
       : "memory");
@@ -2953,8 +2804,7 @@ PTXGEN_DEVICE void tex_level_1d(
   } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
+    asm volatile("tex.level.1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0])
       : "memory");
@@ -2962,59 +2812,50 @@ PTXGEN_DEVICE void tex_level_1d(
   } else if constexpr (detail::is_f32<DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
+    asm volatile("tex.level.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod)), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.1d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
+    asm volatile("tex.level.1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.1d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
+    asm volatile("tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod)), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.1d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.1d.v2.f16x2.s32 {%0, %1}, [%2, {%3}], %4, {%5};"
+    asm volatile("tex.level.1d.v2.f16x2.s32 {%0, %1}, [%2, {%3}], %4, {%5};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.1d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4, {%5};"
+    asm volatile("tex.level.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4, {%5};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod)), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.1d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -3034,8 +2875,7 @@ PTXGEN_DEVICE void tex_level_1d(
 template <class DType, int DCount, class CoordsType, class LodType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_level_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1], LodType lod) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.level.1d needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.1d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -3188,7 +3028,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.1d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -3210,8 +3050,7 @@ template <class DType, int DCount, class CoordsType, class LodType, bool Host = 
 PTXGEN_DEVICE void tex_level_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1], LodType lod,
   const int32_t (&offset)[1]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.level.1d needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.1d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -3364,7 +3203,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.1d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -3383,55 +3222,47 @@ PTXGEN_DEVICE void tex_level_1d(
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_level_1d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float lod, float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.level.1d.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.level.1d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.level.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, %7;"
+    asm volatile("tex.level.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.level.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, %7;"
+    asm volatile("tex.level.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.level.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, %7;"
+    asm volatile("tex.level.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, %7;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.1d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, %7;"
+    asm volatile("tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, %7;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.1d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.level.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4, %5;"
+    asm volatile("tex.level.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4, %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "f"(coords[0]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.1d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -3452,55 +3283,47 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_level_1d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float lod, const int32_t (&offset)[1],
   float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.level.1d.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.level.1d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.level.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7}, %8;"
+    asm volatile("tex.level.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7}, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(lod), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.level.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7}, %8;"
+    asm volatile("tex.level.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7}, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(lod), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.level.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7}, %8;"
+    asm volatile("tex.level.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7}, %8;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(lod), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.1d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7}, %8;"
+    asm volatile("tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7}, %8;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(lod), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.1d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.level.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4, {%5}, %6;"
+    asm volatile("tex.level.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4, {%5}, %6;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "f"(coords[0]), "f"(lod), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.1d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -3520,8 +3343,7 @@ PTXGEN_DEVICE void tex_level_1d(
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_level_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], float lod, float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.level.1d.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.1d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -3594,7 +3416,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.1d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -3616,8 +3438,7 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_level_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], float lod,
   const int32_t (&offset)[1], float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.level.1d.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.1d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -3690,7 +3511,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.1d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -3711,8 +3532,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    asm volatile("tex.level.2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod))
       : "memory");
@@ -3720,8 +3540,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
   } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    asm volatile("tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod))
       : "memory");
@@ -3729,8 +3548,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
   } else if constexpr (detail::is_s32<DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    asm volatile("tex.level.2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod))
       : "memory");
@@ -3738,8 +3556,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
   } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    asm volatile("tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod))
       : "memory");
@@ -3747,8 +3564,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
   } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    asm volatile("tex.level.2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod))
       : "memory");
@@ -3756,59 +3572,50 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
   } else if constexpr (detail::is_f32<DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    asm volatile("tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.level.2d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    asm volatile("tex.level.2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.level.2d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    asm volatile("tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.level.2d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], %5;"
+    asm volatile("tex.level.2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.level.2d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
+    asm volatile("tex.level.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.2d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -3828,114 +3635,104 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
 template <class DType, int DCount, class CoordsType, class LodType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_level_2d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], LodType lod, const int32_t (&offset)[2]) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.level.2d needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.level.2d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
+    asm volatile("tex.level.2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]),
+        "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
+    asm volatile("tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
+        "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
+    asm volatile("tex.level.2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]),
+        "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
+    asm volatile("tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
+        "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
+    asm volatile("tex.level.2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]),
+        "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
+    asm volatile("tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
+        "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.2d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
+    asm volatile("tex.level.2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]),
+        "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.2d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
+    asm volatile("tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
+        "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.2d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], %5, {%6, %7};"
+    asm volatile("tex.level.2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], %5, {%6, %7};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]),
+        "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.2d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, {%6, %7};"
+    asm volatile("tex.level.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, {%6, %7};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
+        "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.2d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -3955,8 +3752,7 @@ PTXGEN_DEVICE void tex_level_2d(
 template <class DType, int DCount, class CoordsType, class LodType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_level_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2], LodType lod) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.level.2d needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.2d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -4109,7 +3905,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.2d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -4131,8 +3927,7 @@ template <class DType, int DCount, class CoordsType, class LodType, bool Host = 
 PTXGEN_DEVICE void tex_level_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2], LodType lod,
   const int32_t (&offset)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.level.2d needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.2d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -4144,8 +3939,8 @@ PTXGEN_DEVICE void tex_level_2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]),
+        "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -4160,7 +3955,8 @@ PTXGEN_DEVICE void tex_level_2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
+        "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -4175,8 +3971,8 @@ PTXGEN_DEVICE void tex_level_2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]),
+        "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -4191,7 +3987,8 @@ PTXGEN_DEVICE void tex_level_2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
+        "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -4206,8 +4003,8 @@ PTXGEN_DEVICE void tex_level_2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]),
+        "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -4222,7 +4019,8 @@ PTXGEN_DEVICE void tex_level_2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
+        "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -4237,8 +4035,8 @@ PTXGEN_DEVICE void tex_level_2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]),
+        "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -4253,7 +4051,8 @@ PTXGEN_DEVICE void tex_level_2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
+        "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -4268,8 +4067,8 @@ PTXGEN_DEVICE void tex_level_2d(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]),
+        "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -4284,13 +4083,14 @@ PTXGEN_DEVICE void tex_level_2d(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
+        "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.2d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -4309,55 +4109,47 @@ PTXGEN_DEVICE void tex_level_2d(
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_level_2d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float lod, float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.level.2d.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.level.2d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
+    asm volatile("tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
+    asm volatile("tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
+    asm volatile("tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.2d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
+    asm volatile("tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.2d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.level.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, %6;"
+    asm volatile("tex.level.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, %6;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.2d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -4378,55 +4170,47 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_level_2d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float lod, const int32_t (&offset)[2],
   float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.level.2d.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.level.2d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9}, %10;"
+    asm volatile("tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9}, %10;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9}, %10;"
+    asm volatile("tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9}, %10;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9}, %10;"
+    asm volatile("tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9}, %10;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.2d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9}, %10;"
+    asm volatile("tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9}, %10;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.2d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.level.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, {%6, %7}, %8;"
+    asm volatile("tex.level.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, {%6, %7}, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.2d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -4446,8 +4230,7 @@ PTXGEN_DEVICE void tex_level_2d(
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_level_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], float lod, float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.level.2d.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.2d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -4520,7 +4303,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.2d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -4542,8 +4325,7 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_level_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], float lod,
   const int32_t (&offset)[2], float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.level.2d.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.2d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -4616,7 +4398,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.2d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -4637,114 +4419,100 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.3d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
+    asm volatile("tex.level.3d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "r"(coords_reg.r[2]), "r"(coords_reg.r[3]), "r"(detail::to<uint32_t>(lod))
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
+    asm volatile("tex.level.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]),
-        "f"(coords_reg.r[2]), "f"(coords_reg.r[3]), "f"(detail::to<float>(lod))
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.3d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
+    asm volatile("tex.level.3d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "r"(coords_reg.r[2]), "r"(coords_reg.r[3]), "r"(detail::to<uint32_t>(lod))
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
+    asm volatile("tex.level.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]),
-        "f"(coords_reg.r[2]), "f"(coords_reg.r[3]), "f"(detail::to<float>(lod))
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.3d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
+    asm volatile("tex.level.3d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "r"(coords_reg.r[2]), "r"(coords_reg.r[3]), "r"(detail::to<uint32_t>(lod))
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
+    asm volatile("tex.level.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]),
-        "f"(coords_reg.r[2]), "f"(coords_reg.r[3]), "f"(detail::to<float>(lod))
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.level.3d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
+    asm volatile("tex.level.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "r"(coords_reg.r[2]), "r"(coords_reg.r[3]), "r"(detail::to<uint32_t>(lod))
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.level.3d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
+    asm volatile("tex.level.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]),
-        "f"(coords_reg.r[2]), "f"(coords_reg.r[3]), "f"(detail::to<float>(lod))
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.level.3d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.3d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
+    asm volatile("tex.level.3d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "r"(coords_reg.r[2]), "r"(coords_reg.r[3]), "r"(detail::to<uint32_t>(lod))
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.level.3d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
+    asm volatile("tex.level.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]),
-        "f"(coords_reg.r[2]), "f"(coords_reg.r[3]), "f"(detail::to<float>(lod))
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.3d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -4764,139 +4532,104 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
 template <class DType, int DCount, class CoordsType, class LodType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_level_3d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], LodType lod, const int32_t (&offset)[4]) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.level.3d needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.level.3d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.3d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, {%10, %11, %12, %13};"
+    asm volatile("tex.level.3d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, {%10, %11, %12, %13};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "r"(coords_reg.r[2]), "r"(coords_reg.r[3]), "r"(detail::to<uint32_t>(lod)),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, {%10, %11, %12, %13};"
+    asm volatile("tex.level.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, {%10, %11, %12, %13};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]),
-        "f"(coords_reg.r[2]), "f"(coords_reg.r[3]), "f"(detail::to<float>(lod)),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.3d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, {%10, %11, %12, %13};"
+    asm volatile("tex.level.3d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, {%10, %11, %12, %13};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "r"(coords_reg.r[2]), "r"(coords_reg.r[3]), "r"(detail::to<uint32_t>(lod)),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, {%10, %11, %12, %13};"
+    asm volatile("tex.level.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, {%10, %11, %12, %13};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]),
-        "f"(coords_reg.r[2]), "f"(coords_reg.r[3]), "f"(detail::to<float>(lod)),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.3d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, {%10, %11, %12, %13};"
+    asm volatile("tex.level.3d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, {%10, %11, %12, %13};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "r"(coords_reg.r[2]), "r"(coords_reg.r[3]), "r"(detail::to<uint32_t>(lod)),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, {%10, %11, %12, %13};"
+    asm volatile("tex.level.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, {%10, %11, %12, %13};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]),
-        "f"(coords_reg.r[2]), "f"(coords_reg.r[3]), "f"(detail::to<float>(lod)),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.3d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, {%10, %11, %12, %13};"
+    asm volatile("tex.level.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, {%10, %11, %12, %13};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "r"(coords_reg.r[2]), "r"(coords_reg.r[3]), "r"(detail::to<uint32_t>(lod)),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.3d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, {%10, %11, %12, %13};"
+    asm volatile("tex.level.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, {%10, %11, %12, %13};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]),
-        "f"(coords_reg.r[2]), "f"(coords_reg.r[3]), "f"(detail::to<float>(lod)),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.3d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.3d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7, {%8, %9, %10, %11};"
+    asm volatile("tex.level.3d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7, {%8, %9, %10, %11};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "r"(coords_reg.r[2]), "r"(coords_reg.r[3]), "r"(detail::to<uint32_t>(lod)),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.3d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7, {%8, %9, %10, %11};"
+    asm volatile("tex.level.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7, {%8, %9, %10, %11};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]),
-        "f"(coords_reg.r[2]), "f"(coords_reg.r[3]), "f"(detail::to<float>(lod)),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.3d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -4916,8 +4649,7 @@ PTXGEN_DEVICE void tex_level_3d(
 template <class DType, int DCount, class CoordsType, class LodType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_level_3d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4], LodType lod) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.level.3d needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.3d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -4929,8 +4661,8 @@ PTXGEN_DEVICE void tex_level_3d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "r"(coords_reg.r[2]), "r"(coords_reg.r[3]), "r"(detail::to<uint32_t>(lod))
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -4945,8 +4677,8 @@ PTXGEN_DEVICE void tex_level_3d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]),
-        "f"(coords_reg.r[2]), "f"(coords_reg.r[3]), "f"(detail::to<float>(lod))
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -4961,8 +4693,8 @@ PTXGEN_DEVICE void tex_level_3d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "r"(coords_reg.r[2]), "r"(coords_reg.r[3]), "r"(detail::to<uint32_t>(lod))
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -4977,8 +4709,8 @@ PTXGEN_DEVICE void tex_level_3d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]),
-        "f"(coords_reg.r[2]), "f"(coords_reg.r[3]), "f"(detail::to<float>(lod))
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -4993,8 +4725,8 @@ PTXGEN_DEVICE void tex_level_3d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "r"(coords_reg.r[2]), "r"(coords_reg.r[3]), "r"(detail::to<uint32_t>(lod))
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -5009,8 +4741,8 @@ PTXGEN_DEVICE void tex_level_3d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]),
-        "f"(coords_reg.r[2]), "f"(coords_reg.r[3]), "f"(detail::to<float>(lod))
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -5025,8 +4757,8 @@ PTXGEN_DEVICE void tex_level_3d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "r"(coords_reg.r[2]), "r"(coords_reg.r[3]), "r"(detail::to<uint32_t>(lod))
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -5041,8 +4773,8 @@ PTXGEN_DEVICE void tex_level_3d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]),
-        "f"(coords_reg.r[2]), "f"(coords_reg.r[3]), "f"(detail::to<float>(lod))
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -5057,8 +4789,8 @@ PTXGEN_DEVICE void tex_level_3d(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "r"(coords_reg.r[2]), "r"(coords_reg.r[3]), "r"(detail::to<uint32_t>(lod))
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -5073,14 +4805,14 @@ PTXGEN_DEVICE void tex_level_3d(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]),
-        "f"(coords_reg.r[2]), "f"(coords_reg.r[3]), "f"(detail::to<float>(lod))
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.3d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -5102,8 +4834,7 @@ template <class DType, int DCount, class CoordsType, class LodType, bool Host = 
 PTXGEN_DEVICE void tex_level_3d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4], LodType lod,
   const int32_t (&offset)[4]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.level.3d needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.3d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -5115,10 +4846,8 @@ PTXGEN_DEVICE void tex_level_3d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "r"(coords_reg.r[2]), "r"(coords_reg.r[3]), "r"(detail::to<uint32_t>(lod)),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -5133,10 +4862,8 @@ PTXGEN_DEVICE void tex_level_3d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]),
-        "f"(coords_reg.r[2]), "f"(coords_reg.r[3]), "f"(detail::to<float>(lod)),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -5151,10 +4878,8 @@ PTXGEN_DEVICE void tex_level_3d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "r"(coords_reg.r[2]), "r"(coords_reg.r[3]), "r"(detail::to<uint32_t>(lod)),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -5169,10 +4894,8 @@ PTXGEN_DEVICE void tex_level_3d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]),
-        "f"(coords_reg.r[2]), "f"(coords_reg.r[3]), "f"(detail::to<float>(lod)),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -5187,10 +4910,8 @@ PTXGEN_DEVICE void tex_level_3d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "r"(coords_reg.r[2]), "r"(coords_reg.r[3]), "r"(detail::to<uint32_t>(lod)),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -5205,10 +4926,8 @@ PTXGEN_DEVICE void tex_level_3d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]),
-        "f"(coords_reg.r[2]), "f"(coords_reg.r[3]), "f"(detail::to<float>(lod)),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -5223,10 +4942,8 @@ PTXGEN_DEVICE void tex_level_3d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "r"(coords_reg.r[2]), "r"(coords_reg.r[3]), "r"(detail::to<uint32_t>(lod)),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -5241,10 +4958,8 @@ PTXGEN_DEVICE void tex_level_3d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]),
-        "f"(coords_reg.r[2]), "f"(coords_reg.r[3]), "f"(detail::to<float>(lod)),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -5259,10 +4974,8 @@ PTXGEN_DEVICE void tex_level_3d(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "r"(coords_reg.r[2]), "r"(coords_reg.r[3]), "r"(detail::to<uint32_t>(lod)),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -5277,16 +4990,14 @@ PTXGEN_DEVICE void tex_level_3d(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]),
-        "f"(coords_reg.r[2]), "f"(coords_reg.r[3]), "f"(detail::to<float>(lod)),
-        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.3d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -5305,51 +5016,44 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_level_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4], float lod) {
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.level.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
+    asm volatile("tex.level.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.level.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
+    asm volatile("tex.level.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.level.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
+    asm volatile("tex.level.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.level.cube.f32 with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.cube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.level.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
+    asm volatile("tex.level.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.level.cube.f32 with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.cube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.level.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
+    asm volatile("tex.level.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.cube.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -5368,55 +5072,47 @@ PTXGEN_DEVICE void tex_level_cube(DType (&d)[DCount], uint64_t texture, const fl
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_level_cube(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[4], float lod, float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.level.cube.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.level.cube.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.level.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
+    asm volatile("tex.level.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.level.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
+    asm volatile("tex.level.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.level.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
+    asm volatile("tex.level.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.cube.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.cube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.level.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
+    asm volatile("tex.level.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.cube.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.cube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.level.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7, %8;"
+    asm volatile("tex.level.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.cube.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -5435,8 +5131,7 @@ PTXGEN_DEVICE void tex_level_cube(
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_level_cube(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4], float lod) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.level.cube.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.cube.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -5509,7 +5204,7 @@ PTXGEN_DEVICE void tex_level_cube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.cube.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -5529,8 +5224,7 @@ PTXGEN_DEVICE void tex_level_cube(
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_level_cube(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4], float lod, float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.level.cube.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.cube.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -5603,7 +5297,7 @@ PTXGEN_DEVICE void tex_level_cube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.cube.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -5626,8 +5320,7 @@ PTXGEN_DEVICE void tex_grad_1d(
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
+    asm volatile("tex.grad.1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
@@ -5635,8 +5328,7 @@ PTXGEN_DEVICE void tex_grad_1d(
   } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
+    asm volatile("tex.grad.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
@@ -5644,8 +5336,7 @@ PTXGEN_DEVICE void tex_grad_1d(
   } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
+    asm volatile("tex.grad.1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
@@ -5653,8 +5344,7 @@ PTXGEN_DEVICE void tex_grad_1d(
   } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
+    asm volatile("tex.grad.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
@@ -5662,8 +5352,7 @@ PTXGEN_DEVICE void tex_grad_1d(
   } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
+    asm volatile("tex.grad.1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
@@ -5671,59 +5360,50 @@ PTXGEN_DEVICE void tex_grad_1d(
   } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
+    asm volatile("tex.grad.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.grad.1d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
+    asm volatile("tex.grad.1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.grad.1d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
+    asm volatile("tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.grad.1d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.1d.v2.f16x2.s32 {%0, %1}, [%2, {%3}], {%4}, {%5};"
+    asm volatile("tex.grad.1d.v2.f16x2.s32 {%0, %1}, [%2, {%3}], {%4}, {%5};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.grad.1d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, {%5};"
+    asm volatile("tex.grad.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, {%5};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.1d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -5745,13 +5425,11 @@ template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PAS
 PTXGEN_DEVICE void tex_grad_1d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1],
   const int32_t (&offset)[1]) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.grad.1d needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.1d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
+    asm volatile("tex.grad.1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
@@ -5759,8 +5437,7 @@ PTXGEN_DEVICE void tex_grad_1d(
   } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
+    asm volatile("tex.grad.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
@@ -5768,8 +5445,7 @@ PTXGEN_DEVICE void tex_grad_1d(
   } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
+    asm volatile("tex.grad.1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
@@ -5777,8 +5453,7 @@ PTXGEN_DEVICE void tex_grad_1d(
   } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
+    asm volatile("tex.grad.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
@@ -5786,8 +5461,7 @@ PTXGEN_DEVICE void tex_grad_1d(
   } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
+    asm volatile("tex.grad.1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
@@ -5795,59 +5469,50 @@ PTXGEN_DEVICE void tex_grad_1d(
   } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
+    asm volatile("tex.grad.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.1d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
+    asm volatile("tex.grad.1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.1d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
+    asm volatile("tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.1d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.1d.v2.f16x2.s32 {%0, %1}, [%2, {%3}], {%4}, {%5}, {%6};"
+    asm volatile("tex.grad.1d.v2.f16x2.s32 {%0, %1}, [%2, {%3}], {%4}, {%5}, {%6};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.1d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, {%5}, {%6};"
+    asm volatile("tex.grad.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, {%5}, {%6};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.1d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -5869,8 +5534,7 @@ template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PAS
 PTXGEN_DEVICE void tex_grad_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1], const float (&dx)[1],
   const float (&dy)[1]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.grad.1d needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.1d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -6023,7 +5687,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.1d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -6046,8 +5710,7 @@ template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PAS
 PTXGEN_DEVICE void tex_grad_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1], const float (&dx)[1],
   const float (&dy)[1], const int32_t (&offset)[1]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.grad.1d needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.1d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -6200,7 +5863,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.1d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -6221,55 +5884,47 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_grad_1d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[1], const float (&dx)[1], const float (&dy)[1],
   float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.grad.1d.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.1d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, %8;"
+    asm volatile("tex.grad.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, %8;"
+    asm volatile("tex.grad.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.grad.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, %8;"
+    asm volatile("tex.grad.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, %8;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.1d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, %8;"
+    asm volatile("tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, %8;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.1d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.grad.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, {%5}, %6;"
+    asm volatile("tex.grad.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, {%5}, %6;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.1d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -6291,55 +5946,47 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_grad_1d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[1], const float (&dx)[1], const float (&dy)[1],
   const int32_t (&offset)[1], float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.grad.1d.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.1d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8}, %9;"
+    asm volatile("tex.grad.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8}, %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8}, %9;"
+    asm volatile("tex.grad.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8}, %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.grad.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8}, %9;"
+    asm volatile("tex.grad.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8}, %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.1d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8}, %9;"
+    asm volatile("tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8}, %9;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.1d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.grad.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, {%5}, {%6}, %7;"
+    asm volatile("tex.grad.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, {%5}, {%6}, %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.1d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -6361,8 +6008,7 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_grad_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], const float (&dx)[1],
   const float (&dy)[1], float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.grad.1d.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.1d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -6435,7 +6081,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.1d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -6458,8 +6104,7 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_grad_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], const float (&dx)[1],
   const float (&dy)[1], const int32_t (&offset)[1], float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.grad.1d.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.1d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -6532,7 +6177,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.1d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -6555,8 +6200,7 @@ PTXGEN_DEVICE void tex_grad_2d(
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
+    asm volatile("tex.grad.2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
@@ -6564,8 +6208,7 @@ PTXGEN_DEVICE void tex_grad_2d(
   } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
+    asm volatile("tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
@@ -6573,8 +6216,7 @@ PTXGEN_DEVICE void tex_grad_2d(
   } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
+    asm volatile("tex.grad.2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
@@ -6582,8 +6224,7 @@ PTXGEN_DEVICE void tex_grad_2d(
   } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
+    asm volatile("tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
@@ -6591,8 +6232,7 @@ PTXGEN_DEVICE void tex_grad_2d(
   } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
+    asm volatile("tex.grad.2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
@@ -6600,59 +6240,50 @@ PTXGEN_DEVICE void tex_grad_2d(
   } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
+    asm volatile("tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.grad.2d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
+    asm volatile("tex.grad.2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.grad.2d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
+    asm volatile("tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.grad.2d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8};"
+    asm volatile("tex.grad.2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.grad.2d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8};"
+    asm volatile("tex.grad.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.2d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -6674,129 +6305,104 @@ template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PAS
 PTXGEN_DEVICE void tex_grad_2d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2],
   const int32_t (&offset)[2]) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.grad.2d needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.2d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
+    asm volatile("tex.grad.2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
+    asm volatile("tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
+    asm volatile("tex.grad.2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
+    asm volatile("tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
+    asm volatile("tex.grad.2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
+    asm volatile("tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.2d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
+    asm volatile("tex.grad.2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.2d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
+    asm volatile("tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.2d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8}, {%9, %10};"
+    asm volatile("tex.grad.2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8}, {%9, %10};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.2d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8}, {%9, %10};"
+    asm volatile("tex.grad.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8}, {%9, %10};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.2d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -6818,8 +6424,7 @@ template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PAS
 PTXGEN_DEVICE void tex_grad_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2], const float (&dx)[2],
   const float (&dy)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.grad.2d needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.2d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -6972,7 +6577,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.2d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -6995,8 +6600,7 @@ template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PAS
 PTXGEN_DEVICE void tex_grad_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2], const float (&dx)[2],
   const float (&dy)[2], const int32_t (&offset)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.grad.2d needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.2d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -7008,9 +6612,8 @@ PTXGEN_DEVICE void tex_grad_2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -7025,9 +6628,8 @@ PTXGEN_DEVICE void tex_grad_2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -7042,9 +6644,8 @@ PTXGEN_DEVICE void tex_grad_2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -7059,9 +6660,8 @@ PTXGEN_DEVICE void tex_grad_2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -7076,9 +6676,8 @@ PTXGEN_DEVICE void tex_grad_2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -7093,9 +6692,8 @@ PTXGEN_DEVICE void tex_grad_2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -7110,9 +6708,8 @@ PTXGEN_DEVICE void tex_grad_2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -7127,9 +6724,8 @@ PTXGEN_DEVICE void tex_grad_2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -7144,9 +6740,8 @@ PTXGEN_DEVICE void tex_grad_2d(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -7161,15 +6756,14 @@ PTXGEN_DEVICE void tex_grad_2d(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.2d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -7190,55 +6784,47 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_grad_2d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[2], const float (&dx)[2], const float (&dy)[2],
   float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.grad.2d.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.2d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, %11;"
+    asm volatile("tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, %11;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, %11;"
+    asm volatile("tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, %11;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, %11;"
+    asm volatile("tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, %11;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.2d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, %11;"
+    asm volatile("tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, %11;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.2d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.grad.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8}, %9;"
+    asm volatile("tex.grad.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8}, %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.2d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -7260,60 +6846,52 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_grad_2d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[2], const float (&dx)[2], const float (&dy)[2],
   const int32_t (&offset)[2], float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.grad.2d.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.2d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12}, %13;"
+    asm volatile("tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12}, %13;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
-        "f"(dy[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12}, %13;"
+    asm volatile("tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12}, %13;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
-        "f"(dy[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12}, %13;"
+    asm volatile("tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12}, %13;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
-        "f"(dy[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.2d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12}, %13;"
+    asm volatile("tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12}, %13;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
-        "f"(dy[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.2d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.grad.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8}, {%9, %10}, %11;"
+    asm volatile("tex.grad.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8}, {%9, %10}, %11;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
-        "f"(dy[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.2d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -7335,8 +6913,7 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_grad_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], const float (&dx)[2],
   const float (&dy)[2], float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.grad.2d.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.2d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -7409,7 +6986,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.2d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -7432,21 +7009,19 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_grad_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], const float (&dx)[2],
   const float (&dy)[2], const int32_t (&offset)[2], float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.grad.2d.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.2d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13}, "
-      "%14;\n\t"
+      "tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13}, %14;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
-        "f"(dy[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -7456,13 +7031,12 @@ PTXGEN_DEVICE void tex_grad_2d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13}, "
-      "%14;\n\t"
+      "tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13}, %14;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
-        "f"(dy[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -7472,13 +7046,12 @@ PTXGEN_DEVICE void tex_grad_2d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13}, "
-      "%14;\n\t"
+      "tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13}, %14;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
-        "f"(dy[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -7488,13 +7061,12 @@ PTXGEN_DEVICE void tex_grad_2d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13}, "
-      "%14;\n\t"
+      "tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13}, %14;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
-        "f"(dy[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -7508,14 +7080,14 @@ PTXGEN_DEVICE void tex_grad_2d(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
-        "f"(dy[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.2d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -7538,134 +7110,100 @@ PTXGEN_DEVICE void tex_grad_3d(
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.3d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
+    asm volatile("tex.grad.3d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]),
-        "r"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
+    asm volatile("tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]),
-        "f"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.3d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
+    asm volatile("tex.grad.3d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]),
-        "r"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
+    asm volatile("tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]),
-        "f"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.3d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
+    asm volatile("tex.grad.3d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]),
-        "r"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
+    asm volatile("tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]),
-        "f"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.grad.3d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
+    asm volatile("tex.grad.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]),
-        "r"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.grad.3d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
+    asm volatile("tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]),
-        "f"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.grad.3d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.3d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14};"
+    asm volatile("tex.grad.3d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]),
-        "r"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.grad.3d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14};"
+    asm volatile("tex.grad.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]),
-        "f"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.3d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -7687,159 +7225,114 @@ template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PAS
 PTXGEN_DEVICE void tex_grad_3d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], const float (&dx)[4], const float (&dy)[4],
   const int32_t (&offset)[4]) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.grad.3d needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.3d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.3d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, "
-      "{%17, %18, %19, %20};"
+    asm volatile("tex.grad.3d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, {%17, %18, %19, %20};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]),
-        "r"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, "
-      "{%17, %18, %19, %20};"
+    asm volatile("tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, {%17, %18, %19, %20};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]),
-        "f"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.3d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, "
-      "{%17, %18, %19, %20};"
+    asm volatile("tex.grad.3d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, {%17, %18, %19, %20};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]),
-        "r"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, "
-      "{%17, %18, %19, %20};"
+    asm volatile("tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, {%17, %18, %19, %20};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]),
-        "f"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.3d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, "
-      "{%17, %18, %19, %20};"
+    asm volatile("tex.grad.3d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, {%17, %18, %19, %20};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]),
-        "r"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, "
-      "{%17, %18, %19, %20};"
+    asm volatile("tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, {%17, %18, %19, %20};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]),
-        "f"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.3d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, "
-      "{%17, %18, %19, %20};"
+    asm volatile("tex.grad.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, {%17, %18, %19, %20};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]),
-        "r"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.3d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, "
-      "{%17, %18, %19, %20};"
+    asm volatile("tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, {%17, %18, %19, %20};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]),
-        "f"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.3d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.3d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}, {%15, "
-      "%16, %17, %18};"
+    asm volatile("tex.grad.3d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}, {%15, %16, %17, %18};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]),
-        "r"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.3d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}, {%15, "
-      "%16, %17, %18};"
+    asm volatile("tex.grad.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}, {%15, %16, %17, %18};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]),
-        "f"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.3d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -7861,8 +7354,7 @@ template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PAS
 PTXGEN_DEVICE void tex_grad_3d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4], const float (&dx)[4],
   const float (&dy)[4]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.grad.3d needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.3d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -7870,15 +7362,12 @@ PTXGEN_DEVICE void tex_grad_3d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
-      "%16, %17};\n\t"
+      "tex.grad.3d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]),
-        "r"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -7889,15 +7378,12 @@ PTXGEN_DEVICE void tex_grad_3d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
-      "%16, %17};\n\t"
+      "tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]),
-        "f"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -7908,15 +7394,12 @@ PTXGEN_DEVICE void tex_grad_3d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
-      "%16, %17};\n\t"
+      "tex.grad.3d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]),
-        "r"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -7927,15 +7410,12 @@ PTXGEN_DEVICE void tex_grad_3d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
-      "%16, %17};\n\t"
+      "tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]),
-        "f"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -7946,15 +7426,12 @@ PTXGEN_DEVICE void tex_grad_3d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
-      "%16, %17};\n\t"
+      "tex.grad.3d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]),
-        "r"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -7965,15 +7442,12 @@ PTXGEN_DEVICE void tex_grad_3d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
-      "%16, %17};\n\t"
+      "tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]),
-        "f"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -7984,15 +7458,12 @@ PTXGEN_DEVICE void tex_grad_3d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
-      "%16, %17};\n\t"
+      "tex.grad.3d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]),
-        "r"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8003,15 +7474,12 @@ PTXGEN_DEVICE void tex_grad_3d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
-      "%16, %17};\n\t"
+      "tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]),
-        "f"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8022,15 +7490,12 @@ PTXGEN_DEVICE void tex_grad_3d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, "
-      "%15};\n\t"
+      "tex.grad.3d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, %15};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]),
-        "r"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8041,21 +7506,18 @@ PTXGEN_DEVICE void tex_grad_3d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, "
-      "%15};\n\t"
+      "tex.grad.3d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, %15};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]),
-        "f"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.3d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -8078,8 +7540,7 @@ template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PAS
 PTXGEN_DEVICE void tex_grad_3d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4], const float (&dx)[4],
   const float (&dy)[4], const int32_t (&offset)[4]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.grad.3d needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.3d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -8087,16 +7548,13 @@ PTXGEN_DEVICE void tex_grad_3d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
-      "%16, %17}, {%18, %19, %20, %21};\n\t"
+      "tex.grad.3d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17}, {%18, %19, %20, %21};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]),
-        "r"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8107,16 +7565,13 @@ PTXGEN_DEVICE void tex_grad_3d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
-      "%16, %17}, {%18, %19, %20, %21};\n\t"
+      "tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17}, {%18, %19, %20, %21};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]),
-        "f"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8127,16 +7582,13 @@ PTXGEN_DEVICE void tex_grad_3d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
-      "%16, %17}, {%18, %19, %20, %21};\n\t"
+      "tex.grad.3d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17}, {%18, %19, %20, %21};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]),
-        "r"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8147,16 +7599,13 @@ PTXGEN_DEVICE void tex_grad_3d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
-      "%16, %17}, {%18, %19, %20, %21};\n\t"
+      "tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17}, {%18, %19, %20, %21};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]),
-        "f"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8167,16 +7616,13 @@ PTXGEN_DEVICE void tex_grad_3d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
-      "%16, %17}, {%18, %19, %20, %21};\n\t"
+      "tex.grad.3d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17}, {%18, %19, %20, %21};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]),
-        "r"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8187,16 +7633,13 @@ PTXGEN_DEVICE void tex_grad_3d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
-      "%16, %17}, {%18, %19, %20, %21};\n\t"
+      "tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17}, {%18, %19, %20, %21};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]),
-        "f"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8207,16 +7650,13 @@ PTXGEN_DEVICE void tex_grad_3d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
-      "%16, %17}, {%18, %19, %20, %21};\n\t"
+      "tex.grad.3d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17}, {%18, %19, %20, %21};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]),
-        "r"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8227,16 +7667,13 @@ PTXGEN_DEVICE void tex_grad_3d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, "
-      "%16, %17}, {%18, %19, %20, %21};\n\t"
+      "tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17}, {%18, %19, %20, %21};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]),
-        "f"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8247,16 +7684,13 @@ PTXGEN_DEVICE void tex_grad_3d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, "
-      "%15}, {%16, %17, %18, %19};\n\t"
+      "tex.grad.3d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
-      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]),
-        "r"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8267,22 +7701,19 @@ PTXGEN_DEVICE void tex_grad_3d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.3d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, "
-      "%15}, {%16, %17, %18, %19};\n\t"
+      "tex.grad.3d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]),
-        "f"(coords_reg.r[3]), "f"(dx[0]), "f"(dx[1]), "f"(dx[2]),
-        "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]),
-        "r"(offset[3])
+      : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3]),
+        "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
+        "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.3d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -8301,69 +7732,52 @@ PTXGEN_DEVICE void tex_grad_3d(
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_grad_cube(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[4], const float (&dx)[4], const float (&dy)[4]) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.grad.cube.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.cube.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, "
-      "%16};"
+    asm volatile("tex.grad.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, "
-      "%16};"
+    asm volatile("tex.grad.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.grad.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, "
-      "%16};"
+    asm volatile("tex.grad.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.cube.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.cube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, "
-      "%16};"
+    asm volatile("tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.cube.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.cube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.grad.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14};"
+    asm volatile("tex.grad.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.cube.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -8384,69 +7798,52 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_grad_cube(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[4], const float (&dx)[4], const float (&dy)[4],
   float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.grad.cube.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.cube.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, "
-      "%16}, %17;"
+    asm volatile("tex.grad.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "f"(depth)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, "
-      "%16}, %17;"
+    asm volatile("tex.grad.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "f"(depth)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.grad.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, "
-      "%16}, %17;"
+    asm volatile("tex.grad.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "f"(depth)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.cube.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.cube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, "
-      "%16}, %17;"
+    asm volatile("tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "f"(depth)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.cube.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.cube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.grad.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}, %15;"
+    asm volatile("tex.grad.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}, %15;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "f"(depth)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.cube.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -8467,22 +7864,19 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_grad_cube(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4], const float (&dx)[4],
   const float (&dy)[4]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.grad.cube.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.cube.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, "
-      "%15, %16, %17};\n\t"
+      "tex.grad.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8492,14 +7886,12 @@ PTXGEN_DEVICE void tex_grad_cube(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, "
-      "%15, %16, %17};\n\t"
+      "tex.grad.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8509,14 +7901,12 @@ PTXGEN_DEVICE void tex_grad_cube(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, "
-      "%15, %16, %17};\n\t"
+      "tex.grad.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8526,14 +7916,12 @@ PTXGEN_DEVICE void tex_grad_cube(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, "
-      "%15, %16, %17};\n\t"
+      "tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8543,20 +7931,18 @@ PTXGEN_DEVICE void tex_grad_cube(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.cube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, "
-      "%15};\n\t"
+      "tex.grad.cube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, %15};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.cube.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -8578,22 +7964,19 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_grad_cube(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4], const float (&dx)[4],
   const float (&dy)[4], float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.grad.cube.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.cube.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, "
-      "%15, %16, %17}, %18;\n\t"
+      "tex.grad.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17}, %18;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "f"(depth)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8603,14 +7986,12 @@ PTXGEN_DEVICE void tex_grad_cube(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, "
-      "%15, %16, %17}, %18;\n\t"
+      "tex.grad.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17}, %18;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "f"(depth)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8620,14 +8001,12 @@ PTXGEN_DEVICE void tex_grad_cube(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, "
-      "%15, %16, %17}, %18;\n\t"
+      "tex.grad.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17}, %18;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "f"(depth)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8637,14 +8016,12 @@ PTXGEN_DEVICE void tex_grad_cube(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, "
-      "%15, %16, %17}, %18;\n\t"
+      "tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17}, %18;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "f"(depth)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -8654,20 +8031,18 @@ PTXGEN_DEVICE void tex_grad_cube(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.cube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, "
-      "%15}, %16;\n\t"
+      "tex.grad.cube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
-      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "f"(depth)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.cube.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -8688,8 +8063,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.a1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+    asm volatile("tex.a1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0])
       : "memory");
@@ -8697,8 +8071,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
   } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+    asm volatile("tex.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0])
       : "memory");
@@ -8706,8 +8079,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
   } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.a1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+    asm volatile("tex.a1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0])
       : "memory");
@@ -8715,8 +8087,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
   } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+    asm volatile("tex.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0])
       : "memory");
@@ -8724,8 +8095,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
   } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.a1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+    asm volatile("tex.a1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0])
       : "memory");
@@ -8733,59 +8103,50 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
   } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+    asm volatile("tex.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.a1d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.a1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+    asm volatile("tex.a1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.a1d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+    asm volatile("tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.a1d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.a1d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}];"
+    asm volatile("tex.a1d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.a1d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}];"
+    asm volatile("tex.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.a1d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -8805,13 +8166,11 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
 template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], const int32_t (&offset)[1]) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.a1d needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.a1d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.a1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
+    asm volatile("tex.a1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
@@ -8819,8 +8178,7 @@ PTXGEN_DEVICE void tex_a1d(
   } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
+    asm volatile("tex.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
@@ -8828,8 +8186,7 @@ PTXGEN_DEVICE void tex_a1d(
   } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.a1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
+    asm volatile("tex.a1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
@@ -8837,8 +8194,7 @@ PTXGEN_DEVICE void tex_a1d(
   } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
+    asm volatile("tex.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
@@ -8846,8 +8202,7 @@ PTXGEN_DEVICE void tex_a1d(
   } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.a1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
+    asm volatile("tex.a1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
@@ -8855,59 +8210,50 @@ PTXGEN_DEVICE void tex_a1d(
   } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
+    asm volatile("tex.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.a1d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.a1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
+    asm volatile("tex.a1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.a1d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
+    asm volatile("tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.a1d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.a1d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], {%5};"
+    asm volatile("tex.a1d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], {%5};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.a1d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5};"
+    asm volatile("tex.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.a1d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -8927,8 +8273,7 @@ PTXGEN_DEVICE void tex_a1d(
 template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.a1d needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.a1d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -9081,7 +8426,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.a1d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -9103,8 +8448,7 @@ template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PAS
 PTXGEN_DEVICE void tex_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
   const int32_t (&offset)[1]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.a1d needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.a1d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -9257,7 +8601,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.a1d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -9276,55 +8620,47 @@ PTXGEN_DEVICE void tex_a1d(
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.a1d.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.a1d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    asm volatile("tex.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    asm volatile("tex.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    asm volatile("tex.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.a1d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    asm volatile("tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.a1d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
+    asm volatile("tex.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.a1d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -9345,55 +8681,47 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], const int32_t (&offset)[1],
   float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.a1d.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.a1d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, %8;"
+    asm volatile("tex.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, %8;"
+    asm volatile("tex.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, %8;"
+    asm volatile("tex.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, %8;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.a1d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, %8;"
+    asm volatile("tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, %8;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.a1d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, %6;"
+    asm volatile("tex.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, %6;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "f"(coords[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.a1d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -9413,8 +8741,7 @@ PTXGEN_DEVICE void tex_a1d(
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1], float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.a1d.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.a1d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -9487,7 +8814,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.a1d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -9509,8 +8836,7 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1],
   const int32_t (&offset)[1], float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.a1d.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.a1d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -9583,7 +8909,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.a1d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -9606,8 +8932,7 @@ PTXGEN_DEVICE void tex_level_a1d(
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.a1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    asm volatile("tex.level.a1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod))
       : "memory");
@@ -9615,8 +8940,7 @@ PTXGEN_DEVICE void tex_level_a1d(
   } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    asm volatile("tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod))
       : "memory");
@@ -9624,8 +8948,7 @@ PTXGEN_DEVICE void tex_level_a1d(
   } else if constexpr (detail::is_s32<DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.a1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    asm volatile("tex.level.a1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod))
       : "memory");
@@ -9633,8 +8956,7 @@ PTXGEN_DEVICE void tex_level_a1d(
   } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    asm volatile("tex.level.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod))
       : "memory");
@@ -9642,8 +8964,7 @@ PTXGEN_DEVICE void tex_level_a1d(
   } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.a1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    asm volatile("tex.level.a1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod))
       : "memory");
@@ -9651,59 +8972,50 @@ PTXGEN_DEVICE void tex_level_a1d(
   } else if constexpr (detail::is_f32<DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    asm volatile("tex.level.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.level.a1d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.a1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    asm volatile("tex.level.a1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.level.a1d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+    asm volatile("tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.level.a1d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.a1d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], %5;"
+    asm volatile("tex.level.a1d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.level.a1d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
+    asm volatile("tex.level.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.a1d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -9725,13 +9037,11 @@ template <class DType, int DCount, class CoordsType, class LodType, bool Host = 
 PTXGEN_DEVICE void tex_level_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], LodType lod,
   const int32_t (&offset)[1]) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.level.a1d needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.level.a1d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.a1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
+    asm volatile("tex.level.a1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0])
       : "memory");
@@ -9739,8 +9049,7 @@ PTXGEN_DEVICE void tex_level_a1d(
   } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
+    asm volatile("tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod)), "r"(offset[0])
       : "memory");
@@ -9748,8 +9057,7 @@ PTXGEN_DEVICE void tex_level_a1d(
   } else if constexpr (detail::is_s32<DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.a1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
+    asm volatile("tex.level.a1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0])
       : "memory");
@@ -9757,8 +9065,7 @@ PTXGEN_DEVICE void tex_level_a1d(
   } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
+    asm volatile("tex.level.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod)), "r"(offset[0])
       : "memory");
@@ -9766,8 +9073,7 @@ PTXGEN_DEVICE void tex_level_a1d(
   } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.a1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
+    asm volatile("tex.level.a1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0])
       : "memory");
@@ -9775,59 +9081,50 @@ PTXGEN_DEVICE void tex_level_a1d(
   } else if constexpr (detail::is_f32<DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
+    asm volatile("tex.level.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod)), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.a1d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.a1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
+    asm volatile("tex.level.a1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.a1d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
+    asm volatile("tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod)), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.a1d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.a1d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], %5, {%6};"
+    asm volatile("tex.level.a1d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], %5, {%6};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.a1d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, {%6};"
+    asm volatile("tex.level.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, {%6};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod)), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.a1d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -9848,8 +9145,7 @@ PTXGEN_DEVICE void tex_level_a1d(
 template <class DType, int DCount, class CoordsType, class LodType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_level_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], LodType lod) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.level.a1d needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.a1d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -10002,7 +9298,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.a1d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -10025,8 +9321,7 @@ template <class DType, int DCount, class CoordsType, class LodType, bool Host = 
 PTXGEN_DEVICE void tex_level_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], LodType lod,
   const int32_t (&offset)[1]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.level.a1d needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.a1d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -10179,7 +9474,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.a1d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -10199,55 +9494,47 @@ PTXGEN_DEVICE void tex_level_a1d(
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_level_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], float lod, float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.level.a1d.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.level.a1d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
+    asm volatile("tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.level.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
+    asm volatile("tex.level.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.level.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
+    asm volatile("tex.level.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.a1d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
+    asm volatile("tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.a1d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.level.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, %6;"
+    asm volatile("tex.level.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, %6;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.a1d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -10269,55 +9556,47 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_level_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], float lod,
   const int32_t (&offset)[1], float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.level.a1d.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.level.a1d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8}, %9;"
+    asm volatile("tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8}, %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(lod), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.level.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8}, %9;"
+    asm volatile("tex.level.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8}, %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(lod), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.level.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8}, %9;"
+    asm volatile("tex.level.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8}, %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(lod), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.a1d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8}, %9;"
+    asm volatile("tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8}, %9;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(lod), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.a1d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.level.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, {%6}, %7;"
+    asm volatile("tex.level.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, {%6}, %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(lod), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.a1d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -10339,8 +9618,7 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_level_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1], float lod,
   float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.level.a1d.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.a1d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -10413,7 +9691,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.a1d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -10436,8 +9714,7 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_level_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1], float lod,
   const int32_t (&offset)[1], float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.level.a1d.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.a1d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -10510,7 +9787,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.a1d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -10535,8 +9812,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.a1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
+    asm volatile("tex.grad.a1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
@@ -10544,8 +9820,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
   } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
+    asm volatile("tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
@@ -10553,8 +9828,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
   } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.a1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
+    asm volatile("tex.grad.a1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
@@ -10562,8 +9836,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
   } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
+    asm volatile("tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
@@ -10571,8 +9844,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
   } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.a1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
+    asm volatile("tex.grad.a1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
@@ -10580,59 +9852,50 @@ PTXGEN_DEVICE void tex_grad_a1d(
   } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
+    asm volatile("tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.grad.a1d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.a1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
+    asm volatile("tex.grad.a1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.grad.a1d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
+    asm volatile("tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.grad.a1d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.a1d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6};"
+    asm volatile("tex.grad.a1d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.grad.a1d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6};"
+    asm volatile("tex.grad.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.a1d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -10655,13 +9918,11 @@ template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PAS
 PTXGEN_DEVICE void tex_grad_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], const float (&dx)[1],
   const float (&dy)[1], const int32_t (&offset)[1]) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.grad.a1d needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.a1d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.a1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
+    asm volatile("tex.grad.a1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
@@ -10669,8 +9930,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
   } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
+    asm volatile("tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
@@ -10678,8 +9938,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
   } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.a1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
+    asm volatile("tex.grad.a1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
@@ -10687,8 +9946,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
   } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
+    asm volatile("tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
@@ -10696,8 +9954,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
   } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.a1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
+    asm volatile("tex.grad.a1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
@@ -10705,59 +9962,50 @@ PTXGEN_DEVICE void tex_grad_a1d(
   } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
+    asm volatile("tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.a1d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.a1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
+    asm volatile("tex.grad.a1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.a1d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
+    asm volatile("tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.a1d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.a1d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6}, {%7};"
+    asm volatile("tex.grad.a1d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6}, {%7};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.a1d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6}, {%7};"
+    asm volatile("tex.grad.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6}, {%7};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.a1d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -10780,8 +10028,7 @@ template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PAS
 PTXGEN_DEVICE void tex_grad_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
   const float (&dx)[1], const float (&dy)[1]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.grad.a1d needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.a1d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -10934,7 +10181,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.a1d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -10958,8 +10205,7 @@ template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PAS
 PTXGEN_DEVICE void tex_grad_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
   const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.grad.a1d needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.a1d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -11112,7 +10358,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.a1d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -11134,55 +10380,47 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_grad_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], const float (&dx)[1],
   const float (&dy)[1], float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.grad.a1d.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.a1d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, %9;"
+    asm volatile("tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, %9;"
+    asm volatile("tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, %9;"
+    asm volatile("tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.a1d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, %9;"
+    asm volatile("tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, %9;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.a1d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.grad.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6}, %7;"
+    asm volatile("tex.grad.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6}, %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.a1d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -11205,55 +10443,47 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_grad_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], const float (&dx)[1],
   const float (&dy)[1], const int32_t (&offset)[1], float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.grad.a1d.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.a1d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9}, %10;"
+    asm volatile("tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9}, %10;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9}, %10;"
+    asm volatile("tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9}, %10;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9}, %10;"
+    asm volatile("tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9}, %10;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.a1d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9}, %10;"
+    asm volatile("tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9}, %10;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.a1d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.grad.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6}, {%7}, %8;"
+    asm volatile("tex.grad.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6}, {%7}, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.a1d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -11276,8 +10506,7 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_grad_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1],
   const float (&dx)[1], const float (&dy)[1], float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.grad.a1d.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.a1d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -11350,7 +10579,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.a1d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -11374,8 +10603,7 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_grad_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1],
   const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1], float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.grad.a1d.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.a1d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -11448,7 +10676,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.a1d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -11469,8 +10697,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.a2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    asm volatile("tex.a2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1])
       : "memory");
@@ -11478,8 +10705,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
   } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    asm volatile("tex.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1])
       : "memory");
@@ -11487,8 +10713,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
   } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.a2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    asm volatile("tex.a2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1])
       : "memory");
@@ -11496,8 +10721,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
   } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    asm volatile("tex.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1])
       : "memory");
@@ -11505,8 +10729,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
   } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.a2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    asm volatile("tex.a2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1])
       : "memory");
@@ -11514,59 +10737,50 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
   } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    asm volatile("tex.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.a2d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.a2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    asm volatile("tex.a2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.a2d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    asm volatile("tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.a2d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.a2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}];"
+    asm volatile("tex.a2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.a2d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}];"
+    asm volatile("tex.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.a2d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -11586,13 +10800,11 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
 template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], const int32_t (&offset)[2]) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.a2d needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.a2d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.a2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
+    asm volatile("tex.a2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
@@ -11600,8 +10812,7 @@ PTXGEN_DEVICE void tex_a2d(
   } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
+    asm volatile("tex.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
@@ -11609,8 +10820,7 @@ PTXGEN_DEVICE void tex_a2d(
   } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.a2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
+    asm volatile("tex.a2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
@@ -11618,8 +10828,7 @@ PTXGEN_DEVICE void tex_a2d(
   } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
+    asm volatile("tex.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
@@ -11627,8 +10836,7 @@ PTXGEN_DEVICE void tex_a2d(
   } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.a2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
+    asm volatile("tex.a2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
@@ -11636,59 +10844,50 @@ PTXGEN_DEVICE void tex_a2d(
   } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
+    asm volatile("tex.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.a2d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.a2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
+    asm volatile("tex.a2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.a2d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
+    asm volatile("tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.a2d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.a2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7};"
+    asm volatile("tex.a2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.a2d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7};"
+    asm volatile("tex.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.a2d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -11708,8 +10907,7 @@ PTXGEN_DEVICE void tex_a2d(
 template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.a2d needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.a2d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -11862,7 +11060,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.a2d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -11884,8 +11082,7 @@ template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PAS
 PTXGEN_DEVICE void tex_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
   const int32_t (&offset)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.a2d needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.a2d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -12038,7 +11235,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.a2d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -12057,55 +11254,47 @@ PTXGEN_DEVICE void tex_a2d(
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.a2d.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.a2d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    asm volatile("tex.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    asm volatile("tex.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    asm volatile("tex.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.a2d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    asm volatile("tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.a2d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6;"
+    asm volatile("tex.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.a2d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -12126,55 +11315,47 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2],
   float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.a2d.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.a2d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;"
+    asm volatile("tex.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;"
+    asm volatile("tex.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;"
+    asm volatile("tex.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.a2d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;"
+    asm volatile("tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.a2d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, %8;"
+    asm volatile("tex.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.a2d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -12194,8 +11375,7 @@ PTXGEN_DEVICE void tex_a2d(
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2], float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.a2d.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.a2d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -12268,7 +11448,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.a2d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -12290,8 +11470,7 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2],
   const int32_t (&offset)[2], float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.a2d.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.a2d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -12364,7 +11543,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.a2d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -12383,51 +11562,44 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_acube(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3]) {
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+    asm volatile("tex.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+    asm volatile("tex.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+    asm volatile("tex.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.acube.f32 with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.acube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+    asm volatile("tex.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.acube.f32 with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.acube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
+    asm volatile("tex.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.acube.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -12446,55 +11618,47 @@ PTXGEN_DEVICE void tex_acube(DType (&d)[DCount], uint64_t texture, uint32_t laye
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_acube(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.acube.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.acube.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
+    asm volatile("tex.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
+    asm volatile("tex.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
+    asm volatile("tex.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.acube.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.acube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
+    asm volatile("tex.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.acube.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.acube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
+    asm volatile("tex.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.acube.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -12513,8 +11677,7 @@ PTXGEN_DEVICE void tex_acube(
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_acube(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.acube.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.acube.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -12587,7 +11750,7 @@ PTXGEN_DEVICE void tex_acube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.acube.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -12607,8 +11770,7 @@ PTXGEN_DEVICE void tex_acube(
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_acube(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3], float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.acube.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.acube.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -12681,7 +11843,7 @@ PTXGEN_DEVICE void tex_acube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.acube.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -12704,8 +11866,7 @@ PTXGEN_DEVICE void tex_level_a2d(
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.a2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    asm volatile("tex.level.a2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod))
       : "memory");
@@ -12713,8 +11874,7 @@ PTXGEN_DEVICE void tex_level_a2d(
   } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    asm volatile("tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod))
       : "memory");
@@ -12722,8 +11882,7 @@ PTXGEN_DEVICE void tex_level_a2d(
   } else if constexpr (detail::is_s32<DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.a2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    asm volatile("tex.level.a2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod))
       : "memory");
@@ -12731,8 +11890,7 @@ PTXGEN_DEVICE void tex_level_a2d(
   } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    asm volatile("tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod))
       : "memory");
@@ -12740,8 +11898,7 @@ PTXGEN_DEVICE void tex_level_a2d(
   } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.a2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    asm volatile("tex.level.a2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod))
       : "memory");
@@ -12749,59 +11906,50 @@ PTXGEN_DEVICE void tex_level_a2d(
   } else if constexpr (detail::is_f32<DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    asm volatile("tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.level.a2d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.a2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    asm volatile("tex.level.a2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.level.a2d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+    asm volatile("tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.level.a2d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.a2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6;"
+    asm volatile("tex.level.a2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.level.a2d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6;"
+    asm volatile("tex.level.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.a2d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -12823,129 +11971,104 @@ template <class DType, int DCount, class CoordsType, class LodType, bool Host = 
 PTXGEN_DEVICE void tex_level_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], LodType lod,
   const int32_t (&offset)[2]) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.level.a2d needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.level.a2d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.a2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
+    asm volatile("tex.level.a2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]),
-        "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod)),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
+    asm volatile("tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]),
-        "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.a2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
+    asm volatile("tex.level.a2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]),
-        "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod)),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
+    asm volatile("tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]),
-        "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.a2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
+    asm volatile("tex.level.a2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]),
-        "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod)),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
+    asm volatile("tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]),
-        "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.a2d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.a2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
+    asm volatile("tex.level.a2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]),
-        "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod)),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.a2d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
+    asm volatile("tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]),
-        "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.a2d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.level.a2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6, {%7, %8};"
+    asm volatile("tex.level.a2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6, {%7, %8};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]),
-        "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod)),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.a2d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.level.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6, {%7, %8};"
+    asm volatile("tex.level.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6, {%7, %8};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]),
-        "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.a2d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -12966,8 +12089,7 @@ PTXGEN_DEVICE void tex_level_a2d(
 template <class DType, int DCount, class CoordsType, class LodType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_level_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], LodType lod) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.level.a2d needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.a2d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -13120,7 +12242,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.a2d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -13143,8 +12265,7 @@ template <class DType, int DCount, class CoordsType, class LodType, bool Host = 
 PTXGEN_DEVICE void tex_level_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], LodType lod,
   const int32_t (&offset)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.level.a2d needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.a2d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -13156,9 +12277,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]),
-        "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod)),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -13173,9 +12293,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]),
-        "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -13190,9 +12309,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]),
-        "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod)),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -13207,9 +12325,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]),
-        "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -13224,9 +12341,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]),
-        "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod)),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -13241,9 +12357,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]),
-        "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -13258,9 +12373,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]),
-        "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod)),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -13275,9 +12389,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]),
-        "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -13292,9 +12405,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]),
-        "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod)),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -13309,15 +12421,14 @@ PTXGEN_DEVICE void tex_level_a2d(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]),
-        "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
-        "r"(offset[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod)),
+        "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.a2d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -13337,55 +12448,47 @@ PTXGEN_DEVICE void tex_level_a2d(
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_level_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], float lod, float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.level.a2d.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.level.a2d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, %9;"
+    asm volatile("tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, %9;"
+    asm volatile("tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, %9;"
+    asm volatile("tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.a2d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, %9;"
+    asm volatile("tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, %9;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.a2d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.level.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6, %7;"
+    asm volatile("tex.level.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6, %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.a2d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -13407,55 +12510,52 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_level_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], float lod,
   const int32_t (&offset)[2], float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.level.a2d.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.level.a2d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10}, %11;"
+    asm volatile("tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10}, %11;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
+        "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10}, %11;"
+    asm volatile("tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10}, %11;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
+        "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10}, %11;"
+    asm volatile("tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10}, %11;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
+        "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.a2d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10}, %11;"
+    asm volatile("tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10}, %11;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
+        "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.a2d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.level.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6, {%7, %8}, %9;"
+    asm volatile("tex.level.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6, {%7, %8}, %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
+        "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.a2d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -13477,8 +12577,7 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_level_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2], float lod,
   float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.level.a2d.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.a2d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -13551,7 +12650,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.a2d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -13574,8 +12673,7 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_level_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2], float lod,
   const int32_t (&offset)[2], float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.level.a2d.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.a2d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -13586,7 +12684,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
+        "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -13600,7 +12699,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
+        "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -13614,7 +12714,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
+        "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -13628,7 +12729,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
+        "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -13642,13 +12744,14 @@ PTXGEN_DEVICE void tex_level_a2d(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
+        "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.a2d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -13669,51 +12772,44 @@ PTXGEN_DEVICE void tex_level_acube(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], float lod) {
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.level.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
+    asm volatile("tex.level.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.level.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
+    asm volatile("tex.level.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.level.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
+    asm volatile("tex.level.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.level.acube.f32 with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.acube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.level.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
+    asm volatile("tex.level.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.level.acube.f32 with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.acube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.level.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
+    asm volatile("tex.level.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.acube.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -13733,55 +12829,47 @@ PTXGEN_DEVICE void tex_level_acube(
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_level_acube(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], float lod, float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.level.acube.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.level.acube.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.level.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
+    asm volatile("tex.level.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.level.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
+    asm volatile("tex.level.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.level.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
+    asm volatile("tex.level.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.acube.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.acube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.level.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
+    asm volatile("tex.level.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.level.acube.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.acube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.level.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7, %8;"
+    asm volatile("tex.level.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.acube.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -13801,8 +12889,7 @@ PTXGEN_DEVICE void tex_level_acube(
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_level_acube(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3], float lod) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.level.acube.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.acube.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -13875,7 +12962,7 @@ PTXGEN_DEVICE void tex_level_acube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.acube.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -13897,8 +12984,7 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_level_acube(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3], float lod,
   float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.level.acube.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.acube.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -13971,7 +13057,7 @@ PTXGEN_DEVICE void tex_level_acube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.level.acube.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -13996,104 +13082,100 @@ PTXGEN_DEVICE void tex_grad_a2d(
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.a2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
+    asm volatile("tex.grad.a2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
+    asm volatile("tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.a2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
+    asm volatile("tex.grad.a2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
+    asm volatile("tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.a2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
+    asm volatile("tex.grad.a2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
+    asm volatile("tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.grad.a2d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.a2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
+    asm volatile("tex.grad.a2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.grad.a2d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
+    asm volatile("tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.grad.a2d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.a2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9};"
+    asm volatile("tex.grad.a2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.grad.a2d with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9};"
+    asm volatile("tex.grad.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.a2d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -14116,129 +13198,104 @@ template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PAS
 PTXGEN_DEVICE void tex_grad_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], const float (&dx)[2],
   const float (&dy)[2], const int32_t (&offset)[2]) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.grad.a2d needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.a2d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.a2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
+    asm volatile("tex.grad.a2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
+    asm volatile("tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]),
-        "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.a2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
+    asm volatile("tex.grad.a2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
+    asm volatile("tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]),
-        "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.a2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
+    asm volatile("tex.grad.a2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
+    asm volatile("tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]),
-        "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.a2d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.a2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
+    asm volatile("tex.grad.a2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.a2d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
+    asm volatile("tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]),
-        "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.a2d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
-    asm volatile(
-      "tex.grad.a2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9}, {%10, %11};"
+    asm volatile("tex.grad.a2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9}, {%10, %11};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.a2d with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
-    asm volatile(
-      "tex.grad.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9}, {%10, %11};"
+    asm volatile("tex.grad.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9}, {%10, %11};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]),
-        "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.a2d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -14261,8 +13318,7 @@ template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PAS
 PTXGEN_DEVICE void tex_grad_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
   const float (&dx)[2], const float (&dy)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.grad.a2d needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.a2d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -14274,7 +13330,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14289,7 +13346,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14304,7 +13362,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14319,7 +13378,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14334,7 +13394,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14349,7 +13410,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14364,7 +13426,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14379,7 +13442,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14394,7 +13458,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14409,13 +13474,14 @@ PTXGEN_DEVICE void tex_grad_a2d(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.a2d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -14439,8 +13505,7 @@ template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PAS
 PTXGEN_DEVICE void tex_grad_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
   const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.grad.a2d needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.a2d", true);
   if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -14448,14 +13513,12 @@ PTXGEN_DEVICE void tex_grad_a2d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.a2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, "
-      "%14};\n\t"
+      "tex.grad.a2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, %14};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14466,14 +13529,12 @@ PTXGEN_DEVICE void tex_grad_a2d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, "
-      "%14};\n\t"
+      "tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, %14};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]),
-        "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14484,14 +13545,12 @@ PTXGEN_DEVICE void tex_grad_a2d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.a2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, "
-      "%14};\n\t"
+      "tex.grad.a2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, %14};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14502,14 +13561,12 @@ PTXGEN_DEVICE void tex_grad_a2d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, "
-      "%14};\n\t"
+      "tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, %14};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]),
-        "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14520,14 +13577,12 @@ PTXGEN_DEVICE void tex_grad_a2d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.a2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, "
-      "%14};\n\t"
+      "tex.grad.a2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, %14};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14538,14 +13593,12 @@ PTXGEN_DEVICE void tex_grad_a2d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, "
-      "%14};\n\t"
+      "tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, %14};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]),
-        "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14556,14 +13609,12 @@ PTXGEN_DEVICE void tex_grad_a2d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.a2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, "
-      "%14};\n\t"
+      "tex.grad.a2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, %14};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14574,14 +13625,12 @@ PTXGEN_DEVICE void tex_grad_a2d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, "
-      "%14};\n\t"
+      "tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, %14};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]),
-        "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14596,9 +13645,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]),
-        "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14613,15 +13661,14 @@ PTXGEN_DEVICE void tex_grad_a2d(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]),
-        "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
-        "r"(offset[0]), "r"(offset[1])
+      : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
+        "f"(dy[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.a2d has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -14643,55 +13690,52 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_grad_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], const float (&dx)[2],
   const float (&dy)[2], float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.grad.a2d.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.a2d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, %12;"
+    asm volatile("tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, %12;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, %12;"
+    asm volatile("tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, %12;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, %12;"
+    asm volatile("tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, %12;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.a2d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, %12;"
+    asm volatile("tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, %12;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.a2d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.grad.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9}, %10;"
+    asm volatile("tex.grad.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9}, %10;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.a2d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -14714,60 +13758,52 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_grad_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], const float (&dx)[2],
   const float (&dy)[2], const int32_t (&offset)[2], float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.grad.a2d.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.a2d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13}, %14;"
+    asm volatile("tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13}, %14;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dy[0]), "f"(dy[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13}, %14;"
+    asm volatile("tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13}, %14;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dy[0]), "f"(dy[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13}, %14;"
+    asm volatile("tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13}, %14;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dy[0]), "f"(dy[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.a2d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13}, %14;"
+    asm volatile("tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13}, %14;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dy[0]), "f"(dy[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.a2d.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.grad.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9}, {%10, %11}, %12;"
+    asm volatile("tex.grad.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9}, {%10, %11}, %12;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dy[0]), "f"(dy[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.a2d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -14790,8 +13826,7 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_grad_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2],
   const float (&dx)[2], const float (&dy)[2], float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.grad.a2d.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.a2d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -14802,7 +13837,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14816,7 +13852,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14830,7 +13867,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14844,7 +13882,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14858,13 +13897,14 @@ PTXGEN_DEVICE void tex_grad_a2d(
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.a2d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -14888,21 +13928,19 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_grad_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2],
   const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2], float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.grad.a2d.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.a2d.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, "
-      "%14}, %15;\n\t"
+      "tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, %14}, %15;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dy[0]), "f"(dy[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14912,13 +13950,12 @@ PTXGEN_DEVICE void tex_grad_a2d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, "
-      "%14}, %15;\n\t"
+      "tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, %14}, %15;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dy[0]), "f"(dy[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14928,13 +13965,12 @@ PTXGEN_DEVICE void tex_grad_a2d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, "
-      "%14}, %15;\n\t"
+      "tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, %14}, %15;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dy[0]), "f"(dy[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14944,13 +13980,12 @@ PTXGEN_DEVICE void tex_grad_a2d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, "
-      "%14}, %15;\n\t"
+      "tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, {%13, %14}, %15;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dy[0]), "f"(dy[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -14960,19 +13995,18 @@ PTXGEN_DEVICE void tex_grad_a2d(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], {%7, %8}, {%9, %10}, {%11, %12}, "
-      "%13;\n\t"
+      "tex.grad.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], {%7, %8}, {%9, %10}, {%11, %12}, %13;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]),
-        "f"(dy[0]), "f"(dy[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
+        "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.a2d.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -14993,69 +14027,52 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_grad_acube(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], const float (&dx)[4],
   const float (&dy)[4]) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.grad.acube.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.acube.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, "
-      "%16};"
+    asm volatile("tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, "
-      "%16};"
+    asm volatile("tex.grad.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.grad.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, "
-      "%16};"
+    asm volatile("tex.grad.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.acube.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.acube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, "
-      "%16};"
+    asm volatile("tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.acube.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.acube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.grad.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14};"
+    asm volatile("tex.grad.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.acube.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -15077,69 +14094,52 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_grad_acube(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], const float (&dx)[4],
   const float (&dy)[4], float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.grad.acube.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.acube.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, "
-      "%16}, %17;"
+    asm volatile("tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, "
-      "%16}, %17;"
+    asm volatile("tex.grad.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.grad.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, "
-      "%16}, %17;"
+    asm volatile("tex.grad.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.acube.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.acube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, "
-      "%16}, %17;"
+    asm volatile("tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.grad.acube.f32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.acube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.grad.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}, %15;"
+    asm volatile("tex.grad.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}, %15;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.acube.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -15161,22 +14161,19 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_grad_acube(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3],
   const float (&dx)[4], const float (&dy)[4]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.grad.acube.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.acube.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, "
-      "%15, %16, %17};\n\t"
+      "tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -15186,14 +14183,12 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, "
-      "%15, %16, %17};\n\t"
+      "tex.grad.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -15203,14 +14198,12 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, "
-      "%15, %16, %17};\n\t"
+      "tex.grad.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -15220,14 +14213,12 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, "
-      "%15, %16, %17};\n\t"
+      "tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -15237,20 +14228,18 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.acube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, "
-      "%15};\n\t"
+      "tex.grad.acube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, %15};\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.acube.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -15273,22 +14262,19 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_grad_acube(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3],
   const float (&dx)[4], const float (&dy)[4], float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.grad.acube.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.acube.f32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, "
-      "%15, %16, %17}, %18;\n\t"
+      "tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17}, %18;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -15298,14 +14284,12 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, "
-      "%15, %16, %17}, %18;\n\t"
+      "tex.grad.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17}, %18;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -15315,14 +14299,12 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, "
-      "%15, %16, %17}, %18;\n\t"
+      "tex.grad.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17}, %18;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -15332,14 +14314,12 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, "
-      "%15, %16, %17}, %18;\n\t"
+      "tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, {%14, %15, %16, %17}, %18;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
@@ -15349,20 +14329,18 @@ PTXGEN_DEVICE void tex_grad_acube(
     asm volatile(
       "{\n\t"
       ".reg .pred resident_;\n\t"
-      "tex.grad.acube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, "
-      "%15}, %16;\n\t"
+      "tex.grad.acube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16;\n\t"
       "selp.b32 %2, 1, 0, resident_;\n\t"
       "}"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(resident_reg)
-      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]),
-        "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]),
-        "f"(dy[3]), "f"(depth)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
+        "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.grad.acube.f32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -15379,55 +14357,47 @@ PTXGEN_DEVICE void tex_grad_acube(
 /// @param coords Where to sample.
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sample, const int32_t (&coords)[2]) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 320),
-    "tex.2dms.s32 needs sm_35 or later with PTX 3.2" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX320("tex.2dms.s32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.2dms.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    asm volatile("tex.2dms.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(sample), "r"(coords[0]), "r"(coords[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.2dms.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    asm volatile("tex.2dms.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(sample), "r"(coords[0]), "r"(coords[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.2dms.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    asm volatile("tex.2dms.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(sample), "r"(coords[0]), "r"(coords[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.2dms.s32 with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.2dms.s32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.2dms.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+    asm volatile("tex.2dms.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(sample), "r"(coords[0]), "r"(coords[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.2dms.s32 with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.2dms.s32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.2dms.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}];"
+    asm volatile("tex.2dms.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(sample), "r"(coords[0]), "r"(coords[1])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.2dms.s32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -15446,55 +14416,47 @@ PTXGEN_DEVICE void tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sampl
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_2dms(
   DType (&d)[DCount], uint64_t texture, uint32_t sample, const int32_t (&coords)[2], const int32_t (&offset)[2]) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.2dms.s32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.2dms.s32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.2dms.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
+    asm volatile("tex.2dms.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.2dms.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
+    asm volatile("tex.2dms.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.2dms.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
+    asm volatile("tex.2dms.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.2dms.s32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.2dms.s32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.2dms.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
+    asm volatile("tex.2dms.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.2dms.s32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.2dms.s32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.2dms.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7};"
+    asm volatile("tex.2dms.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.2dms.s32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -15513,8 +14475,7 @@ PTXGEN_DEVICE void tex_2dms(
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_2dms(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t sample, const int32_t (&coords)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.2dms.s32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.2dms.s32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -15587,7 +14548,7 @@ PTXGEN_DEVICE void tex_2dms(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.2dms.s32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -15608,8 +14569,7 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_2dms(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t sample, const int32_t (&coords)[2],
   const int32_t (&offset)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.2dms.s32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.2dms.s32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -15682,7 +14642,7 @@ PTXGEN_DEVICE void tex_2dms(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.2dms.s32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -15701,55 +14661,47 @@ PTXGEN_DEVICE void tex_2dms(
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_a2dms(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, uint32_t sample, const int32_t (&coords)[2]) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 320),
-    "tex.a2dms.s32 needs sm_35 or later with PTX 3.2" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX320("tex.a2dms.s32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.a2dms.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+    asm volatile("tex.a2dms.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(sample), "r"(coords[0]), "r"(coords[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.a2dms.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+    asm volatile("tex.a2dms.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(sample), "r"(coords[0]), "r"(coords[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.a2dms.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+    asm volatile("tex.a2dms.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(sample), "r"(coords[0]), "r"(coords[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.a2dms.s32 with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.a2dms.s32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.a2dms.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
+    asm volatile("tex.a2dms.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(sample), "r"(coords[0]), "r"(coords[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53),
-      "tex.a2dms.s32 with these arguments needs sm_53 or later with PTX 4.2" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX420("tex.a2dms.s32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.a2dms.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
+    asm volatile("tex.a2dms.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "r"(sample), "r"(coords[0]), "r"(coords[1])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.a2dms.s32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -15770,55 +14722,47 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_a2dms(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, uint32_t sample, const int32_t (&coords)[2],
   const int32_t (&offset)[2]) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tex.a2dms.s32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tex.a2dms.s32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.a2dms.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10};"
+    asm volatile("tex.a2dms.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "tex.a2dms.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10};"
+    asm volatile("tex.a2dms.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
-    asm volatile(
-      "tex.a2dms.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10};"
+    asm volatile("tex.a2dms.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b16<DType> && DCount == 4) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.a2dms.s32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a2dms.s32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      "tex.a2dms.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10};"
+    asm volatile("tex.a2dms.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_b32<DType> && DCount == 2) {
-    static_assert(Host || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430),
-      "tex.a2dms.s32 with these arguments needs sm_53 or later with PTX 4.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a2dms.s32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "tex.a2dms.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8};"
+    asm volatile("tex.a2dms.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(texture), "r"(layer), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.a2dms.s32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -15838,8 +14782,7 @@ PTXGEN_DEVICE void tex_a2dms(
 template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_a2dms(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, uint32_t sample, const int32_t (&coords)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.a2dms.s32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.a2dms.s32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -15912,7 +14855,7 @@ PTXGEN_DEVICE void tex_a2dms(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.a2dms.s32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 
@@ -15934,8 +14877,7 @@ template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tex_a2dms(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, uint32_t sample, const int32_t (&coords)[2],
   const int32_t (&offset)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tex.a2dms.s32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tex.a2dms.s32", true);
   if constexpr (detail::is_u32<DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -16008,7 +14950,7 @@ PTXGEN_DEVICE void tex_a2dms(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tex.a2dms.s32 has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
 

@@ -12,6 +12,24 @@
 #define PTXGEN_HAS_TLD4_ACUBE (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
 
 #ifdef PTXGEN_DEVICE
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/tld4.cuh"
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
+#define PTXGEN_NEEDS_SM35_PTX430(what, ...)
+#else
+#define PTXGEN_NEEDS_SM35_PTX430(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 4.3", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)
+#define PTXGEN_NEEDS_SM60_PTX710(what, ...)
+#else
+#define PTXGEN_NEEDS_SM60_PTX710(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Fetches one component of the four texels that bilinear filtering would blend.
@@ -29,88 +47,46 @@ PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2]) {
   if constexpr (detail::is_u32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%7.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%7.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType>) {
     detail::registers<float, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%7.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, Component)
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tld4.2d.v4.f32 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -128,92 +104,49 @@ PTXGEN_DEVICE void tld4_2d(
 template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2], float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tld4.2d.v4.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", true);
   if constexpr (detail::is_u32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%8.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;", 8, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%8.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;", 8, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType>) {
     detail::registers<float, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%8.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;", 8, Component)
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tld4.2d.v4.f32 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -232,92 +165,49 @@ template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
   const int32_t (&offset)[2]) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tld4.2d.v4.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", true);
   if constexpr (detail::is_u32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%9.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};", 9, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%9.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};", 9, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType>) {
     detail::registers<float, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%9.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};", 9, Component)
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tld4.2d.v4.f32 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -337,92 +227,52 @@ template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
   const int32_t (&offset)[2], float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tld4.2d.v4.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", true);
   if constexpr (detail::is_u32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%10.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;", 10, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
+        PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%10.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;", 10, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
+        PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType>) {
     detail::registers<float, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%10.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;", 10, Component)
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
+        PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tld4.2d.v4.f32 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -440,146 +290,70 @@ PTXGEN_DEVICE void tld4_2d(
 template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tld4.2d.v4.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", true);
   if constexpr (detail::is_u32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%8.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 8, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is_s32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%8.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 8, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is_f32<DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%8.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 8, Component)
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tld4.2d.v4.f32 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -599,146 +373,70 @@ template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2],
   float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tld4.2d.v4.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", true);
   if constexpr (detail::is_u32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%9.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 9, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is_s32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%9.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 9, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is_f32<DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%9.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 9, Component)
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tld4.2d.v4.f32 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -758,146 +456,70 @@ template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2],
   const int32_t (&offset)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tld4.2d.v4.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", true);
   if constexpr (detail::is_u32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%10.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 10, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is_s32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%10.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 10, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is_f32<DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%10.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 10, Component)
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tld4.2d.v4.f32 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -918,146 +540,73 @@ template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2],
   const int32_t (&offset)[2], float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tld4.2d.v4.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", true);
   if constexpr (detail::is_u32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%11.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 11, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
+        PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is_s32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%11.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 11, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
+        PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is_f32<DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%11.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 11, Component)
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
+        PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tld4.2d.v4.f32 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -1074,92 +623,49 @@ PTXGEN_DEVICE void tld4_2d(
 template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tld4_cube(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[4]) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tld4.cube.v4.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tld4.cube.v4.f32", true);
   if constexpr (detail::is_u32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%9.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%9.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType>) {
     detail::registers<float, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%9.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, Component)
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tld4.cube.v4.f32 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -1177,92 +683,52 @@ PTXGEN_DEVICE void tld4_cube(
 template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tld4_cube(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[4], float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tld4.cube.v4.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tld4.cube.v4.f32", true);
   if constexpr (detail::is_u32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%10.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
+        PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%10.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
+        PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType>) {
     detail::registers<float, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%10.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
+        PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tld4.cube.v4.f32 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -1280,146 +746,70 @@ PTXGEN_DEVICE void tld4_cube(
 template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tld4_cube(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[4]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tld4.cube.v4.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tld4.cube.v4.f32", true);
   if constexpr (detail::is_u32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%10.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 10, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is_s32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%10.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 10, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is_f32<DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%10.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 10, Component)
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tld4.cube.v4.f32 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -1439,146 +829,73 @@ template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_
 PTXGEN_DEVICE void tld4_cube(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[4],
   float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tld4.cube.v4.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tld4.cube.v4.f32", true);
   if constexpr (detail::is_u32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%11.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 11, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
+        PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is_s32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%11.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 11, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
+        PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is_f32<DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%11.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 11, Component)
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
+        PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tld4.cube.v4.f32 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -1596,92 +913,49 @@ PTXGEN_DEVICE void tld4_cube(
 template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2]) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tld4.a2d.v4.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", true);
   if constexpr (detail::is_u32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%8.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];", 8, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%8.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];", 8, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType>) {
     detail::registers<float, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%8.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];", 8, Component)
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tld4.a2d.v4.f32 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -1701,92 +975,49 @@ template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2],
   float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tld4.a2d.v4.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", true);
   if constexpr (detail::is_u32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%9.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;", 9, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%9.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;", 9, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType>) {
     detail::registers<float, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%9.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;", 9, Component)
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tld4.a2d.v4.f32 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -1806,92 +1037,52 @@ template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2],
   const int32_t (&offset)[2]) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tld4.a2d.v4.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", true);
   if constexpr (detail::is_u32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%10.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};", 10, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
+        PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%10.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};", 10, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
+        PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType>) {
     detail::registers<float, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%10.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};", 10, Component)
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
+        PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tld4.a2d.v4.f32 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -1912,92 +1103,52 @@ template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2],
   const int32_t (&offset)[2], float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tld4.a2d.v4.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", true);
   if constexpr (detail::is_u32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%11.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;", 11, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
+        PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%11.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;", 11, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
+        PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType>) {
     detail::registers<float, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%11.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;", 11, Component)
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
+        PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tld4.a2d.v4.f32 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -2017,146 +1168,70 @@ template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tld4.a2d.v4.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", true);
   if constexpr (detail::is_u32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%9.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 9, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is_s32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%9.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 9, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is_f32<DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%9.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 9, Component)
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tld4.a2d.v4.f32 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -2177,146 +1252,70 @@ template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[2], float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tld4.a2d.v4.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", true);
   if constexpr (detail::is_u32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%10.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 10, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is_s32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%10.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 10, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is_f32<DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%10.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 10, Component)
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tld4.a2d.v4.f32 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -2337,146 +1336,73 @@ template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[2], const int32_t (&offset)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tld4.a2d.v4.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", true);
   if constexpr (detail::is_u32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%11.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 11, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
+        PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is_s32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%11.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 11, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
+        PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is_f32<DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%11.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 11, Component)
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
+        PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tld4.a2d.v4.f32 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -2498,146 +1424,73 @@ template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[2], const int32_t (&offset)[2], float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tld4.a2d.v4.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", true);
   if constexpr (detail::is_u32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%12.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 12, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
+        PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is_s32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%12.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 12, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
+        PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is_f32<DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%12.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 12, Component)
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
+        PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tld4.a2d.v4.f32 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -2655,92 +1508,49 @@ PTXGEN_DEVICE void tld4_a2d(
 template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void tld4_acube(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[3]) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tld4.acube.v4.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tld4.acube.v4.f32", true);
   if constexpr (detail::is_u32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%9.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%9.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType>) {
     detail::registers<float, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%9.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, Component)
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tld4.acube.v4.f32 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -2760,92 +1570,52 @@ template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_
 PTXGEN_DEVICE void tld4_acube(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[3],
   float depth) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "tld4.acube.v4.f32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("tld4.acube.v4.f32", true);
   if constexpr (detail::is_u32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%10.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
+        PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%10.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
+        PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType>) {
     detail::registers<float, 4> d_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "tld4.r.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "tld4.g.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "tld4.b.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "tld4.a.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("tld4%10.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
+        PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("tld4" M0 ".acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tld4.acube.v4.f32 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -2865,146 +1635,70 @@ template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_
 PTXGEN_DEVICE void tld4_acube(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[3]) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tld4.acube.v4.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tld4.acube.v4.f32", true);
   if constexpr (detail::is_u32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%10.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 10, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is_s32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%10.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 10, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is_f32<DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%10.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 10, Component)
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tld4.acube.v4.f32 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -3025,146 +1719,73 @@ template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_
 PTXGEN_DEVICE void tld4_acube(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[3], float depth) {
-  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710),
-    "tld4.acube.v4.f32 needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM60_PTX710("tld4.acube.v4.f32", true);
   if constexpr (detail::is_u32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%11.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 11, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
+        PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is_s32<DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%11.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 11, Component)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
+        PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is_f32<DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
-    if constexpr (Component == dot_texture_component::r)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.r.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::g)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.g.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
-        : "memory");
-    else if constexpr (Component == dot_texture_component::b)
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.b.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .pred resident_;\n\t"
-        "tld4.a.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-        "selp.b32 %4, 1, 0, resident_;\n\t"
-        "}"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
-        : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
-        : "memory");
+#if PTXGEN_CAN_SPLICE
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      "tld4%11.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 11, Component)
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
+      : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
+        PTXGEN_TEXT(Component)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" "tld4" M0 ".acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth) : "memory");
+    PTXGEN_FORMS_1C523739("tld4")
+#undef PTXGEN_FORM
+#endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Host>,
-      "tld4.acube.v4.f32 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 

@@ -11,6 +11,7 @@
 #define PTXGEN_HAS_TRAP (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Aborts the kernel, and reports an error to the host.

@@ -25,6 +25,21 @@
 #define PTXGEN_HAS_TXQ_LEVEL_DEPTH (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 410)
+#define PTXGEN_NEEDS_SM35_PTX410(what, ...)
+#else
+#define PTXGEN_NEEDS_SM35_PTX410(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 4.1", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
+#define PTXGEN_NEEDS_SM35_PTX430(what, ...)
+#else
+#define PTXGEN_NEEDS_SM35_PTX430(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 4.3", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Reads a property of a texture or of its sampler.
@@ -120,8 +135,7 @@ PTXGEN_DEVICE uint32_t txq_normalized_coords(uint64_t texture) {
 /// @return The property.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t txq_array_size(uint64_t texture) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 410),
-    "txq.array_size.b32 needs sm_35 or later with PTX 4.1" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX410("txq.array_size.b32", true);
   uint32_t d;
   asm volatile("txq.array_size.b32 %0, [%1];" : "=r"(d) : "l"(texture) : "memory");
   return d;
@@ -136,8 +150,7 @@ PTXGEN_DEVICE uint32_t txq_array_size(uint64_t texture) {
 /// @return The property.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t txq_num_mipmap_levels(uint64_t texture) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 410),
-    "txq.num_mipmap_levels.b32 needs sm_35 or later with PTX 4.1" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX410("txq.num_mipmap_levels.b32", true);
   uint32_t d;
   asm volatile("txq.num_mipmap_levels.b32 %0, [%1];" : "=r"(d) : "l"(texture) : "memory");
   return d;
@@ -152,8 +165,7 @@ PTXGEN_DEVICE uint32_t txq_num_mipmap_levels(uint64_t texture) {
 /// @return The property.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t txq_num_samples(uint64_t texture) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 410),
-    "txq.num_samples.b32 needs sm_35 or later with PTX 4.1" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX410("txq.num_samples.b32", true);
   uint32_t d;
   asm volatile("txq.num_samples.b32 %0, [%1];" : "=r"(d) : "l"(texture) : "memory");
   return d;
@@ -239,8 +251,7 @@ PTXGEN_DEVICE uint32_t txq_addr_mode_2(uint64_t texture) {
 /// @return The property.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t txq_level_width(uint64_t texture, int32_t lod) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "txq.level.width.b32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("txq.level.width.b32", true);
   uint32_t d;
   asm volatile("txq.level.width.b32 %0, [%1], %2;" : "=r"(d) : "l"(texture), "r"(lod) : "memory");
   return d;
@@ -256,8 +267,7 @@ PTXGEN_DEVICE uint32_t txq_level_width(uint64_t texture, int32_t lod) {
 /// @return The property.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t txq_level_height(uint64_t texture, int32_t lod) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "txq.level.height.b32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("txq.level.height.b32", true);
   uint32_t d;
   asm volatile("txq.level.height.b32 %0, [%1], %2;" : "=r"(d) : "l"(texture), "r"(lod) : "memory");
   return d;
@@ -273,8 +283,7 @@ PTXGEN_DEVICE uint32_t txq_level_height(uint64_t texture, int32_t lod) {
 /// @return The property.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t txq_level_depth(uint64_t texture, int32_t lod) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430),
-    "txq.level.depth.b32 needs sm_35 or later with PTX 4.3" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX430("txq.level.depth.b32", true);
   uint32_t d;
   asm volatile("txq.level.depth.b32 %0, [%1], %2;" : "=r"(d) : "l"(texture), "r"(lod) : "memory");
   return d;

@@ -8,9 +8,11 @@
 
 #define PTXGEN_HAS_VABSDIFF (PTXGEN_SM > 0)
 
-#if defined(PTXGEN_DEVICE) && !PTXGEN_CAN_SPLICE
+#ifdef PTXGEN_DEVICE
+#if !PTXGEN_CAN_SPLICE
 #include "detail/literal/vabsdiff.cuh"
-#elif defined(PTXGEN_DEVICE)
+#endif
+
 namespace ptxgen {
 
 /// Gives the absolute difference of two bytes, halves or words.
@@ -27,17 +29,22 @@ template <
 PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, AType a, uint32_t b, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoOpHint != dot_video_op::none),
-    "vabsdiff takes at most one hint of each of these kinds: video_saturation and video_op");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
+    "vabsdiff takes at most one hint of each kind: video_saturation and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vabsdiff takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vabsdiff takes no video_op here");
   static_assert(detail::is_b32<AType>, "vabsdiff: a must be any type of 4 bytes");
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("vabsdiff%3%4 %0, %1, %2;", 3, Types, VideoSaturationHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vabsdiff%3%4 %0, %1, %2;", 3, Types, VideoSaturationHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+#else
+#define PTXGEN_FORM(M0, M1) asm("vabsdiff" M0 M1 " %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b));
+  PTXGEN_FORMS_38548D21("vabsdiff")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -59,8 +66,8 @@ PTXGEN_DEVICE AType vabsdiff(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoOpHint != dot_video_op::none),
-    "vabsdiff takes at most one hint of each of these kinds: video_saturation and video_op");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
+    "vabsdiff takes at most one hint of each kind: video_saturation and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vabsdiff takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vabsdiff takes no video_op here");
@@ -68,18 +75,28 @@ PTXGEN_DEVICE AType vabsdiff(
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vabsdiff%4%5 %0, %1, %2.b%3;", 4, Types, VideoSaturationHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vabsdiff%4%5 %0, %1, %2.b%3;", 4, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+#else
+#define PTXGEN_FORM(M0, M1) asm("vabsdiff" M0 M1 " %0, %1, %2.b%3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm));
+    PTXGEN_FORMS_20F357CA("vabsdiff")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vabsdiff%4%5 %0, %1, %2.h%3;", 4, Types, VideoSaturationHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vabsdiff%4%5 %0, %1, %2.h%3;", 4, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+#else
+#define PTXGEN_FORM(M0, M1) asm("vabsdiff" M0 M1 " %0, %1, %2.h%3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm));
+    PTXGEN_FORMS_20F357CA("vabsdiff")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
@@ -105,8 +122,8 @@ PTXGEN_DEVICE AType vabsdiff(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoOpHint != dot_video_op::none),
-    "vabsdiff takes at most one hint of each of these kinds: video_saturation and video_op");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
+    "vabsdiff takes at most one hint of each kind: video_saturation and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vabsdiff takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vabsdiff takes no video_op here");
@@ -114,18 +131,28 @@ PTXGEN_DEVICE AType vabsdiff(
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vabsdiff%4%5 %0, %1.b%2, %3;", 4, Types, VideoSaturationHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vabsdiff%4%5 %0, %1.b%2, %3;", 4, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+#else
+#define PTXGEN_FORM(M0, M1) asm("vabsdiff" M0 M1 " %0, %1.b%2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b));
+    PTXGEN_FORMS_20F357CA("vabsdiff")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vabsdiff%4%5 %0, %1.h%2, %3;", 4, Types, VideoSaturationHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vabsdiff%4%5 %0, %1.h%2, %3;", 4, Types, VideoSaturationHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+#else
+#define PTXGEN_FORM(M0, M1) asm("vabsdiff" M0 M1 " %0, %1.h%2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b));
+    PTXGEN_FORMS_20F357CA("vabsdiff")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
@@ -154,8 +181,8 @@ PTXGEN_DEVICE AType vabsdiff(
   n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoOpHint != dot_video_op::none),
-    "vabsdiff takes at most one hint of each of these kinds: video_saturation and video_op");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
+    "vabsdiff takes at most one hint of each kind: video_saturation and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vabsdiff takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vabsdiff takes no video_op here");
@@ -164,41 +191,61 @@ PTXGEN_DEVICE AType vabsdiff(
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vabsdiff%5%6 %0, %1.b%2, %3.b%4;", 5, Types, VideoSaturationHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vabsdiff%5%6 %0, %1.b%2, %3.b%4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
+#else
+#define PTXGEN_FORM(M0, M1) asm("vabsdiff" M0 M1 " %0, %1.b%2, %3.b%4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm));
+    PTXGEN_FORMS_20F357CA("vabsdiff")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vabsdiff%5%6 %0, %1.b%2, %3.h%4;", 5, Types, VideoSaturationHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vabsdiff%5%6 %0, %1.b%2, %3.h%4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
+#else
+#define PTXGEN_FORM(M0, M1) asm("vabsdiff" M0 M1 " %0, %1.b%2, %3.h%4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm));
+    PTXGEN_FORMS_20F357CA("vabsdiff")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vabsdiff%5%6 %0, %1.h%2, %3.b%4;", 5, Types, VideoSaturationHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vabsdiff%5%6 %0, %1.h%2, %3.b%4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
+#else
+#define PTXGEN_FORM(M0, M1) asm("vabsdiff" M0 M1 " %0, %1.h%2, %3.b%4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm));
+    PTXGEN_FORMS_20F357CA("vabsdiff")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vabsdiff%5%6 %0, %1.h%2, %3.h%4;", 5, Types, VideoSaturationHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vabsdiff%5%6 %0, %1.h%2, %3.h%4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
+#else
+#define PTXGEN_FORM(M0, M1) asm("vabsdiff" M0 M1 " %0, %1.h%2, %3.h%4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm));
+    PTXGEN_FORMS_20F357CA("vabsdiff")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
@@ -225,8 +272,8 @@ PTXGEN_DEVICE AType vabsdiff(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoOpHint != dot_video_op::none),
-    "vabsdiff takes at most one hint of each of these kinds: video_saturation and video_op");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
+    "vabsdiff takes at most one hint of each kind: video_saturation and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vabsdiff takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vabsdiff takes no video_op here");
@@ -234,18 +281,30 @@ PTXGEN_DEVICE AType vabsdiff(
   if constexpr (Dsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vabsdiff: dpart must be from 0 to 3");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vabsdiff%5%6 %0.b%1, %2, %3, %4;", 5, Types, VideoSaturationHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vabsdiff%5%6 %0.b%1, %2, %3, %4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
+#else
+#define PTXGEN_FORM(M0, M1) asm("vabsdiff" M0 M1 " %0.b%1, %2, %3, %4;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c));
+    PTXGEN_FORMS_20F357CA("vabsdiff")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vabsdiff: dpart must be from 0 to 1");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vabsdiff%5%6 %0.h%1, %2, %3, %4;", 5, Types, VideoSaturationHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vabsdiff%5%6 %0.h%1, %2, %3, %4;", 5, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint));
+#else
+#define PTXGEN_FORM(M0, M1) asm("vabsdiff" M0 M1 " %0.h%1, %2, %3, %4;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c));
+    PTXGEN_FORMS_20F357CA("vabsdiff")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
@@ -275,8 +334,8 @@ PTXGEN_DEVICE AType vabsdiff(
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoOpHint != dot_video_op::none),
-    "vabsdiff takes at most one hint of each of these kinds: video_saturation and video_op");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
+    "vabsdiff takes at most one hint of each kind: video_saturation and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vabsdiff takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vabsdiff takes no video_op here");
@@ -285,45 +344,61 @@ PTXGEN_DEVICE AType vabsdiff(
     static_assert(detail::in_range(DpartImm, 0, 3), "vabsdiff: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vabsdiff%6%7 %0.b%1, %2, %3.b%4, %5;", 6, Types, VideoSaturationHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vabsdiff%6%7 %0.b%1, %2, %3.b%4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint));
+#else
+#define PTXGEN_FORM(M0, M1) asm("vabsdiff" M0 M1 " %0.b%1, %2, %3.b%4, %5;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_20F357CA("vabsdiff")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vabsdiff: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vabsdiff%6%7 %0.b%1, %2, %3.h%4, %5;", 6, Types, VideoSaturationHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vabsdiff%6%7 %0.b%1, %2, %3.h%4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint));
+#else
+#define PTXGEN_FORM(M0, M1) asm("vabsdiff" M0 M1 " %0.b%1, %2, %3.h%4, %5;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_20F357CA("vabsdiff")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vabsdiff: dpart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vabsdiff%6%7 %0.h%1, %2, %3.b%4, %5;", 6, Types, VideoSaturationHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vabsdiff%6%7 %0.h%1, %2, %3.b%4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint));
+#else
+#define PTXGEN_FORM(M0, M1) asm("vabsdiff" M0 M1 " %0.h%1, %2, %3.b%4, %5;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_20F357CA("vabsdiff")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vabsdiff: dpart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vabsdiff%6%7 %0.h%1, %2, %3.h%4, %5;", 6, Types, VideoSaturationHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vabsdiff%6%7 %0.h%1, %2, %3.h%4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint));
+#else
+#define PTXGEN_FORM(M0, M1) asm("vabsdiff" M0 M1 " %0.h%1, %2, %3.h%4, %5;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_20F357CA("vabsdiff")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
@@ -353,8 +428,8 @@ PTXGEN_DEVICE AType vabsdiff(
   n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoOpHint != dot_video_op::none),
-    "vabsdiff takes at most one hint of each of these kinds: video_saturation and video_op");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
+    "vabsdiff takes at most one hint of each kind: video_saturation and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vabsdiff takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vabsdiff takes no video_op here");
@@ -363,45 +438,61 @@ PTXGEN_DEVICE AType vabsdiff(
     static_assert(detail::in_range(DpartImm, 0, 3), "vabsdiff: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vabsdiff%6%7 %0.b%1, %2.b%3, %4, %5;", 6, Types, VideoSaturationHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vabsdiff%6%7 %0.b%1, %2.b%3, %4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "r"(c), PTXGEN_TEXT(Types),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint));
+#else
+#define PTXGEN_FORM(M0, M1) asm("vabsdiff" M0 M1 " %0.b%1, %2.b%3, %4, %5;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c));
+    PTXGEN_FORMS_20F357CA("vabsdiff")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vabsdiff: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vabsdiff%6%7 %0.b%1, %2.h%3, %4, %5;", 6, Types, VideoSaturationHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vabsdiff%6%7 %0.b%1, %2.h%3, %4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "r"(c), PTXGEN_TEXT(Types),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint));
+#else
+#define PTXGEN_FORM(M0, M1) asm("vabsdiff" M0 M1 " %0.b%1, %2.h%3, %4, %5;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c));
+    PTXGEN_FORMS_20F357CA("vabsdiff")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vabsdiff: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vabsdiff%6%7 %0.h%1, %2.b%3, %4, %5;", 6, Types, VideoSaturationHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vabsdiff%6%7 %0.h%1, %2.b%3, %4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "r"(c), PTXGEN_TEXT(Types),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint));
+#else
+#define PTXGEN_FORM(M0, M1) asm("vabsdiff" M0 M1 " %0.h%1, %2.b%3, %4, %5;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c));
+    PTXGEN_FORMS_20F357CA("vabsdiff")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vabsdiff: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vabsdiff%6%7 %0.h%1, %2.h%3, %4, %5;", 6, Types, VideoSaturationHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vabsdiff%6%7 %0.h%1, %2.h%3, %4, %5;", 6, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "r"(c), PTXGEN_TEXT(Types),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint));
+#else
+#define PTXGEN_FORM(M0, M1) asm("vabsdiff" M0 M1 " %0.h%1, %2.h%3, %4, %5;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c));
+    PTXGEN_FORMS_20F357CA("vabsdiff")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
@@ -434,8 +525,8 @@ PTXGEN_DEVICE AType vabsdiff(
   n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoOpHint != dot_video_op::none),
-    "vabsdiff takes at most one hint of each of these kinds: video_saturation and video_op");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
+    "vabsdiff takes at most one hint of each kind: video_saturation and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vabsdiff takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vabsdiff takes no video_op here");
@@ -445,96 +536,128 @@ PTXGEN_DEVICE AType vabsdiff(
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vabsdiff%7%8 %0.b%1, %2.b%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vabsdiff%7%8 %0.b%1, %2.b%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "n"(BpartImm), "r"(c),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+#else
+#define PTXGEN_FORM(M0, M1) asm("vabsdiff" M0 M1 " %0.b%1, %2.b%3, %4.b%5, %6;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_20F357CA("vabsdiff")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vabsdiff: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vabsdiff%7%8 %0.b%1, %2.b%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vabsdiff%7%8 %0.b%1, %2.b%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "n"(BpartImm), "r"(c),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+#else
+#define PTXGEN_FORM(M0, M1) asm("vabsdiff" M0 M1 " %0.b%1, %2.b%3, %4.h%5, %6;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_20F357CA("vabsdiff")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vabsdiff: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vabsdiff%7%8 %0.b%1, %2.h%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vabsdiff%7%8 %0.b%1, %2.h%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "n"(BpartImm), "r"(c),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+#else
+#define PTXGEN_FORM(M0, M1) asm("vabsdiff" M0 M1 " %0.b%1, %2.h%3, %4.b%5, %6;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_20F357CA("vabsdiff")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vabsdiff: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vabsdiff%7%8 %0.b%1, %2.h%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vabsdiff%7%8 %0.b%1, %2.h%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "n"(BpartImm), "r"(c),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+#else
+#define PTXGEN_FORM(M0, M1) asm("vabsdiff" M0 M1 " %0.b%1, %2.h%3, %4.h%5, %6;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_20F357CA("vabsdiff")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vabsdiff: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vabsdiff%7%8 %0.h%1, %2.b%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vabsdiff%7%8 %0.h%1, %2.b%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "n"(BpartImm), "r"(c),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+#else
+#define PTXGEN_FORM(M0, M1) asm("vabsdiff" M0 M1 " %0.h%1, %2.b%3, %4.b%5, %6;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_20F357CA("vabsdiff")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vabsdiff: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vabsdiff%7%8 %0.h%1, %2.b%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vabsdiff%7%8 %0.h%1, %2.b%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "n"(BpartImm), "r"(c),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+#else
+#define PTXGEN_FORM(M0, M1) asm("vabsdiff" M0 M1 " %0.h%1, %2.b%3, %4.h%5, %6;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_20F357CA("vabsdiff")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vabsdiff: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vabsdiff%7%8 %0.h%1, %2.h%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vabsdiff%7%8 %0.h%1, %2.h%3, %4.b%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "n"(BpartImm), "r"(c),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+#else
+#define PTXGEN_FORM(M0, M1) asm("vabsdiff" M0 M1 " %0.h%1, %2.h%3, %4.b%5, %6;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_20F357CA("vabsdiff")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vabsdiff: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vabsdiff%7%8 %0.h%1, %2.h%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vabsdiff%7%8 %0.h%1, %2.h%3, %4.h%5, %6;", 7, Types, VideoSaturationHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "n"(BpartImm), "r"(c),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
+#else
+#define PTXGEN_FORM(M0, M1) asm("vabsdiff" M0 M1 " %0.h%1, %2.h%3, %4.h%5, %6;" : "=r"(d) : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_20F357CA("vabsdiff")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
@@ -558,19 +681,24 @@ template <
 PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoOpHint != dot_video_op::none),
-    "vabsdiff takes at most one hint of each of these kinds: video_saturation and video_op");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
+    "vabsdiff takes at most one hint of each kind: video_saturation and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vabsdiff takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoOpHint, dot_video_op::add, dot_video_op::min, dot_video_op::max>,
     "vabsdiff takes video_add, video_min or video_max here");
   static_assert(detail::is_b32<AType>, "vabsdiff: a must be any type of 4 bytes");
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("vabsdiff%4%5%6 %0, %1, %2, %3;", 4, Types, VideoSaturationHint, VideoOpHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vabsdiff%4%5%6 %0, %1, %2, %3;", 4, Types, VideoSaturationHint, VideoOpHint)
     : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c),
-      PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
+      PTXGEN_TEXT(VideoOpHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vabsdiff" M0 M1 M2 " %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c));
+  PTXGEN_FORMS_A494DD6C("vabsdiff")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -594,8 +722,8 @@ PTXGEN_DEVICE AType vabsdiff(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoOpHint != dot_video_op::none),
-    "vabsdiff takes at most one hint of each of these kinds: video_saturation and video_op");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
+    "vabsdiff takes at most one hint of each kind: video_saturation and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vabsdiff takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoOpHint, dot_video_op::add, dot_video_op::min, dot_video_op::max>,
@@ -604,26 +732,20 @@ PTXGEN_DEVICE AType vabsdiff(
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vabsdiff with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vabsdiff%5%6%7 %0, %1, %2.b%3, %4;", 5, Types, VideoSaturationHint, VideoOpHint)
+    PTXGEN_NEEDS_SPLICING("vabsdiff");
+    asm(PTXGEN_SPLICE("vabsdiff%5%6%7 %0, %1, %2.b%3, %4;", 5, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm),
-        "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
-        PTXGEN_TEXT(VideoOpHint));
+      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vabsdiff with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vabsdiff%5%6%7 %0, %1, %2.h%3, %4;", 5, Types, VideoSaturationHint, VideoOpHint)
+    PTXGEN_NEEDS_SPLICING("vabsdiff");
+    asm(PTXGEN_SPLICE("vabsdiff%5%6%7 %0, %1, %2.h%3, %4;", 5, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm),
-        "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
-        PTXGEN_TEXT(VideoOpHint));
+      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
@@ -651,8 +773,8 @@ PTXGEN_DEVICE AType vabsdiff(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoOpHint != dot_video_op::none),
-    "vabsdiff takes at most one hint of each of these kinds: video_saturation and video_op");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
+    "vabsdiff takes at most one hint of each kind: video_saturation and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vabsdiff takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoOpHint, dot_video_op::add, dot_video_op::min, dot_video_op::max>,
@@ -661,26 +783,20 @@ PTXGEN_DEVICE AType vabsdiff(
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vabsdiff with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vabsdiff%5%6%7 %0, %1.b%2, %3, %4;", 5, Types, VideoSaturationHint, VideoOpHint)
+    PTXGEN_NEEDS_SPLICING("vabsdiff");
+    asm(PTXGEN_SPLICE("vabsdiff%5%6%7 %0, %1.b%2, %3, %4;", 5, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
-        PTXGEN_TEXT(VideoOpHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vabsdiff with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vabsdiff%5%6%7 %0, %1.h%2, %3, %4;", 5, Types, VideoSaturationHint, VideoOpHint)
+    PTXGEN_NEEDS_SPLICING("vabsdiff");
+    asm(PTXGEN_SPLICE("vabsdiff%5%6%7 %0, %1.h%2, %3, %4;", 5, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
-        PTXGEN_TEXT(VideoOpHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
@@ -711,8 +827,8 @@ PTXGEN_DEVICE AType vabsdiff(
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoOpHint != dot_video_op::none),
-    "vabsdiff takes at most one hint of each of these kinds: video_saturation and video_op");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoOpHint>,
+    "vabsdiff takes at most one hint of each kind: video_saturation and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vabsdiff takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoOpHint, dot_video_op::add, dot_video_op::min, dot_video_op::max>,
@@ -722,52 +838,40 @@ PTXGEN_DEVICE AType vabsdiff(
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vabsdiff with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vabsdiff%6%7%8 %0, %1.b%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoOpHint)
+    PTXGEN_NEEDS_SPLICING("vabsdiff");
+    asm(PTXGEN_SPLICE("vabsdiff%6%7%8 %0, %1.b%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vabsdiff with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vabsdiff%6%7%8 %0, %1.b%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoOpHint)
+    PTXGEN_NEEDS_SPLICING("vabsdiff");
+    asm(PTXGEN_SPLICE("vabsdiff%6%7%8 %0, %1.b%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vabsdiff with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vabsdiff%6%7%8 %0, %1.h%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoOpHint)
+    PTXGEN_NEEDS_SPLICING("vabsdiff");
+    asm(PTXGEN_SPLICE("vabsdiff%6%7%8 %0, %1.h%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vabsdiff with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vabsdiff%6%7%8 %0, %1.h%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoOpHint)
+    PTXGEN_NEEDS_SPLICING("vabsdiff");
+    asm(PTXGEN_SPLICE("vabsdiff%6%7%8 %0, %1.h%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoOpHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {

@@ -11,9 +11,11 @@
 #define PTXGEN_HAS_VMAD_NEG_C (PTXGEN_SM > 0)
 #define PTXGEN_HAS_VMAD_PO (PTXGEN_SM > 0)
 
-#if defined(PTXGEN_DEVICE) && !PTXGEN_CAN_SPLICE
+#ifdef PTXGEN_DEVICE
+#if !PTXGEN_CAN_SPLICE
 #include "detail/literal/vmad.cuh"
-#elif defined(PTXGEN_DEVICE)
+#endif
+
 namespace ptxgen {
 
 /// Multiplies two bytes, halves or words, and adds a third value.
@@ -32,19 +34,24 @@ template <
 PTXGEN_DEVICE AType vmad(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoModeHint != dot_video_mode::none),
-    "vmad takes at most one hint of each of these kinds: video_saturation and video_mode");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
+    "vmad takes at most one hint of each kind: video_saturation and video_mode");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
     "vmad takes video_shr7 or video_shr15 here");
   static_assert(detail::is_b32<AType>, "vmad: a must be any type of 4 bytes");
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("vmad%4%5%6 %0, %1, %2, %3;", 4, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vmad%4%5%6 %0, %1, %2, %3;", 4, Types, VideoSaturationHint, VideoModeHint)
     : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c),
-      PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
+      PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c));
+  PTXGEN_FORMS_32DACFFF("vmad")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -68,8 +75,8 @@ PTXGEN_DEVICE AType vmad(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoModeHint != dot_video_mode::none),
-    "vmad takes at most one hint of each of these kinds: video_saturation and video_mode");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
+    "vmad takes at most one hint of each kind: video_saturation and video_mode");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
@@ -78,22 +85,30 @@ PTXGEN_DEVICE AType vmad(
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vmad%5%6%7 %0, %1, %2.b%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vmad%5%6%7 %0, %1, %2.b%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm),
-        "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
-        PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1, %2.b%3, %4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_143580D5("vmad")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vmad%5%6%7 %0, %1, %2.h%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vmad%5%6%7 %0, %1, %2.h%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm),
-        "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
-        PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1, %2.h%3, %4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_143580D5("vmad")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
@@ -121,8 +136,8 @@ PTXGEN_DEVICE AType vmad(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoModeHint != dot_video_mode::none),
-    "vmad takes at most one hint of each of these kinds: video_saturation and video_mode");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
+    "vmad takes at most one hint of each kind: video_saturation and video_mode");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
@@ -131,22 +146,30 @@ PTXGEN_DEVICE AType vmad(
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vmad%5%6%7 %0, %1.b%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vmad%5%6%7 %0, %1.b%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
-        PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1.b%2, %3, %4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c));
+    PTXGEN_FORMS_143580D5("vmad")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vmad%5%6%7 %0, %1.h%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vmad%5%6%7 %0, %1.h%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
-        PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1.h%2, %3, %4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c));
+    PTXGEN_FORMS_143580D5("vmad")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
@@ -177,8 +200,8 @@ PTXGEN_DEVICE AType vmad(
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoModeHint != dot_video_mode::none),
-    "vmad takes at most one hint of each of these kinds: video_saturation and video_mode");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
+    "vmad takes at most one hint of each kind: video_saturation and video_mode");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
@@ -188,45 +211,61 @@ PTXGEN_DEVICE AType vmad(
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vmad%6%7%8 %0, %1.b%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vmad%6%7%8 %0, %1.b%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1.b%2, %3.b%4, %5;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_143580D5("vmad")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vmad%6%7%8 %0, %1.b%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vmad%6%7%8 %0, %1.b%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1.b%2, %3.h%4, %5;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_143580D5("vmad")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vmad%6%7%8 %0, %1.h%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vmad%6%7%8 %0, %1.h%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1.h%2, %3.b%4, %5;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_143580D5("vmad")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vmad%6%7%8 %0, %1.h%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vmad%6%7%8 %0, %1.h%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1.h%2, %3.h%4, %5;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_143580D5("vmad")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
@@ -250,19 +289,24 @@ template <
 PTXGEN_DEVICE AType vmad_neg_a(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoModeHint != dot_video_mode::none),
-    "vmad takes at most one hint of each of these kinds: video_saturation and video_mode");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
+    "vmad takes at most one hint of each kind: video_saturation and video_mode");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
     "vmad takes video_shr7 or video_shr15 here");
   static_assert(detail::is_b32<AType>, "vmad: a must be any type of 4 bytes");
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("vmad%4%5%6 %0, -%1, %2, %3;", 4, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vmad%4%5%6 %0, -%1, %2, %3;", 4, Types, VideoSaturationHint, VideoModeHint)
     : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c),
-      PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
+      PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, -%1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c));
+  PTXGEN_FORMS_32DACFFF("vmad")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -286,8 +330,8 @@ PTXGEN_DEVICE AType vmad_neg_a(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoModeHint != dot_video_mode::none),
-    "vmad takes at most one hint of each of these kinds: video_saturation and video_mode");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
+    "vmad takes at most one hint of each kind: video_saturation and video_mode");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
@@ -296,22 +340,30 @@ PTXGEN_DEVICE AType vmad_neg_a(
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vmad%5%6%7 %0, -%1, %2.b%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vmad%5%6%7 %0, -%1, %2.b%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm),
-        "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
-        PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, -%1, %2.b%3, %4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_143580D5("vmad")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vmad%5%6%7 %0, -%1, %2.h%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vmad%5%6%7 %0, -%1, %2.h%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm),
-        "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
-        PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, -%1, %2.h%3, %4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_143580D5("vmad")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
@@ -339,8 +391,8 @@ PTXGEN_DEVICE AType vmad_neg_a(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoModeHint != dot_video_mode::none),
-    "vmad takes at most one hint of each of these kinds: video_saturation and video_mode");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
+    "vmad takes at most one hint of each kind: video_saturation and video_mode");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
@@ -349,22 +401,30 @@ PTXGEN_DEVICE AType vmad_neg_a(
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vmad%5%6%7 %0, -%1.b%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vmad%5%6%7 %0, -%1.b%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
-        PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, -%1.b%2, %3, %4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c));
+    PTXGEN_FORMS_143580D5("vmad")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vmad%5%6%7 %0, -%1.h%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vmad%5%6%7 %0, -%1.h%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
-        PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, -%1.h%2, %3, %4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c));
+    PTXGEN_FORMS_143580D5("vmad")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
@@ -395,8 +455,8 @@ PTXGEN_DEVICE AType vmad_neg_a(
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoModeHint != dot_video_mode::none),
-    "vmad takes at most one hint of each of these kinds: video_saturation and video_mode");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
+    "vmad takes at most one hint of each kind: video_saturation and video_mode");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
@@ -406,45 +466,61 @@ PTXGEN_DEVICE AType vmad_neg_a(
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vmad%6%7%8 %0, -%1.b%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vmad%6%7%8 %0, -%1.b%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, -%1.b%2, %3.b%4, %5;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_143580D5("vmad")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vmad%6%7%8 %0, -%1.b%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vmad%6%7%8 %0, -%1.b%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, -%1.b%2, %3.h%4, %5;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_143580D5("vmad")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vmad%6%7%8 %0, -%1.h%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vmad%6%7%8 %0, -%1.h%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, -%1.h%2, %3.b%4, %5;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_143580D5("vmad")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vmad%6%7%8 %0, -%1.h%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vmad%6%7%8 %0, -%1.h%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, -%1.h%2, %3.h%4, %5;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_143580D5("vmad")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
@@ -468,19 +544,24 @@ template <
 PTXGEN_DEVICE AType vmad_neg_c(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoModeHint != dot_video_mode::none),
-    "vmad takes at most one hint of each of these kinds: video_saturation and video_mode");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
+    "vmad takes at most one hint of each kind: video_saturation and video_mode");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
     "vmad takes video_shr7 or video_shr15 here");
   static_assert(detail::is_b32<AType>, "vmad: a must be any type of 4 bytes");
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("vmad%4%5%6 %0, %1, %2, -%3;", 4, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vmad%4%5%6 %0, %1, %2, -%3;", 4, Types, VideoSaturationHint, VideoModeHint)
     : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c),
-      PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
+      PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1, %2, -%3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c));
+  PTXGEN_FORMS_32DACFFF("vmad")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -504,8 +585,8 @@ PTXGEN_DEVICE AType vmad_neg_c(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoModeHint != dot_video_mode::none),
-    "vmad takes at most one hint of each of these kinds: video_saturation and video_mode");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
+    "vmad takes at most one hint of each kind: video_saturation and video_mode");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
@@ -514,22 +595,30 @@ PTXGEN_DEVICE AType vmad_neg_c(
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vmad%5%6%7 %0, %1, %2.b%3, -%4;", 5, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vmad%5%6%7 %0, %1, %2.b%3, -%4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm),
-        "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
-        PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1, %2.b%3, -%4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_143580D5("vmad")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vmad%5%6%7 %0, %1, %2.h%3, -%4;", 5, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vmad%5%6%7 %0, %1, %2.h%3, -%4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm),
-        "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
-        PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1, %2.h%3, -%4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_143580D5("vmad")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
@@ -557,8 +646,8 @@ PTXGEN_DEVICE AType vmad_neg_c(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoModeHint != dot_video_mode::none),
-    "vmad takes at most one hint of each of these kinds: video_saturation and video_mode");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
+    "vmad takes at most one hint of each kind: video_saturation and video_mode");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
@@ -567,22 +656,30 @@ PTXGEN_DEVICE AType vmad_neg_c(
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vmad%5%6%7 %0, %1.b%2, %3, -%4;", 5, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vmad%5%6%7 %0, %1.b%2, %3, -%4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
-        PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1.b%2, %3, -%4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c));
+    PTXGEN_FORMS_143580D5("vmad")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vmad%5%6%7 %0, %1.h%2, %3, -%4;", 5, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vmad%5%6%7 %0, %1.h%2, %3, -%4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
-        PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1.h%2, %3, -%4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c));
+    PTXGEN_FORMS_143580D5("vmad")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
@@ -613,8 +710,8 @@ PTXGEN_DEVICE AType vmad_neg_c(
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoModeHint != dot_video_mode::none),
-    "vmad takes at most one hint of each of these kinds: video_saturation and video_mode");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
+    "vmad takes at most one hint of each kind: video_saturation and video_mode");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
@@ -624,45 +721,61 @@ PTXGEN_DEVICE AType vmad_neg_c(
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vmad%6%7%8 %0, %1.b%2, %3.b%4, -%5;", 6, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vmad%6%7%8 %0, %1.b%2, %3.b%4, -%5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1.b%2, %3.b%4, -%5;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_143580D5("vmad")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vmad%6%7%8 %0, %1.b%2, %3.h%4, -%5;", 6, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vmad%6%7%8 %0, %1.b%2, %3.h%4, -%5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1.b%2, %3.h%4, -%5;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_143580D5("vmad")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vmad%6%7%8 %0, %1.h%2, %3.b%4, -%5;", 6, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vmad%6%7%8 %0, %1.h%2, %3.b%4, -%5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1.h%2, %3.b%4, -%5;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_143580D5("vmad")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vmad%6%7%8 %0, %1.h%2, %3.h%4, -%5;", 6, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vmad%6%7%8 %0, %1.h%2, %3.h%4, -%5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 M1 M2 " %0, %1.h%2, %3.h%4, -%5;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_143580D5("vmad")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
@@ -686,19 +799,24 @@ template <
 PTXGEN_DEVICE AType vmad_po(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoModeHint != dot_video_mode::none),
-    "vmad.po takes at most one hint of each of these kinds: video_saturation and video_mode");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
+    "vmad takes at most one hint of each kind: video_saturation and video_mode");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmad.po takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+    "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
-    "vmad.po takes video_shr7 or video_shr15 here");
-  static_assert(detail::is_b32<AType>, "vmad.po: a must be any type of 4 bytes");
+    "vmad takes video_shr7 or video_shr15 here");
+  static_assert(detail::is_b32<AType>, "vmad: a must be any type of 4 bytes");
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("vmad%4.po%5%6 %0, %1, %2, %3;", 4, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vmad%4.po%5%6 %0, %1, %2, %3;", 4, Types, VideoSaturationHint, VideoModeHint)
     : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c),
-      PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
+      PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 ".po" M1 M2 " %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c));
+  PTXGEN_FORMS_32DACFFF("vmad")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -722,36 +840,44 @@ PTXGEN_DEVICE AType vmad_po(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoModeHint != dot_video_mode::none),
-    "vmad.po takes at most one hint of each of these kinds: video_saturation and video_mode");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
+    "vmad takes at most one hint of each kind: video_saturation and video_mode");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmad.po takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+    "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
-    "vmad.po takes video_shr7 or video_shr15 here");
-  static_assert(detail::is_b32<AType>, "vmad.po: a must be any type of 4 bytes");
+    "vmad takes video_shr7 or video_shr15 here");
+  static_assert(detail::is_b32<AType>, "vmad: a must be any type of 4 bytes");
   if constexpr (Bsel == dot_video_part::b) {
-    static_assert(detail::in_range(BpartImm, 0, 3), "vmad.po: bpart must be from 0 to 3");
+    static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vmad%5.po%6%7 %0, %1, %2.b%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vmad%5.po%6%7 %0, %1, %2.b%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm),
-        "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
-        PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 ".po" M1 M2 " %0, %1, %2.b%3, %4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_143580D5("vmad")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Bsel == dot_video_part::h) {
-    static_assert(detail::in_range(BpartImm, 0, 1), "vmad.po: bpart must be from 0 to 1");
+    static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vmad%5.po%6%7 %0, %1, %2.h%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vmad%5.po%6%7 %0, %1, %2.h%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm),
-        "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
-        PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 ".po" M1 M2 " %0, %1, %2.h%3, %4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_143580D5("vmad")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "vmad.po has no form with these modifiers and operand types; see `ptxgen show vmad`");
+      "vmad has no form with these modifiers and operand types; see `ptxgen show vmad`");
   }
 }
 
@@ -775,36 +901,44 @@ PTXGEN_DEVICE AType vmad_po(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoModeHint != dot_video_mode::none),
-    "vmad.po takes at most one hint of each of these kinds: video_saturation and video_mode");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
+    "vmad takes at most one hint of each kind: video_saturation and video_mode");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmad.po takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+    "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
-    "vmad.po takes video_shr7 or video_shr15 here");
-  static_assert(detail::is_b32<AType>, "vmad.po: a must be any type of 4 bytes");
+    "vmad takes video_shr7 or video_shr15 here");
+  static_assert(detail::is_b32<AType>, "vmad: a must be any type of 4 bytes");
   if constexpr (Asel == dot_video_part::b) {
-    static_assert(detail::in_range(ApartImm, 0, 3), "vmad.po: apart must be from 0 to 3");
+    static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vmad%5.po%6%7 %0, %1.b%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vmad%5.po%6%7 %0, %1.b%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
-        PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 ".po" M1 M2 " %0, %1.b%2, %3, %4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c));
+    PTXGEN_FORMS_143580D5("vmad")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h) {
-    static_assert(detail::in_range(ApartImm, 0, 1), "vmad.po: apart must be from 0 to 1");
+    static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vmad%5.po%6%7 %0, %1.h%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vmad%5.po%6%7 %0, %1.h%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
-        PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 ".po" M1 M2 " %0, %1.h%2, %3, %4;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c));
+    PTXGEN_FORMS_143580D5("vmad")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "vmad.po has no form with these modifiers and operand types; see `ptxgen show vmad`");
+      "vmad has no form with these modifiers and operand types; see `ptxgen show vmad`");
   }
 }
 
@@ -831,60 +965,76 @@ PTXGEN_DEVICE AType vmad_po(
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoModeHint != dot_video_mode::none),
-    "vmad.po takes at most one hint of each of these kinds: video_saturation and video_mode");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint>,
+    "vmad takes at most one hint of each kind: video_saturation and video_mode");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vmad.po takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+    "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
-    "vmad.po takes video_shr7 or video_shr15 here");
-  static_assert(detail::is_b32<AType>, "vmad.po: a must be any type of 4 bytes");
+    "vmad takes video_shr7 or video_shr15 here");
+  static_assert(detail::is_b32<AType>, "vmad: a must be any type of 4 bytes");
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
-    static_assert(detail::in_range(ApartImm, 0, 3), "vmad.po: apart must be from 0 to 3");
-    static_assert(detail::in_range(BpartImm, 0, 3), "vmad.po: bpart must be from 0 to 3");
+    static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
+    static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vmad%6.po%7%8 %0, %1.b%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vmad%6.po%7%8 %0, %1.b%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 ".po" M1 M2 " %0, %1.b%2, %3.b%4, %5;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_143580D5("vmad")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::h) {
-    static_assert(detail::in_range(ApartImm, 0, 3), "vmad.po: apart must be from 0 to 3");
-    static_assert(detail::in_range(BpartImm, 0, 1), "vmad.po: bpart must be from 0 to 1");
+    static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
+    static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vmad%6.po%7%8 %0, %1.b%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vmad%6.po%7%8 %0, %1.b%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 ".po" M1 M2 " %0, %1.b%2, %3.h%4, %5;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_143580D5("vmad")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::b) {
-    static_assert(detail::in_range(ApartImm, 0, 1), "vmad.po: apart must be from 0 to 1");
-    static_assert(detail::in_range(BpartImm, 0, 3), "vmad.po: bpart must be from 0 to 3");
+    static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
+    static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vmad%6.po%7%8 %0, %1.h%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vmad%6.po%7%8 %0, %1.h%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 ".po" M1 M2 " %0, %1.h%2, %3.b%4, %5;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_143580D5("vmad")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::h) {
-    static_assert(detail::in_range(ApartImm, 0, 1), "vmad.po: apart must be from 0 to 1");
-    static_assert(detail::in_range(BpartImm, 0, 1), "vmad.po: bpart must be from 0 to 1");
+    static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
+    static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
     uint32_t d;
-    asm(
-      PTXGEN_SPLICE("vmad%6.po%7%8 %0, %1.h%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+    asm(PTXGEN_SPLICE("vmad%6.po%7%8 %0, %1.h%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vmad" M0 ".po" M1 M2 " %0, %1.h%2, %3.h%4, %5;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c));
+    PTXGEN_FORMS_143580D5("vmad")
+#undef PTXGEN_FORM
+#endif
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
-      "vmad.po has no form with these modifiers and operand types; see `ptxgen show vmad`");
+      "vmad has no form with these modifiers and operand types; see `ptxgen show vmad`");
   }
 }
 

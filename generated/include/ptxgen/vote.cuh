@@ -12,6 +12,14 @@
 #define PTXGEN_HAS_VOTE_BALLOT (PTXGEN_SM > 0 && PTXGEN_SM < 70)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_SM < 70)
+#define PTXGEN_NEEDS_SM35_ETC_948DB9(what, ...)
+#else
+#define PTXGEN_NEEDS_SM35_ETC_948DB9(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_35 up to but not sm_70 with PTX 3.1", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Combines a predicate across the active lanes of the warp, on GPUs before Volta.
@@ -23,8 +31,7 @@ namespace ptxgen {
 /// @return Whether all lanes vote true (`.all`), any does (`.any`), or all agree (`.uni`).
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool vote_all(bool a) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_SM < 70),
-    "vote.all.pred needs sm_35 up to but not sm_70 with PTX 3.1" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_ETC_948DB9("vote.all.pred", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -48,8 +55,7 @@ PTXGEN_DEVICE bool vote_all(bool a) {
 /// @return Whether all lanes vote true (`.all`), any does (`.any`), or all agree (`.uni`).
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool vote_any(bool a) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_SM < 70),
-    "vote.any.pred needs sm_35 up to but not sm_70 with PTX 3.1" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_ETC_948DB9("vote.any.pred", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -73,8 +79,7 @@ PTXGEN_DEVICE bool vote_any(bool a) {
 /// @return Whether all lanes vote true (`.all`), any does (`.any`), or all agree (`.uni`).
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool vote_uni(bool a) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_SM < 70),
-    "vote.uni.pred needs sm_35 up to but not sm_70 with PTX 3.1" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_ETC_948DB9("vote.uni.pred", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -98,8 +103,7 @@ PTXGEN_DEVICE bool vote_uni(bool a) {
 /// @return Bit n is the vote of lane n, and 0 for an inactive lane.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t vote_ballot(bool a) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_SM < 70),
-    "vote.ballot.b32 needs sm_35 up to but not sm_70 with PTX 3.1" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_ETC_948DB9("vote.ballot.b32", true);
   uint32_t d;
   asm volatile(
     "{\n\t"

@@ -14,6 +14,14 @@
 #define PTXGEN_HAS_VOTE_SYNC_BALLOT (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
+#define PTXGEN_NEEDS_SM35_PTX600(what, ...)
+#else
+#define PTXGEN_NEEDS_SM35_PTX600(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 6.0", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Tells whether all lanes vote true (`.all`), any does (`.any`), or all agree (`.uni`).
@@ -26,8 +34,7 @@ namespace ptxgen {
 /// @return The outcome, the same in every member.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool vote_sync_all(bool a, uint32_t members) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "vote.sync.all.pred needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX600("vote.sync.all.pred", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -52,8 +59,7 @@ PTXGEN_DEVICE bool vote_sync_all(bool a, uint32_t members) {
 /// @return The outcome, the same in every member.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool vote_sync_any(bool a, uint32_t members) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "vote.sync.any.pred needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX600("vote.sync.any.pred", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -78,8 +84,7 @@ PTXGEN_DEVICE bool vote_sync_any(bool a, uint32_t members) {
 /// @return The outcome, the same in every member.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE bool vote_sync_uni(bool a, uint32_t members) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "vote.sync.uni.pred needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX600("vote.sync.uni.pred", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -104,8 +109,7 @@ PTXGEN_DEVICE bool vote_sync_uni(bool a, uint32_t members) {
 /// @return Bit n is the vote of lane n, and 0 for a lane that is no member.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE uint32_t vote_sync_ballot(bool a, uint32_t members) {
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600),
-    "vote.sync.ballot.b32 needs sm_35 or later with PTX 6.0" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM35_PTX600("vote.sync.ballot.b32", true);
   uint32_t d;
   asm volatile(
     "{\n\t"

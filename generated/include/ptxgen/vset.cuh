@@ -8,9 +8,11 @@
 
 #define PTXGEN_HAS_VSET (PTXGEN_SM > 0)
 
-#if defined(PTXGEN_DEVICE) && !PTXGEN_CAN_SPLICE
+#ifdef PTXGEN_DEVICE
+#if !PTXGEN_CAN_SPLICE
 #include "detail/literal/vset.cuh"
-#elif defined(PTXGEN_DEVICE)
+#endif
+
 namespace ptxgen {
 
 /// Compares two bytes, halves or words, and gives 1 or 0.
@@ -28,8 +30,8 @@ template <
 PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, uint32_t b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (VideoOpHint != dot_video_op::none),
-    "vset takes at most one hint of each of these kinds: comparison and video_op");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
+    "vset takes at most one hint of each kind: comparison and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
     "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
@@ -37,10 +39,15 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, uint32_t b, Hints...) {
   static_assert(VideoOpHint == dot_video_op::none, "vset takes no video_op here");
   static_assert(detail::is_b32<AType>, "vset: a must be any type of 4 bytes");
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("vset%3%4 %0, %1, %2;", 3, Types, ComparisonHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vset%3%4 %0, %1, %2;", 3, Types, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
+#else
+#define PTXGEN_FORM(M0, M1) asm("vset" M0 M1 " %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b));
+  PTXGEN_FORMS_E0DEB679("vset")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -63,8 +70,8 @@ PTXGEN_DEVICE AType vset(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (VideoOpHint != dot_video_op::none),
-    "vset takes at most one hint of each of these kinds: comparison and video_op");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
+    "vset takes at most one hint of each kind: comparison and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
     "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
@@ -74,20 +81,16 @@ PTXGEN_DEVICE AType vset(
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%4%5 %0, %1, %2.b%3;", 4, Types, ComparisonHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%4%5 %0, %1, %2.b%3;", 4, Types, ComparisonHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%4%5 %0, %1, %2.h%3;", 4, Types, ComparisonHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%4%5 %0, %1, %2.h%3;", 4, Types, ComparisonHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
@@ -116,8 +119,8 @@ PTXGEN_DEVICE AType vset(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (VideoOpHint != dot_video_op::none),
-    "vset takes at most one hint of each of these kinds: comparison and video_op");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
+    "vset takes at most one hint of each kind: comparison and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
     "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
@@ -127,20 +130,16 @@ PTXGEN_DEVICE AType vset(
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%4%5 %0, %1.b%2, %3;", 4, Types, ComparisonHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%4%5 %0, %1.b%2, %3;", 4, Types, ComparisonHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%4%5 %0, %1.h%2, %3;", 4, Types, ComparisonHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%4%5 %0, %1.h%2, %3;", 4, Types, ComparisonHint)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
@@ -172,8 +171,8 @@ PTXGEN_DEVICE AType vset(
   n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (VideoOpHint != dot_video_op::none),
-    "vset takes at most one hint of each of these kinds: comparison and video_op");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
+    "vset takes at most one hint of each kind: comparison and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
     "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
@@ -184,45 +183,41 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%5%6 %0, %1.b%2, %3.b%4;", 5, Types, ComparisonHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%5%6 %0, %1.b%2, %3.b%4;", 5, Types, ComparisonHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%5%6 %0, %1.b%2, %3.h%4;", 5, Types, ComparisonHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%5%6 %0, %1.b%2, %3.h%4;", 5, Types, ComparisonHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%5%6 %0, %1.h%2, %3.b%4;", 5, Types, ComparisonHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%5%6 %0, %1.h%2, %3.b%4;", 5, Types, ComparisonHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%5%6 %0, %1.h%2, %3.h%4;", 5, Types, ComparisonHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%5%6 %0, %1.h%2, %3.h%4;", 5, Types, ComparisonHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
@@ -250,8 +245,8 @@ PTXGEN_DEVICE AType vset(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (VideoOpHint != dot_video_op::none),
-    "vset takes at most one hint of each of these kinds: comparison and video_op");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
+    "vset takes at most one hint of each kind: comparison and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
     "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
@@ -261,22 +256,20 @@ PTXGEN_DEVICE AType vset(
   if constexpr (Dsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vset: dpart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%5%6 %0.b%1, %2, %3, %4;", 5, Types, ComparisonHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%5%6 %0.b%1, %2, %3, %4;", 5, Types, ComparisonHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vset: dpart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%5%6 %0.h%1, %2, %3, %4;", 5, Types, ComparisonHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%5%6 %0.h%1, %2, %3, %4;", 5, Types, ComparisonHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
@@ -307,8 +300,8 @@ PTXGEN_DEVICE AType vset(
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (VideoOpHint != dot_video_op::none),
-    "vset takes at most one hint of each of these kinds: comparison and video_op");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
+    "vset takes at most one hint of each kind: comparison and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
     "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
@@ -319,52 +312,40 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(DpartImm, 0, 3), "vset: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%6%7 %0.b%1, %2, %3.b%4, %5;", 6, Types, ComparisonHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%6%7 %0.b%1, %2, %3.b%4, %5;", 6, Types, ComparisonHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vset: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%6%7 %0.b%1, %2, %3.h%4, %5;", 6, Types, ComparisonHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%6%7 %0.b%1, %2, %3.h%4, %5;", 6, Types, ComparisonHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vset: dpart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%6%7 %0.h%1, %2, %3.b%4, %5;", 6, Types, ComparisonHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%6%7 %0.h%1, %2, %3.b%4, %5;", 6, Types, ComparisonHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vset: dpart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%6%7 %0.h%1, %2, %3.h%4, %5;", 6, Types, ComparisonHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%6%7 %0.h%1, %2, %3.h%4, %5;", 6, Types, ComparisonHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else {
@@ -396,8 +377,8 @@ PTXGEN_DEVICE AType vset(
   n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (VideoOpHint != dot_video_op::none),
-    "vset takes at most one hint of each of these kinds: comparison and video_op");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
+    "vset takes at most one hint of each kind: comparison and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
     "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
@@ -408,52 +389,40 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(DpartImm, 0, 3), "vset: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%6%7 %0.b%1, %2.b%3, %4, %5;", 6, Types, ComparisonHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%6%7 %0.b%1, %2.b%3, %4, %5;", 6, Types, ComparisonHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "r"(c), PTXGEN_TEXT(Types),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vset: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%6%7 %0.b%1, %2.h%3, %4, %5;", 6, Types, ComparisonHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%6%7 %0.b%1, %2.h%3, %4, %5;", 6, Types, ComparisonHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "r"(c), PTXGEN_TEXT(Types),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vset: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%6%7 %0.h%1, %2.b%3, %4, %5;", 6, Types, ComparisonHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%6%7 %0.h%1, %2.b%3, %4, %5;", 6, Types, ComparisonHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "r"(c), PTXGEN_TEXT(Types),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vset: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%6%7 %0.h%1, %2.h%3, %4, %5;", 6, Types, ComparisonHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%6%7 %0.h%1, %2.h%3, %4, %5;", 6, Types, ComparisonHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "r"(c), PTXGEN_TEXT(Types),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else {
@@ -488,8 +457,8 @@ PTXGEN_DEVICE AType vset(
   n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (VideoOpHint != dot_video_op::none),
-    "vset takes at most one hint of each of these kinds: comparison and video_op");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
+    "vset takes at most one hint of each kind: comparison and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
     "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
@@ -501,13 +470,10 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%7%8 %0.b%1, %2.b%3, %4.b%5, %6;", 7, Types, ComparisonHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%7%8 %0.b%1, %2.b%3, %4.b%5, %6;", 7, Types, ComparisonHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "n"(BpartImm), "r"(c),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b && Bsel == dot_video_part::h) {
@@ -515,13 +481,10 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%7%8 %0.b%1, %2.b%3, %4.h%5, %6;", 7, Types, ComparisonHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%7%8 %0.b%1, %2.b%3, %4.h%5, %6;", 7, Types, ComparisonHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "n"(BpartImm), "r"(c),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::h && Bsel == dot_video_part::b) {
@@ -529,13 +492,10 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%7%8 %0.b%1, %2.h%3, %4.b%5, %6;", 7, Types, ComparisonHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%7%8 %0.b%1, %2.h%3, %4.b%5, %6;", 7, Types, ComparisonHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "n"(BpartImm), "r"(c),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::h && Bsel == dot_video_part::h) {
@@ -543,13 +503,10 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%7%8 %0.b%1, %2.h%3, %4.h%5, %6;", 7, Types, ComparisonHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%7%8 %0.b%1, %2.h%3, %4.h%5, %6;", 7, Types, ComparisonHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "n"(BpartImm), "r"(c),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::b && Bsel == dot_video_part::b) {
@@ -557,13 +514,10 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%7%8 %0.h%1, %2.b%3, %4.b%5, %6;", 7, Types, ComparisonHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%7%8 %0.h%1, %2.b%3, %4.b%5, %6;", 7, Types, ComparisonHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "n"(BpartImm), "r"(c),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::b && Bsel == dot_video_part::h) {
@@ -571,13 +525,10 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%7%8 %0.h%1, %2.b%3, %4.h%5, %6;", 7, Types, ComparisonHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%7%8 %0.h%1, %2.b%3, %4.h%5, %6;", 7, Types, ComparisonHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "n"(BpartImm), "r"(c),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h && Bsel == dot_video_part::b) {
@@ -585,13 +536,10 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%7%8 %0.h%1, %2.h%3, %4.b%5, %6;", 7, Types, ComparisonHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%7%8 %0.h%1, %2.h%3, %4.b%5, %6;", 7, Types, ComparisonHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "n"(BpartImm), "r"(c),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h && Bsel == dot_video_part::h) {
@@ -599,13 +547,10 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%7%8 %0.h%1, %2.h%3, %4.h%5, %6;", 7, Types, ComparisonHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%7%8 %0.h%1, %2.h%3, %4.h%5, %6;", 7, Types, ComparisonHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "n"(BpartImm), "r"(c),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else {
@@ -631,8 +576,8 @@ template <
 PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (VideoOpHint != dot_video_op::none),
-    "vset takes at most one hint of each of these kinds: comparison and video_op");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
+    "vset takes at most one hint of each kind: comparison and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
     "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
@@ -641,13 +586,11 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
     "vset takes video_add, video_min or video_max here");
   static_assert(detail::is_b32<AType>, "vset: a must be any type of 4 bytes");
   uint32_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm(
-    PTXGEN_SPLICE("vset%4%5%6 %0, %1, %2, %3;", 4, Types, ComparisonHint, VideoOpHint)
+  PTXGEN_NEEDS_SPLICING("vset");
+  asm(PTXGEN_SPLICE("vset%4%5%6 %0, %1, %2, %3;", 4, Types, ComparisonHint, VideoOpHint)
     : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c),
-      PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(VideoOpHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint),
+      PTXGEN_TEXT(VideoOpHint));
   return detail::to<AType>(d);
 }
 
@@ -672,8 +615,8 @@ PTXGEN_DEVICE AType vset(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (VideoOpHint != dot_video_op::none),
-    "vset takes at most one hint of each of these kinds: comparison and video_op");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
+    "vset takes at most one hint of each kind: comparison and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
     "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
@@ -684,26 +627,20 @@ PTXGEN_DEVICE AType vset(
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%5%6%7 %0, %1, %2.b%3, %4;", 5, Types, ComparisonHint, VideoOpHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%5%6%7 %0, %1, %2.b%3, %4;", 5, Types, ComparisonHint, VideoOpHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm),
-        "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint),
-        PTXGEN_TEXT(VideoOpHint));
+      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%5%6%7 %0, %1, %2.h%3, %4;", 5, Types, ComparisonHint, VideoOpHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%5%6%7 %0, %1, %2.h%3, %4;", 5, Types, ComparisonHint, VideoOpHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm),
-        "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint),
-        PTXGEN_TEXT(VideoOpHint));
+      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
@@ -732,8 +669,8 @@ PTXGEN_DEVICE AType vset(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (VideoOpHint != dot_video_op::none),
-    "vset takes at most one hint of each of these kinds: comparison and video_op");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
+    "vset takes at most one hint of each kind: comparison and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
     "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
@@ -744,26 +681,20 @@ PTXGEN_DEVICE AType vset(
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%5%6%7 %0, %1.b%2, %3, %4;", 5, Types, ComparisonHint, VideoOpHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%5%6%7 %0, %1.b%2, %3, %4;", 5, Types, ComparisonHint, VideoOpHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint),
-        PTXGEN_TEXT(VideoOpHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%5%6%7 %0, %1.h%2, %3, %4;", 5, Types, ComparisonHint, VideoOpHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%5%6%7 %0, %1.h%2, %3, %4;", 5, Types, ComparisonHint, VideoOpHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint),
-        PTXGEN_TEXT(VideoOpHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
@@ -795,8 +726,8 @@ PTXGEN_DEVICE AType vset(
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (ComparisonHint != dot_comparison::none) + (VideoOpHint != dot_video_op::none),
-    "vset takes at most one hint of each of these kinds: comparison and video_op");
+  static_assert(sizeof...(Hints) == detail::given<ComparisonHint, VideoOpHint>,
+    "vset takes at most one hint of each kind: comparison and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
     "vset takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
@@ -808,52 +739,40 @@ PTXGEN_DEVICE AType vset(
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%6%7%8 %0, %1.b%2, %3.b%4, %5;", 6, Types, ComparisonHint, VideoOpHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%6%7%8 %0, %1.b%2, %3.b%4, %5;", 6, Types, ComparisonHint, VideoOpHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%6%7%8 %0, %1.b%2, %3.h%4, %5;", 6, Types, ComparisonHint, VideoOpHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%6%7%8 %0, %1.b%2, %3.h%4, %5;", 6, Types, ComparisonHint, VideoOpHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%6%7%8 %0, %1.h%2, %3.b%4, %5;", 6, Types, ComparisonHint, VideoOpHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%6%7%8 %0, %1.h%2, %3.b%4, %5;", 6, Types, ComparisonHint, VideoOpHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vset: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vset: bpart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vset with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vset%6%7%8 %0, %1.h%2, %3.h%4, %5;", 6, Types, ComparisonHint, VideoOpHint)
+    PTXGEN_NEEDS_SPLICING("vset");
+    asm(PTXGEN_SPLICE("vset%6%7%8 %0, %1.h%2, %3.h%4, %5;", 6, Types, ComparisonHint, VideoOpHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {

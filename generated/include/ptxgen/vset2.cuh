@@ -20,6 +20,10 @@
 #define PTXGEN_HAS_VSET2_GE_ADD (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/vset2.cuh"
+#endif
+
 namespace ptxgen {
 
 /// Compares two pairs of halves, lane by lane.
@@ -44,42 +48,24 @@ PTXGEN_DEVICE AType vset2_eq(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset2.eq takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset2.eq: a, b and c must be any type of 4 bytes");
-  static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2.eq: mask must be 0, 1 or 10");
-  static_assert(detail::in_range(A1Imm, 0, 3), "vset2.eq: a1 must be from 0 to 3");
-  static_assert(detail::in_range(A0Imm, 0, 3), "vset2.eq: a0 must be from 0 to 3");
-  static_assert(detail::in_range(B1Imm, 0, 3), "vset2.eq: b1 must be from 0 to 3");
-  static_assert(detail::in_range(B0Imm, 0, 3), "vset2.eq: b0 must be from 0 to 3");
+    "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::is_b32<AType, BType, CType>, "vset2: a, b and c must be any type of 4 bytes");
+  static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
+  static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
+  static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
+  static_assert(detail::in_range(B1Imm, 0, 3), "vset2: b1 must be from 0 to 3");
+  static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
   uint32_t d;
-  if constexpr (Types == dot_video_types::u32_u32)
-    asm(
-      "vset2.u32.u32.eq %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32)
-    asm(
-      "vset2.u32.s32.eq %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32)
-    asm(
-      "vset2.s32.u32.eq %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else
-    asm(
-      "vset2.s32.s32.eq %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vset2%9.eq %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
+    : "=r"(d)
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
+      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+#else
+#define PTXGEN_FORM(M0) asm("vset2" M0 ".eq %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+  PTXGEN_FORMS_0EADDF1D("vset2")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -105,42 +91,24 @@ PTXGEN_DEVICE AType vset2_eq_add(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset2.eq.add takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset2.eq.add: a, b and c must be any type of 4 bytes");
-  static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2.eq.add: mask must be 0, 1 or 10");
-  static_assert(detail::in_range(A1Imm, 0, 3), "vset2.eq.add: a1 must be from 0 to 3");
-  static_assert(detail::in_range(A0Imm, 0, 3), "vset2.eq.add: a0 must be from 0 to 3");
-  static_assert(detail::in_range(B1Imm, 0, 3), "vset2.eq.add: b1 must be from 0 to 3");
-  static_assert(detail::in_range(B0Imm, 0, 3), "vset2.eq.add: b0 must be from 0 to 3");
+    "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::is_b32<AType, BType, CType>, "vset2: a, b and c must be any type of 4 bytes");
+  static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
+  static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
+  static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
+  static_assert(detail::in_range(B1Imm, 0, 3), "vset2: b1 must be from 0 to 3");
+  static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
   uint32_t d;
-  if constexpr (Types == dot_video_types::u32_u32)
-    asm(
-      "vset2.u32.u32.eq.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32)
-    asm(
-      "vset2.u32.s32.eq.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32)
-    asm(
-      "vset2.s32.u32.eq.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else
-    asm(
-      "vset2.s32.s32.eq.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vset2%9.eq.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
+    : "=r"(d)
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
+      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+#else
+#define PTXGEN_FORM(M0) asm("vset2" M0 ".eq.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+  PTXGEN_FORMS_0EADDF1D("vset2")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -166,42 +134,24 @@ PTXGEN_DEVICE AType vset2_ne(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset2.ne takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset2.ne: a, b and c must be any type of 4 bytes");
-  static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2.ne: mask must be 0, 1 or 10");
-  static_assert(detail::in_range(A1Imm, 0, 3), "vset2.ne: a1 must be from 0 to 3");
-  static_assert(detail::in_range(A0Imm, 0, 3), "vset2.ne: a0 must be from 0 to 3");
-  static_assert(detail::in_range(B1Imm, 0, 3), "vset2.ne: b1 must be from 0 to 3");
-  static_assert(detail::in_range(B0Imm, 0, 3), "vset2.ne: b0 must be from 0 to 3");
+    "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::is_b32<AType, BType, CType>, "vset2: a, b and c must be any type of 4 bytes");
+  static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
+  static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
+  static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
+  static_assert(detail::in_range(B1Imm, 0, 3), "vset2: b1 must be from 0 to 3");
+  static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
   uint32_t d;
-  if constexpr (Types == dot_video_types::u32_u32)
-    asm(
-      "vset2.u32.u32.ne %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32)
-    asm(
-      "vset2.u32.s32.ne %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32)
-    asm(
-      "vset2.s32.u32.ne %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else
-    asm(
-      "vset2.s32.s32.ne %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vset2%9.ne %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
+    : "=r"(d)
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
+      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+#else
+#define PTXGEN_FORM(M0) asm("vset2" M0 ".ne %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+  PTXGEN_FORMS_0EADDF1D("vset2")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -227,42 +177,24 @@ PTXGEN_DEVICE AType vset2_ne_add(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset2.ne.add takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset2.ne.add: a, b and c must be any type of 4 bytes");
-  static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2.ne.add: mask must be 0, 1 or 10");
-  static_assert(detail::in_range(A1Imm, 0, 3), "vset2.ne.add: a1 must be from 0 to 3");
-  static_assert(detail::in_range(A0Imm, 0, 3), "vset2.ne.add: a0 must be from 0 to 3");
-  static_assert(detail::in_range(B1Imm, 0, 3), "vset2.ne.add: b1 must be from 0 to 3");
-  static_assert(detail::in_range(B0Imm, 0, 3), "vset2.ne.add: b0 must be from 0 to 3");
+    "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::is_b32<AType, BType, CType>, "vset2: a, b and c must be any type of 4 bytes");
+  static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
+  static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
+  static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
+  static_assert(detail::in_range(B1Imm, 0, 3), "vset2: b1 must be from 0 to 3");
+  static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
   uint32_t d;
-  if constexpr (Types == dot_video_types::u32_u32)
-    asm(
-      "vset2.u32.u32.ne.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32)
-    asm(
-      "vset2.u32.s32.ne.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32)
-    asm(
-      "vset2.s32.u32.ne.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else
-    asm(
-      "vset2.s32.s32.ne.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vset2%9.ne.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
+    : "=r"(d)
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
+      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+#else
+#define PTXGEN_FORM(M0) asm("vset2" M0 ".ne.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+  PTXGEN_FORMS_0EADDF1D("vset2")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -288,42 +220,24 @@ PTXGEN_DEVICE AType vset2_lt(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset2.lt takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset2.lt: a, b and c must be any type of 4 bytes");
-  static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2.lt: mask must be 0, 1 or 10");
-  static_assert(detail::in_range(A1Imm, 0, 3), "vset2.lt: a1 must be from 0 to 3");
-  static_assert(detail::in_range(A0Imm, 0, 3), "vset2.lt: a0 must be from 0 to 3");
-  static_assert(detail::in_range(B1Imm, 0, 3), "vset2.lt: b1 must be from 0 to 3");
-  static_assert(detail::in_range(B0Imm, 0, 3), "vset2.lt: b0 must be from 0 to 3");
+    "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::is_b32<AType, BType, CType>, "vset2: a, b and c must be any type of 4 bytes");
+  static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
+  static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
+  static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
+  static_assert(detail::in_range(B1Imm, 0, 3), "vset2: b1 must be from 0 to 3");
+  static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
   uint32_t d;
-  if constexpr (Types == dot_video_types::u32_u32)
-    asm(
-      "vset2.u32.u32.lt %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32)
-    asm(
-      "vset2.u32.s32.lt %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32)
-    asm(
-      "vset2.s32.u32.lt %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else
-    asm(
-      "vset2.s32.s32.lt %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vset2%9.lt %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
+    : "=r"(d)
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
+      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+#else
+#define PTXGEN_FORM(M0) asm("vset2" M0 ".lt %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+  PTXGEN_FORMS_0EADDF1D("vset2")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -349,42 +263,24 @@ PTXGEN_DEVICE AType vset2_lt_add(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset2.lt.add takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset2.lt.add: a, b and c must be any type of 4 bytes");
-  static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2.lt.add: mask must be 0, 1 or 10");
-  static_assert(detail::in_range(A1Imm, 0, 3), "vset2.lt.add: a1 must be from 0 to 3");
-  static_assert(detail::in_range(A0Imm, 0, 3), "vset2.lt.add: a0 must be from 0 to 3");
-  static_assert(detail::in_range(B1Imm, 0, 3), "vset2.lt.add: b1 must be from 0 to 3");
-  static_assert(detail::in_range(B0Imm, 0, 3), "vset2.lt.add: b0 must be from 0 to 3");
+    "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::is_b32<AType, BType, CType>, "vset2: a, b and c must be any type of 4 bytes");
+  static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
+  static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
+  static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
+  static_assert(detail::in_range(B1Imm, 0, 3), "vset2: b1 must be from 0 to 3");
+  static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
   uint32_t d;
-  if constexpr (Types == dot_video_types::u32_u32)
-    asm(
-      "vset2.u32.u32.lt.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32)
-    asm(
-      "vset2.u32.s32.lt.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32)
-    asm(
-      "vset2.s32.u32.lt.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else
-    asm(
-      "vset2.s32.s32.lt.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vset2%9.lt.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
+    : "=r"(d)
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
+      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+#else
+#define PTXGEN_FORM(M0) asm("vset2" M0 ".lt.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+  PTXGEN_FORMS_0EADDF1D("vset2")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -410,42 +306,24 @@ PTXGEN_DEVICE AType vset2_le(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset2.le takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset2.le: a, b and c must be any type of 4 bytes");
-  static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2.le: mask must be 0, 1 or 10");
-  static_assert(detail::in_range(A1Imm, 0, 3), "vset2.le: a1 must be from 0 to 3");
-  static_assert(detail::in_range(A0Imm, 0, 3), "vset2.le: a0 must be from 0 to 3");
-  static_assert(detail::in_range(B1Imm, 0, 3), "vset2.le: b1 must be from 0 to 3");
-  static_assert(detail::in_range(B0Imm, 0, 3), "vset2.le: b0 must be from 0 to 3");
+    "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::is_b32<AType, BType, CType>, "vset2: a, b and c must be any type of 4 bytes");
+  static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
+  static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
+  static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
+  static_assert(detail::in_range(B1Imm, 0, 3), "vset2: b1 must be from 0 to 3");
+  static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
   uint32_t d;
-  if constexpr (Types == dot_video_types::u32_u32)
-    asm(
-      "vset2.u32.u32.le %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32)
-    asm(
-      "vset2.u32.s32.le %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32)
-    asm(
-      "vset2.s32.u32.le %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else
-    asm(
-      "vset2.s32.s32.le %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vset2%9.le %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
+    : "=r"(d)
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
+      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+#else
+#define PTXGEN_FORM(M0) asm("vset2" M0 ".le %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+  PTXGEN_FORMS_0EADDF1D("vset2")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -471,42 +349,24 @@ PTXGEN_DEVICE AType vset2_le_add(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset2.le.add takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset2.le.add: a, b and c must be any type of 4 bytes");
-  static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2.le.add: mask must be 0, 1 or 10");
-  static_assert(detail::in_range(A1Imm, 0, 3), "vset2.le.add: a1 must be from 0 to 3");
-  static_assert(detail::in_range(A0Imm, 0, 3), "vset2.le.add: a0 must be from 0 to 3");
-  static_assert(detail::in_range(B1Imm, 0, 3), "vset2.le.add: b1 must be from 0 to 3");
-  static_assert(detail::in_range(B0Imm, 0, 3), "vset2.le.add: b0 must be from 0 to 3");
+    "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::is_b32<AType, BType, CType>, "vset2: a, b and c must be any type of 4 bytes");
+  static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
+  static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
+  static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
+  static_assert(detail::in_range(B1Imm, 0, 3), "vset2: b1 must be from 0 to 3");
+  static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
   uint32_t d;
-  if constexpr (Types == dot_video_types::u32_u32)
-    asm(
-      "vset2.u32.u32.le.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32)
-    asm(
-      "vset2.u32.s32.le.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32)
-    asm(
-      "vset2.s32.u32.le.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else
-    asm(
-      "vset2.s32.s32.le.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vset2%9.le.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
+    : "=r"(d)
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
+      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+#else
+#define PTXGEN_FORM(M0) asm("vset2" M0 ".le.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+  PTXGEN_FORMS_0EADDF1D("vset2")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -532,42 +392,24 @@ PTXGEN_DEVICE AType vset2_gt(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset2.gt takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset2.gt: a, b and c must be any type of 4 bytes");
-  static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2.gt: mask must be 0, 1 or 10");
-  static_assert(detail::in_range(A1Imm, 0, 3), "vset2.gt: a1 must be from 0 to 3");
-  static_assert(detail::in_range(A0Imm, 0, 3), "vset2.gt: a0 must be from 0 to 3");
-  static_assert(detail::in_range(B1Imm, 0, 3), "vset2.gt: b1 must be from 0 to 3");
-  static_assert(detail::in_range(B0Imm, 0, 3), "vset2.gt: b0 must be from 0 to 3");
+    "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::is_b32<AType, BType, CType>, "vset2: a, b and c must be any type of 4 bytes");
+  static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
+  static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
+  static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
+  static_assert(detail::in_range(B1Imm, 0, 3), "vset2: b1 must be from 0 to 3");
+  static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
   uint32_t d;
-  if constexpr (Types == dot_video_types::u32_u32)
-    asm(
-      "vset2.u32.u32.gt %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32)
-    asm(
-      "vset2.u32.s32.gt %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32)
-    asm(
-      "vset2.s32.u32.gt %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else
-    asm(
-      "vset2.s32.s32.gt %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vset2%9.gt %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
+    : "=r"(d)
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
+      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+#else
+#define PTXGEN_FORM(M0) asm("vset2" M0 ".gt %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+  PTXGEN_FORMS_0EADDF1D("vset2")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -593,42 +435,24 @@ PTXGEN_DEVICE AType vset2_gt_add(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset2.gt.add takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset2.gt.add: a, b and c must be any type of 4 bytes");
-  static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2.gt.add: mask must be 0, 1 or 10");
-  static_assert(detail::in_range(A1Imm, 0, 3), "vset2.gt.add: a1 must be from 0 to 3");
-  static_assert(detail::in_range(A0Imm, 0, 3), "vset2.gt.add: a0 must be from 0 to 3");
-  static_assert(detail::in_range(B1Imm, 0, 3), "vset2.gt.add: b1 must be from 0 to 3");
-  static_assert(detail::in_range(B0Imm, 0, 3), "vset2.gt.add: b0 must be from 0 to 3");
+    "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::is_b32<AType, BType, CType>, "vset2: a, b and c must be any type of 4 bytes");
+  static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
+  static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
+  static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
+  static_assert(detail::in_range(B1Imm, 0, 3), "vset2: b1 must be from 0 to 3");
+  static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
   uint32_t d;
-  if constexpr (Types == dot_video_types::u32_u32)
-    asm(
-      "vset2.u32.u32.gt.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32)
-    asm(
-      "vset2.u32.s32.gt.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32)
-    asm(
-      "vset2.s32.u32.gt.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else
-    asm(
-      "vset2.s32.s32.gt.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vset2%9.gt.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
+    : "=r"(d)
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
+      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+#else
+#define PTXGEN_FORM(M0) asm("vset2" M0 ".gt.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+  PTXGEN_FORMS_0EADDF1D("vset2")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -654,42 +478,24 @@ PTXGEN_DEVICE AType vset2_ge(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset2.ge takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset2.ge: a, b and c must be any type of 4 bytes");
-  static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2.ge: mask must be 0, 1 or 10");
-  static_assert(detail::in_range(A1Imm, 0, 3), "vset2.ge: a1 must be from 0 to 3");
-  static_assert(detail::in_range(A0Imm, 0, 3), "vset2.ge: a0 must be from 0 to 3");
-  static_assert(detail::in_range(B1Imm, 0, 3), "vset2.ge: b1 must be from 0 to 3");
-  static_assert(detail::in_range(B0Imm, 0, 3), "vset2.ge: b0 must be from 0 to 3");
+    "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::is_b32<AType, BType, CType>, "vset2: a, b and c must be any type of 4 bytes");
+  static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
+  static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
+  static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
+  static_assert(detail::in_range(B1Imm, 0, 3), "vset2: b1 must be from 0 to 3");
+  static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
   uint32_t d;
-  if constexpr (Types == dot_video_types::u32_u32)
-    asm(
-      "vset2.u32.u32.ge %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32)
-    asm(
-      "vset2.u32.s32.ge %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32)
-    asm(
-      "vset2.s32.u32.ge %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else
-    asm(
-      "vset2.s32.s32.ge %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vset2%9.ge %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
+    : "=r"(d)
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
+      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+#else
+#define PTXGEN_FORM(M0) asm("vset2" M0 ".ge %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+  PTXGEN_FORMS_0EADDF1D("vset2")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -715,42 +521,24 @@ PTXGEN_DEVICE AType vset2_ge_add(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset2.ge.add takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset2.ge.add: a, b and c must be any type of 4 bytes");
-  static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2.ge.add: mask must be 0, 1 or 10");
-  static_assert(detail::in_range(A1Imm, 0, 3), "vset2.ge.add: a1 must be from 0 to 3");
-  static_assert(detail::in_range(A0Imm, 0, 3), "vset2.ge.add: a0 must be from 0 to 3");
-  static_assert(detail::in_range(B1Imm, 0, 3), "vset2.ge.add: b1 must be from 0 to 3");
-  static_assert(detail::in_range(B0Imm, 0, 3), "vset2.ge.add: b0 must be from 0 to 3");
+    "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::is_b32<AType, BType, CType>, "vset2: a, b and c must be any type of 4 bytes");
+  static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
+  static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
+  static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
+  static_assert(detail::in_range(B1Imm, 0, 3), "vset2: b1 must be from 0 to 3");
+  static_assert(detail::in_range(B0Imm, 0, 3), "vset2: b0 must be from 0 to 3");
   uint32_t d;
-  if constexpr (Types == dot_video_types::u32_u32)
-    asm(
-      "vset2.u32.u32.ge.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32)
-    asm(
-      "vset2.u32.s32.ge.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32)
-    asm(
-      "vset2.s32.u32.ge.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else
-    asm(
-      "vset2.s32.s32.ge.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vset2%9.ge.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
+    : "=r"(d)
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
+      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+#else
+#define PTXGEN_FORM(M0) asm("vset2" M0 ".ge.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+  PTXGEN_FORMS_0EADDF1D("vset2")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 

@@ -20,6 +20,10 @@
 #define PTXGEN_HAS_VSET4_GE_ADD (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/vset4.cuh"
+#endif
+
 namespace ptxgen {
 
 /// Compares two sets of four bytes, lane by lane.
@@ -50,51 +54,30 @@ PTXGEN_DEVICE AType vset4_eq(
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
   n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset4.eq takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset4.eq: a, b and c must be any type of 4 bytes");
+    "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::is_b32<AType, BType, CType>, "vset4: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) || detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) || MaskImm == 3210,
-    "vset4.eq: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
-  static_assert(detail::in_range(A3Imm, 0, 7), "vset4.eq: a3 must be from 0 to 7");
-  static_assert(detail::in_range(A2Imm, 0, 7), "vset4.eq: a2 must be from 0 to 7");
-  static_assert(detail::in_range(A1Imm, 0, 7), "vset4.eq: a1 must be from 0 to 7");
-  static_assert(detail::in_range(A0Imm, 0, 7), "vset4.eq: a0 must be from 0 to 7");
-  static_assert(detail::in_range(B3Imm, 0, 7), "vset4.eq: b3 must be from 0 to 7");
-  static_assert(detail::in_range(B2Imm, 0, 7), "vset4.eq: b2 must be from 0 to 7");
-  static_assert(detail::in_range(B1Imm, 0, 7), "vset4.eq: b1 must be from 0 to 7");
-  static_assert(detail::in_range(B0Imm, 0, 7), "vset4.eq: b0 must be from 0 to 7");
+    "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
+  static_assert(detail::in_range(A3Imm, 0, 7), "vset4: a3 must be from 0 to 7");
+  static_assert(detail::in_range(A2Imm, 0, 7), "vset4: a2 must be from 0 to 7");
+  static_assert(detail::in_range(A1Imm, 0, 7), "vset4: a1 must be from 0 to 7");
+  static_assert(detail::in_range(A0Imm, 0, 7), "vset4: a0 must be from 0 to 7");
+  static_assert(detail::in_range(B3Imm, 0, 7), "vset4: b3 must be from 0 to 7");
+  static_assert(detail::in_range(B2Imm, 0, 7), "vset4: b2 must be from 0 to 7");
+  static_assert(detail::in_range(B1Imm, 0, 7), "vset4: b1 must be from 0 to 7");
+  static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
   uint32_t d;
-  if constexpr (Types == dot_video_types::u32_u32)
-    asm(
-      "vset4.u32.u32.eq %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32)
-    asm(
-      "vset4.u32.s32.eq %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32)
-    asm(
-      "vset4.s32.u32.eq %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else
-    asm(
-      "vset4.s32.s32.eq %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vset4%13.eq %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
+    : "=r"(d)
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
+      "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+#else
+#define PTXGEN_FORM(M0) asm("vset4" M0 ".eq %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+  PTXGEN_FORMS_0EADDF1D("vset4")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -126,51 +109,30 @@ PTXGEN_DEVICE AType vset4_eq_add(
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
   n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset4.eq.add takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset4.eq.add: a, b and c must be any type of 4 bytes");
+    "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::is_b32<AType, BType, CType>, "vset4: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) || detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) || MaskImm == 3210,
-    "vset4.eq.add: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
-  static_assert(detail::in_range(A3Imm, 0, 7), "vset4.eq.add: a3 must be from 0 to 7");
-  static_assert(detail::in_range(A2Imm, 0, 7), "vset4.eq.add: a2 must be from 0 to 7");
-  static_assert(detail::in_range(A1Imm, 0, 7), "vset4.eq.add: a1 must be from 0 to 7");
-  static_assert(detail::in_range(A0Imm, 0, 7), "vset4.eq.add: a0 must be from 0 to 7");
-  static_assert(detail::in_range(B3Imm, 0, 7), "vset4.eq.add: b3 must be from 0 to 7");
-  static_assert(detail::in_range(B2Imm, 0, 7), "vset4.eq.add: b2 must be from 0 to 7");
-  static_assert(detail::in_range(B1Imm, 0, 7), "vset4.eq.add: b1 must be from 0 to 7");
-  static_assert(detail::in_range(B0Imm, 0, 7), "vset4.eq.add: b0 must be from 0 to 7");
+    "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
+  static_assert(detail::in_range(A3Imm, 0, 7), "vset4: a3 must be from 0 to 7");
+  static_assert(detail::in_range(A2Imm, 0, 7), "vset4: a2 must be from 0 to 7");
+  static_assert(detail::in_range(A1Imm, 0, 7), "vset4: a1 must be from 0 to 7");
+  static_assert(detail::in_range(A0Imm, 0, 7), "vset4: a0 must be from 0 to 7");
+  static_assert(detail::in_range(B3Imm, 0, 7), "vset4: b3 must be from 0 to 7");
+  static_assert(detail::in_range(B2Imm, 0, 7), "vset4: b2 must be from 0 to 7");
+  static_assert(detail::in_range(B1Imm, 0, 7), "vset4: b1 must be from 0 to 7");
+  static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
   uint32_t d;
-  if constexpr (Types == dot_video_types::u32_u32)
-    asm(
-      "vset4.u32.u32.eq.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32)
-    asm(
-      "vset4.u32.s32.eq.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32)
-    asm(
-      "vset4.s32.u32.eq.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else
-    asm(
-      "vset4.s32.s32.eq.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vset4%13.eq.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
+    : "=r"(d)
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
+      "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+#else
+#define PTXGEN_FORM(M0) asm("vset4" M0 ".eq.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+  PTXGEN_FORMS_0EADDF1D("vset4")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -202,51 +164,30 @@ PTXGEN_DEVICE AType vset4_ne(
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
   n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset4.ne takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset4.ne: a, b and c must be any type of 4 bytes");
+    "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::is_b32<AType, BType, CType>, "vset4: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) || detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) || MaskImm == 3210,
-    "vset4.ne: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
-  static_assert(detail::in_range(A3Imm, 0, 7), "vset4.ne: a3 must be from 0 to 7");
-  static_assert(detail::in_range(A2Imm, 0, 7), "vset4.ne: a2 must be from 0 to 7");
-  static_assert(detail::in_range(A1Imm, 0, 7), "vset4.ne: a1 must be from 0 to 7");
-  static_assert(detail::in_range(A0Imm, 0, 7), "vset4.ne: a0 must be from 0 to 7");
-  static_assert(detail::in_range(B3Imm, 0, 7), "vset4.ne: b3 must be from 0 to 7");
-  static_assert(detail::in_range(B2Imm, 0, 7), "vset4.ne: b2 must be from 0 to 7");
-  static_assert(detail::in_range(B1Imm, 0, 7), "vset4.ne: b1 must be from 0 to 7");
-  static_assert(detail::in_range(B0Imm, 0, 7), "vset4.ne: b0 must be from 0 to 7");
+    "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
+  static_assert(detail::in_range(A3Imm, 0, 7), "vset4: a3 must be from 0 to 7");
+  static_assert(detail::in_range(A2Imm, 0, 7), "vset4: a2 must be from 0 to 7");
+  static_assert(detail::in_range(A1Imm, 0, 7), "vset4: a1 must be from 0 to 7");
+  static_assert(detail::in_range(A0Imm, 0, 7), "vset4: a0 must be from 0 to 7");
+  static_assert(detail::in_range(B3Imm, 0, 7), "vset4: b3 must be from 0 to 7");
+  static_assert(detail::in_range(B2Imm, 0, 7), "vset4: b2 must be from 0 to 7");
+  static_assert(detail::in_range(B1Imm, 0, 7), "vset4: b1 must be from 0 to 7");
+  static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
   uint32_t d;
-  if constexpr (Types == dot_video_types::u32_u32)
-    asm(
-      "vset4.u32.u32.ne %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32)
-    asm(
-      "vset4.u32.s32.ne %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32)
-    asm(
-      "vset4.s32.u32.ne %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else
-    asm(
-      "vset4.s32.s32.ne %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vset4%13.ne %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
+    : "=r"(d)
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
+      "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+#else
+#define PTXGEN_FORM(M0) asm("vset4" M0 ".ne %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+  PTXGEN_FORMS_0EADDF1D("vset4")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -278,51 +219,30 @@ PTXGEN_DEVICE AType vset4_ne_add(
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
   n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset4.ne.add takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset4.ne.add: a, b and c must be any type of 4 bytes");
+    "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::is_b32<AType, BType, CType>, "vset4: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) || detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) || MaskImm == 3210,
-    "vset4.ne.add: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
-  static_assert(detail::in_range(A3Imm, 0, 7), "vset4.ne.add: a3 must be from 0 to 7");
-  static_assert(detail::in_range(A2Imm, 0, 7), "vset4.ne.add: a2 must be from 0 to 7");
-  static_assert(detail::in_range(A1Imm, 0, 7), "vset4.ne.add: a1 must be from 0 to 7");
-  static_assert(detail::in_range(A0Imm, 0, 7), "vset4.ne.add: a0 must be from 0 to 7");
-  static_assert(detail::in_range(B3Imm, 0, 7), "vset4.ne.add: b3 must be from 0 to 7");
-  static_assert(detail::in_range(B2Imm, 0, 7), "vset4.ne.add: b2 must be from 0 to 7");
-  static_assert(detail::in_range(B1Imm, 0, 7), "vset4.ne.add: b1 must be from 0 to 7");
-  static_assert(detail::in_range(B0Imm, 0, 7), "vset4.ne.add: b0 must be from 0 to 7");
+    "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
+  static_assert(detail::in_range(A3Imm, 0, 7), "vset4: a3 must be from 0 to 7");
+  static_assert(detail::in_range(A2Imm, 0, 7), "vset4: a2 must be from 0 to 7");
+  static_assert(detail::in_range(A1Imm, 0, 7), "vset4: a1 must be from 0 to 7");
+  static_assert(detail::in_range(A0Imm, 0, 7), "vset4: a0 must be from 0 to 7");
+  static_assert(detail::in_range(B3Imm, 0, 7), "vset4: b3 must be from 0 to 7");
+  static_assert(detail::in_range(B2Imm, 0, 7), "vset4: b2 must be from 0 to 7");
+  static_assert(detail::in_range(B1Imm, 0, 7), "vset4: b1 must be from 0 to 7");
+  static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
   uint32_t d;
-  if constexpr (Types == dot_video_types::u32_u32)
-    asm(
-      "vset4.u32.u32.ne.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32)
-    asm(
-      "vset4.u32.s32.ne.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32)
-    asm(
-      "vset4.s32.u32.ne.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else
-    asm(
-      "vset4.s32.s32.ne.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vset4%13.ne.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
+    : "=r"(d)
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
+      "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+#else
+#define PTXGEN_FORM(M0) asm("vset4" M0 ".ne.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+  PTXGEN_FORMS_0EADDF1D("vset4")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -354,51 +274,30 @@ PTXGEN_DEVICE AType vset4_lt(
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
   n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset4.lt takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset4.lt: a, b and c must be any type of 4 bytes");
+    "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::is_b32<AType, BType, CType>, "vset4: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) || detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) || MaskImm == 3210,
-    "vset4.lt: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
-  static_assert(detail::in_range(A3Imm, 0, 7), "vset4.lt: a3 must be from 0 to 7");
-  static_assert(detail::in_range(A2Imm, 0, 7), "vset4.lt: a2 must be from 0 to 7");
-  static_assert(detail::in_range(A1Imm, 0, 7), "vset4.lt: a1 must be from 0 to 7");
-  static_assert(detail::in_range(A0Imm, 0, 7), "vset4.lt: a0 must be from 0 to 7");
-  static_assert(detail::in_range(B3Imm, 0, 7), "vset4.lt: b3 must be from 0 to 7");
-  static_assert(detail::in_range(B2Imm, 0, 7), "vset4.lt: b2 must be from 0 to 7");
-  static_assert(detail::in_range(B1Imm, 0, 7), "vset4.lt: b1 must be from 0 to 7");
-  static_assert(detail::in_range(B0Imm, 0, 7), "vset4.lt: b0 must be from 0 to 7");
+    "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
+  static_assert(detail::in_range(A3Imm, 0, 7), "vset4: a3 must be from 0 to 7");
+  static_assert(detail::in_range(A2Imm, 0, 7), "vset4: a2 must be from 0 to 7");
+  static_assert(detail::in_range(A1Imm, 0, 7), "vset4: a1 must be from 0 to 7");
+  static_assert(detail::in_range(A0Imm, 0, 7), "vset4: a0 must be from 0 to 7");
+  static_assert(detail::in_range(B3Imm, 0, 7), "vset4: b3 must be from 0 to 7");
+  static_assert(detail::in_range(B2Imm, 0, 7), "vset4: b2 must be from 0 to 7");
+  static_assert(detail::in_range(B1Imm, 0, 7), "vset4: b1 must be from 0 to 7");
+  static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
   uint32_t d;
-  if constexpr (Types == dot_video_types::u32_u32)
-    asm(
-      "vset4.u32.u32.lt %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32)
-    asm(
-      "vset4.u32.s32.lt %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32)
-    asm(
-      "vset4.s32.u32.lt %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else
-    asm(
-      "vset4.s32.s32.lt %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vset4%13.lt %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
+    : "=r"(d)
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
+      "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+#else
+#define PTXGEN_FORM(M0) asm("vset4" M0 ".lt %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+  PTXGEN_FORMS_0EADDF1D("vset4")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -430,51 +329,30 @@ PTXGEN_DEVICE AType vset4_lt_add(
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
   n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset4.lt.add takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset4.lt.add: a, b and c must be any type of 4 bytes");
+    "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::is_b32<AType, BType, CType>, "vset4: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) || detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) || MaskImm == 3210,
-    "vset4.lt.add: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
-  static_assert(detail::in_range(A3Imm, 0, 7), "vset4.lt.add: a3 must be from 0 to 7");
-  static_assert(detail::in_range(A2Imm, 0, 7), "vset4.lt.add: a2 must be from 0 to 7");
-  static_assert(detail::in_range(A1Imm, 0, 7), "vset4.lt.add: a1 must be from 0 to 7");
-  static_assert(detail::in_range(A0Imm, 0, 7), "vset4.lt.add: a0 must be from 0 to 7");
-  static_assert(detail::in_range(B3Imm, 0, 7), "vset4.lt.add: b3 must be from 0 to 7");
-  static_assert(detail::in_range(B2Imm, 0, 7), "vset4.lt.add: b2 must be from 0 to 7");
-  static_assert(detail::in_range(B1Imm, 0, 7), "vset4.lt.add: b1 must be from 0 to 7");
-  static_assert(detail::in_range(B0Imm, 0, 7), "vset4.lt.add: b0 must be from 0 to 7");
+    "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
+  static_assert(detail::in_range(A3Imm, 0, 7), "vset4: a3 must be from 0 to 7");
+  static_assert(detail::in_range(A2Imm, 0, 7), "vset4: a2 must be from 0 to 7");
+  static_assert(detail::in_range(A1Imm, 0, 7), "vset4: a1 must be from 0 to 7");
+  static_assert(detail::in_range(A0Imm, 0, 7), "vset4: a0 must be from 0 to 7");
+  static_assert(detail::in_range(B3Imm, 0, 7), "vset4: b3 must be from 0 to 7");
+  static_assert(detail::in_range(B2Imm, 0, 7), "vset4: b2 must be from 0 to 7");
+  static_assert(detail::in_range(B1Imm, 0, 7), "vset4: b1 must be from 0 to 7");
+  static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
   uint32_t d;
-  if constexpr (Types == dot_video_types::u32_u32)
-    asm(
-      "vset4.u32.u32.lt.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32)
-    asm(
-      "vset4.u32.s32.lt.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32)
-    asm(
-      "vset4.s32.u32.lt.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else
-    asm(
-      "vset4.s32.s32.lt.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vset4%13.lt.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
+    : "=r"(d)
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
+      "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+#else
+#define PTXGEN_FORM(M0) asm("vset4" M0 ".lt.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+  PTXGEN_FORMS_0EADDF1D("vset4")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -506,51 +384,30 @@ PTXGEN_DEVICE AType vset4_le(
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
   n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset4.le takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset4.le: a, b and c must be any type of 4 bytes");
+    "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::is_b32<AType, BType, CType>, "vset4: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) || detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) || MaskImm == 3210,
-    "vset4.le: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
-  static_assert(detail::in_range(A3Imm, 0, 7), "vset4.le: a3 must be from 0 to 7");
-  static_assert(detail::in_range(A2Imm, 0, 7), "vset4.le: a2 must be from 0 to 7");
-  static_assert(detail::in_range(A1Imm, 0, 7), "vset4.le: a1 must be from 0 to 7");
-  static_assert(detail::in_range(A0Imm, 0, 7), "vset4.le: a0 must be from 0 to 7");
-  static_assert(detail::in_range(B3Imm, 0, 7), "vset4.le: b3 must be from 0 to 7");
-  static_assert(detail::in_range(B2Imm, 0, 7), "vset4.le: b2 must be from 0 to 7");
-  static_assert(detail::in_range(B1Imm, 0, 7), "vset4.le: b1 must be from 0 to 7");
-  static_assert(detail::in_range(B0Imm, 0, 7), "vset4.le: b0 must be from 0 to 7");
+    "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
+  static_assert(detail::in_range(A3Imm, 0, 7), "vset4: a3 must be from 0 to 7");
+  static_assert(detail::in_range(A2Imm, 0, 7), "vset4: a2 must be from 0 to 7");
+  static_assert(detail::in_range(A1Imm, 0, 7), "vset4: a1 must be from 0 to 7");
+  static_assert(detail::in_range(A0Imm, 0, 7), "vset4: a0 must be from 0 to 7");
+  static_assert(detail::in_range(B3Imm, 0, 7), "vset4: b3 must be from 0 to 7");
+  static_assert(detail::in_range(B2Imm, 0, 7), "vset4: b2 must be from 0 to 7");
+  static_assert(detail::in_range(B1Imm, 0, 7), "vset4: b1 must be from 0 to 7");
+  static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
   uint32_t d;
-  if constexpr (Types == dot_video_types::u32_u32)
-    asm(
-      "vset4.u32.u32.le %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32)
-    asm(
-      "vset4.u32.s32.le %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32)
-    asm(
-      "vset4.s32.u32.le %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else
-    asm(
-      "vset4.s32.s32.le %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vset4%13.le %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
+    : "=r"(d)
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
+      "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+#else
+#define PTXGEN_FORM(M0) asm("vset4" M0 ".le %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+  PTXGEN_FORMS_0EADDF1D("vset4")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -582,51 +439,30 @@ PTXGEN_DEVICE AType vset4_le_add(
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
   n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset4.le.add takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset4.le.add: a, b and c must be any type of 4 bytes");
+    "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::is_b32<AType, BType, CType>, "vset4: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) || detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) || MaskImm == 3210,
-    "vset4.le.add: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
-  static_assert(detail::in_range(A3Imm, 0, 7), "vset4.le.add: a3 must be from 0 to 7");
-  static_assert(detail::in_range(A2Imm, 0, 7), "vset4.le.add: a2 must be from 0 to 7");
-  static_assert(detail::in_range(A1Imm, 0, 7), "vset4.le.add: a1 must be from 0 to 7");
-  static_assert(detail::in_range(A0Imm, 0, 7), "vset4.le.add: a0 must be from 0 to 7");
-  static_assert(detail::in_range(B3Imm, 0, 7), "vset4.le.add: b3 must be from 0 to 7");
-  static_assert(detail::in_range(B2Imm, 0, 7), "vset4.le.add: b2 must be from 0 to 7");
-  static_assert(detail::in_range(B1Imm, 0, 7), "vset4.le.add: b1 must be from 0 to 7");
-  static_assert(detail::in_range(B0Imm, 0, 7), "vset4.le.add: b0 must be from 0 to 7");
+    "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
+  static_assert(detail::in_range(A3Imm, 0, 7), "vset4: a3 must be from 0 to 7");
+  static_assert(detail::in_range(A2Imm, 0, 7), "vset4: a2 must be from 0 to 7");
+  static_assert(detail::in_range(A1Imm, 0, 7), "vset4: a1 must be from 0 to 7");
+  static_assert(detail::in_range(A0Imm, 0, 7), "vset4: a0 must be from 0 to 7");
+  static_assert(detail::in_range(B3Imm, 0, 7), "vset4: b3 must be from 0 to 7");
+  static_assert(detail::in_range(B2Imm, 0, 7), "vset4: b2 must be from 0 to 7");
+  static_assert(detail::in_range(B1Imm, 0, 7), "vset4: b1 must be from 0 to 7");
+  static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
   uint32_t d;
-  if constexpr (Types == dot_video_types::u32_u32)
-    asm(
-      "vset4.u32.u32.le.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32)
-    asm(
-      "vset4.u32.s32.le.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32)
-    asm(
-      "vset4.s32.u32.le.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else
-    asm(
-      "vset4.s32.s32.le.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vset4%13.le.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
+    : "=r"(d)
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
+      "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+#else
+#define PTXGEN_FORM(M0) asm("vset4" M0 ".le.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+  PTXGEN_FORMS_0EADDF1D("vset4")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -658,51 +494,30 @@ PTXGEN_DEVICE AType vset4_gt(
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
   n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset4.gt takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset4.gt: a, b and c must be any type of 4 bytes");
+    "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::is_b32<AType, BType, CType>, "vset4: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) || detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) || MaskImm == 3210,
-    "vset4.gt: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
-  static_assert(detail::in_range(A3Imm, 0, 7), "vset4.gt: a3 must be from 0 to 7");
-  static_assert(detail::in_range(A2Imm, 0, 7), "vset4.gt: a2 must be from 0 to 7");
-  static_assert(detail::in_range(A1Imm, 0, 7), "vset4.gt: a1 must be from 0 to 7");
-  static_assert(detail::in_range(A0Imm, 0, 7), "vset4.gt: a0 must be from 0 to 7");
-  static_assert(detail::in_range(B3Imm, 0, 7), "vset4.gt: b3 must be from 0 to 7");
-  static_assert(detail::in_range(B2Imm, 0, 7), "vset4.gt: b2 must be from 0 to 7");
-  static_assert(detail::in_range(B1Imm, 0, 7), "vset4.gt: b1 must be from 0 to 7");
-  static_assert(detail::in_range(B0Imm, 0, 7), "vset4.gt: b0 must be from 0 to 7");
+    "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
+  static_assert(detail::in_range(A3Imm, 0, 7), "vset4: a3 must be from 0 to 7");
+  static_assert(detail::in_range(A2Imm, 0, 7), "vset4: a2 must be from 0 to 7");
+  static_assert(detail::in_range(A1Imm, 0, 7), "vset4: a1 must be from 0 to 7");
+  static_assert(detail::in_range(A0Imm, 0, 7), "vset4: a0 must be from 0 to 7");
+  static_assert(detail::in_range(B3Imm, 0, 7), "vset4: b3 must be from 0 to 7");
+  static_assert(detail::in_range(B2Imm, 0, 7), "vset4: b2 must be from 0 to 7");
+  static_assert(detail::in_range(B1Imm, 0, 7), "vset4: b1 must be from 0 to 7");
+  static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
   uint32_t d;
-  if constexpr (Types == dot_video_types::u32_u32)
-    asm(
-      "vset4.u32.u32.gt %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32)
-    asm(
-      "vset4.u32.s32.gt %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32)
-    asm(
-      "vset4.s32.u32.gt %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else
-    asm(
-      "vset4.s32.s32.gt %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vset4%13.gt %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
+    : "=r"(d)
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
+      "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+#else
+#define PTXGEN_FORM(M0) asm("vset4" M0 ".gt %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+  PTXGEN_FORMS_0EADDF1D("vset4")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -734,51 +549,30 @@ PTXGEN_DEVICE AType vset4_gt_add(
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
   n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset4.gt.add takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset4.gt.add: a, b and c must be any type of 4 bytes");
+    "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::is_b32<AType, BType, CType>, "vset4: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) || detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) || MaskImm == 3210,
-    "vset4.gt.add: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
-  static_assert(detail::in_range(A3Imm, 0, 7), "vset4.gt.add: a3 must be from 0 to 7");
-  static_assert(detail::in_range(A2Imm, 0, 7), "vset4.gt.add: a2 must be from 0 to 7");
-  static_assert(detail::in_range(A1Imm, 0, 7), "vset4.gt.add: a1 must be from 0 to 7");
-  static_assert(detail::in_range(A0Imm, 0, 7), "vset4.gt.add: a0 must be from 0 to 7");
-  static_assert(detail::in_range(B3Imm, 0, 7), "vset4.gt.add: b3 must be from 0 to 7");
-  static_assert(detail::in_range(B2Imm, 0, 7), "vset4.gt.add: b2 must be from 0 to 7");
-  static_assert(detail::in_range(B1Imm, 0, 7), "vset4.gt.add: b1 must be from 0 to 7");
-  static_assert(detail::in_range(B0Imm, 0, 7), "vset4.gt.add: b0 must be from 0 to 7");
+    "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
+  static_assert(detail::in_range(A3Imm, 0, 7), "vset4: a3 must be from 0 to 7");
+  static_assert(detail::in_range(A2Imm, 0, 7), "vset4: a2 must be from 0 to 7");
+  static_assert(detail::in_range(A1Imm, 0, 7), "vset4: a1 must be from 0 to 7");
+  static_assert(detail::in_range(A0Imm, 0, 7), "vset4: a0 must be from 0 to 7");
+  static_assert(detail::in_range(B3Imm, 0, 7), "vset4: b3 must be from 0 to 7");
+  static_assert(detail::in_range(B2Imm, 0, 7), "vset4: b2 must be from 0 to 7");
+  static_assert(detail::in_range(B1Imm, 0, 7), "vset4: b1 must be from 0 to 7");
+  static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
   uint32_t d;
-  if constexpr (Types == dot_video_types::u32_u32)
-    asm(
-      "vset4.u32.u32.gt.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32)
-    asm(
-      "vset4.u32.s32.gt.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32)
-    asm(
-      "vset4.s32.u32.gt.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else
-    asm(
-      "vset4.s32.s32.gt.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vset4%13.gt.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
+    : "=r"(d)
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
+      "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+#else
+#define PTXGEN_FORM(M0) asm("vset4" M0 ".gt.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+  PTXGEN_FORMS_0EADDF1D("vset4")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -810,51 +604,30 @@ PTXGEN_DEVICE AType vset4_ge(
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
   n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset4.ge takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset4.ge: a, b and c must be any type of 4 bytes");
+    "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::is_b32<AType, BType, CType>, "vset4: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) || detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) || MaskImm == 3210,
-    "vset4.ge: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
-  static_assert(detail::in_range(A3Imm, 0, 7), "vset4.ge: a3 must be from 0 to 7");
-  static_assert(detail::in_range(A2Imm, 0, 7), "vset4.ge: a2 must be from 0 to 7");
-  static_assert(detail::in_range(A1Imm, 0, 7), "vset4.ge: a1 must be from 0 to 7");
-  static_assert(detail::in_range(A0Imm, 0, 7), "vset4.ge: a0 must be from 0 to 7");
-  static_assert(detail::in_range(B3Imm, 0, 7), "vset4.ge: b3 must be from 0 to 7");
-  static_assert(detail::in_range(B2Imm, 0, 7), "vset4.ge: b2 must be from 0 to 7");
-  static_assert(detail::in_range(B1Imm, 0, 7), "vset4.ge: b1 must be from 0 to 7");
-  static_assert(detail::in_range(B0Imm, 0, 7), "vset4.ge: b0 must be from 0 to 7");
+    "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
+  static_assert(detail::in_range(A3Imm, 0, 7), "vset4: a3 must be from 0 to 7");
+  static_assert(detail::in_range(A2Imm, 0, 7), "vset4: a2 must be from 0 to 7");
+  static_assert(detail::in_range(A1Imm, 0, 7), "vset4: a1 must be from 0 to 7");
+  static_assert(detail::in_range(A0Imm, 0, 7), "vset4: a0 must be from 0 to 7");
+  static_assert(detail::in_range(B3Imm, 0, 7), "vset4: b3 must be from 0 to 7");
+  static_assert(detail::in_range(B2Imm, 0, 7), "vset4: b2 must be from 0 to 7");
+  static_assert(detail::in_range(B1Imm, 0, 7), "vset4: b1 must be from 0 to 7");
+  static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
   uint32_t d;
-  if constexpr (Types == dot_video_types::u32_u32)
-    asm(
-      "vset4.u32.u32.ge %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32)
-    asm(
-      "vset4.u32.s32.ge %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32)
-    asm(
-      "vset4.s32.u32.ge %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else
-    asm(
-      "vset4.s32.s32.ge %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vset4%13.ge %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
+    : "=r"(d)
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
+      "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+#else
+#define PTXGEN_FORM(M0) asm("vset4" M0 ".ge %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+  PTXGEN_FORMS_0EADDF1D("vset4")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -886,51 +659,30 @@ PTXGEN_DEVICE AType vset4_ge_add(
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
   n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
-    "vset4.ge.add takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset4.ge.add: a, b and c must be any type of 4 bytes");
+    "vset4 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
+  static_assert(detail::is_b32<AType, BType, CType>, "vset4: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) || detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) || MaskImm == 3210,
-    "vset4.ge.add: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
-  static_assert(detail::in_range(A3Imm, 0, 7), "vset4.ge.add: a3 must be from 0 to 7");
-  static_assert(detail::in_range(A2Imm, 0, 7), "vset4.ge.add: a2 must be from 0 to 7");
-  static_assert(detail::in_range(A1Imm, 0, 7), "vset4.ge.add: a1 must be from 0 to 7");
-  static_assert(detail::in_range(A0Imm, 0, 7), "vset4.ge.add: a0 must be from 0 to 7");
-  static_assert(detail::in_range(B3Imm, 0, 7), "vset4.ge.add: b3 must be from 0 to 7");
-  static_assert(detail::in_range(B2Imm, 0, 7), "vset4.ge.add: b2 must be from 0 to 7");
-  static_assert(detail::in_range(B1Imm, 0, 7), "vset4.ge.add: b1 must be from 0 to 7");
-  static_assert(detail::in_range(B0Imm, 0, 7), "vset4.ge.add: b0 must be from 0 to 7");
+    "vset4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
+  static_assert(detail::in_range(A3Imm, 0, 7), "vset4: a3 must be from 0 to 7");
+  static_assert(detail::in_range(A2Imm, 0, 7), "vset4: a2 must be from 0 to 7");
+  static_assert(detail::in_range(A1Imm, 0, 7), "vset4: a1 must be from 0 to 7");
+  static_assert(detail::in_range(A0Imm, 0, 7), "vset4: a0 must be from 0 to 7");
+  static_assert(detail::in_range(B3Imm, 0, 7), "vset4: b3 must be from 0 to 7");
+  static_assert(detail::in_range(B2Imm, 0, 7), "vset4: b2 must be from 0 to 7");
+  static_assert(detail::in_range(B1Imm, 0, 7), "vset4: b1 must be from 0 to 7");
+  static_assert(detail::in_range(B0Imm, 0, 7), "vset4: b0 must be from 0 to 7");
   uint32_t d;
-  if constexpr (Types == dot_video_types::u32_u32)
-    asm(
-      "vset4.u32.u32.ge.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32)
-    asm(
-      "vset4.u32.s32.ge.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32)
-    asm(
-      "vset4.s32.u32.ge.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else
-    asm(
-      "vset4.s32.s32.ge.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vset4%13.ge.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
+    : "=r"(d)
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
+      "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+#else
+#define PTXGEN_FORM(M0) asm("vset4" M0 ".ge.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+  PTXGEN_FORMS_0EADDF1D("vset4")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 

@@ -8,9 +8,11 @@
 
 #define PTXGEN_HAS_VSHL (PTXGEN_SM > 0)
 
-#if defined(PTXGEN_DEVICE) && !PTXGEN_CAN_SPLICE
+#ifdef PTXGEN_DEVICE
+#if !PTXGEN_CAN_SPLICE
 #include "detail/literal/vshl.cuh"
-#elif defined(PTXGEN_DEVICE)
+#endif
+
 namespace ptxgen {
 
 /// Shifts a byte, half or word left.
@@ -29,8 +31,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, AType a, uint32_t b, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoModeHint != dot_video_mode::none) + (VideoOpHint != dot_video_op::none),
-    "vshl takes at most one hint of each of these kinds: video_saturation, video_mode and video_op");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint, VideoOpHint>,
+    "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32, dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
     "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
@@ -38,11 +40,16 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, AType a, uint32_t b, Hints...) {
   static_assert(VideoOpHint == dot_video_op::none, "vshl takes no video_op here");
   static_assert(detail::is_b32<AType>, "vshl: a must be any type of 4 bytes");
   uint32_t d;
-  asm(
-    PTXGEN_SPLICE("vshl%3%4%5 %0, %1, %2;", 3, Types, VideoSaturationHint, VideoModeHint)
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vshl%3%4%5 %0, %1, %2;", 3, Types, VideoSaturationHint, VideoModeHint)
     : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(b), PTXGEN_TEXT(Types),
-      PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
+      PTXGEN_TEXT(VideoModeHint));
+#else
+#define PTXGEN_FORM(M0, M1, M2) asm("vshl" M0 M1 M2 " %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(b));
+  PTXGEN_FORMS_B0866E0A("vshl")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -66,8 +73,8 @@ PTXGEN_DEVICE AType vshl(
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoModeHint != dot_video_mode::none) + (VideoOpHint != dot_video_op::none),
-    "vshl takes at most one hint of each of these kinds: video_saturation, video_mode and video_op");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint, VideoOpHint>,
+    "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32, dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
     "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
@@ -77,24 +84,20 @@ PTXGEN_DEVICE AType vshl(
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%4%5%6 %0, %1, %2.b%3;", 4, Types, VideoSaturationHint, VideoModeHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%4%5%6 %0, %1, %2.b%3;", 4, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
+        PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%4%5%6 %0, %1, %2.h%3;", 4, Types, VideoSaturationHint, VideoModeHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%4%5%6 %0, %1, %2.h%3;", 4, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
+        PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
@@ -122,8 +125,8 @@ PTXGEN_DEVICE AType vshl(
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoModeHint != dot_video_mode::none) + (VideoOpHint != dot_video_op::none),
-    "vshl takes at most one hint of each of these kinds: video_saturation, video_mode and video_op");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint, VideoOpHint>,
+    "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32, dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
     "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
@@ -133,24 +136,20 @@ PTXGEN_DEVICE AType vshl(
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%4%5%6 %0, %1.b%2, %3;", 4, Types, VideoSaturationHint, VideoModeHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%4%5%6 %0, %1.b%2, %3;", 4, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
+        PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%4%5%6 %0, %1.h%2, %3;", 4, Types, VideoSaturationHint, VideoModeHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%4%5%6 %0, %1.h%2, %3;", 4, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
+        PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
@@ -181,8 +180,8 @@ PTXGEN_DEVICE AType vshl(
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoModeHint != dot_video_mode::none) + (VideoOpHint != dot_video_op::none),
-    "vshl takes at most one hint of each of these kinds: video_saturation, video_mode and video_op");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint, VideoOpHint>,
+    "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32, dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
     "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
@@ -193,53 +192,41 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%5%6%7 %0, %1.b%2, %3.b%4;", 5, Types, VideoSaturationHint, VideoModeHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%5%6%7 %0, %1.b%2, %3.b%4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
-        PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%5%6%7 %0, %1.b%2, %3.h%4;", 5, Types, VideoSaturationHint, VideoModeHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%5%6%7 %0, %1.b%2, %3.h%4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
-        PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%5%6%7 %0, %1.h%2, %3.b%4;", 5, Types, VideoSaturationHint, VideoModeHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%5%6%7 %0, %1.h%2, %3.b%4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
-        PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%5%6%7 %0, %1.h%2, %3.h%4;", 5, Types, VideoSaturationHint, VideoModeHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%5%6%7 %0, %1.h%2, %3.h%4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
-        PTXGEN_TEXT(VideoModeHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
@@ -268,8 +255,8 @@ PTXGEN_DEVICE AType vshl(
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoModeHint != dot_video_mode::none) + (VideoOpHint != dot_video_op::none),
-    "vshl takes at most one hint of each of these kinds: video_saturation, video_mode and video_op");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint, VideoOpHint>,
+    "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32, dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
     "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
@@ -279,26 +266,20 @@ PTXGEN_DEVICE AType vshl(
   if constexpr (Dsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vshl: dpart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%5%6%7 %0.b%1, %2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%5%6%7 %0.b%1, %2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b),
-        "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
-        PTXGEN_TEXT(VideoModeHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vshl: dpart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%5%6%7 %0.h%1, %2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%5%6%7 %0.h%1, %2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b),
-        "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
-        PTXGEN_TEXT(VideoModeHint));
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
@@ -330,8 +311,8 @@ PTXGEN_DEVICE AType vshl(
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoModeHint != dot_video_mode::none) + (VideoOpHint != dot_video_op::none),
-    "vshl takes at most one hint of each of these kinds: video_saturation, video_mode and video_op");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint, VideoOpHint>,
+    "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32, dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
     "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
@@ -342,52 +323,40 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(DpartImm, 0, 3), "vshl: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%6%7%8 %0.b%1, %2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%6%7%8 %0.b%1, %2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vshl: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%6%7%8 %0.b%1, %2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%6%7%8 %0.b%1, %2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vshl: dpart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%6%7%8 %0.h%1, %2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%6%7%8 %0.h%1, %2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vshl: dpart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%6%7%8 %0.h%1, %2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%6%7%8 %0.h%1, %2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
@@ -420,8 +389,8 @@ PTXGEN_DEVICE AType vshl(
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoModeHint != dot_video_mode::none) + (VideoOpHint != dot_video_op::none),
-    "vshl takes at most one hint of each of these kinds: video_saturation, video_mode and video_op");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint, VideoOpHint>,
+    "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32, dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
     "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
@@ -432,52 +401,40 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(DpartImm, 0, 3), "vshl: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%6%7%8 %0.b%1, %2.b%3, %4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%6%7%8 %0.b%1, %2.b%3, %4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "r"(c), PTXGEN_TEXT(Types),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vshl: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%6%7%8 %0.b%1, %2.h%3, %4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%6%7%8 %0.b%1, %2.h%3, %4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "r"(c), PTXGEN_TEXT(Types),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vshl: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%6%7%8 %0.h%1, %2.b%3, %4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%6%7%8 %0.h%1, %2.b%3, %4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "r"(c), PTXGEN_TEXT(Types),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h) {
     static_assert(detail::in_range(DpartImm, 0, 1), "vshl: dpart must be from 0 to 1");
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%6%7%8 %0.h%1, %2.h%3, %4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%6%7%8 %0.h%1, %2.h%3, %4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "r"(c), PTXGEN_TEXT(Types),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
@@ -513,8 +470,8 @@ PTXGEN_DEVICE AType vshl(
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoModeHint != dot_video_mode::none) + (VideoOpHint != dot_video_op::none),
-    "vshl takes at most one hint of each of these kinds: video_saturation, video_mode and video_op");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint, VideoOpHint>,
+    "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32, dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
     "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
@@ -526,13 +483,10 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%7%8%9 %0.b%1, %2.b%3, %4.b%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%7%8%9 %0.b%1, %2.b%3, %4.b%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "n"(BpartImm), "r"(c),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b && Bsel == dot_video_part::h) {
@@ -540,13 +494,10 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%7%8%9 %0.b%1, %2.b%3, %4.h%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%7%8%9 %0.b%1, %2.b%3, %4.h%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "n"(BpartImm), "r"(c),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::h && Bsel == dot_video_part::b) {
@@ -554,13 +505,10 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%7%8%9 %0.b%1, %2.h%3, %4.b%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%7%8%9 %0.b%1, %2.h%3, %4.b%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "n"(BpartImm), "r"(c),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::h && Bsel == dot_video_part::h) {
@@ -568,13 +516,10 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%7%8%9 %0.b%1, %2.h%3, %4.h%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%7%8%9 %0.b%1, %2.h%3, %4.h%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "n"(BpartImm), "r"(c),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::b && Bsel == dot_video_part::b) {
@@ -582,13 +527,10 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%7%8%9 %0.h%1, %2.b%3, %4.b%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%7%8%9 %0.h%1, %2.b%3, %4.b%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "n"(BpartImm), "r"(c),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::b && Bsel == dot_video_part::h) {
@@ -596,13 +538,10 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%7%8%9 %0.h%1, %2.b%3, %4.h%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%7%8%9 %0.h%1, %2.b%3, %4.h%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "n"(BpartImm), "r"(c),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h && Bsel == dot_video_part::b) {
@@ -610,13 +549,10 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%7%8%9 %0.h%1, %2.h%3, %4.b%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%7%8%9 %0.h%1, %2.h%3, %4.b%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "n"(BpartImm), "r"(c),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else if constexpr (Dsel == dot_video_part::h && Asel == dot_video_part::h && Bsel == dot_video_part::h) {
@@ -624,13 +560,10 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%7%8%9 %0.h%1, %2.h%3, %4.h%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%7%8%9 %0.h%1, %2.h%3, %4.h%5, %6;", 7, Types, VideoSaturationHint, VideoModeHint)
       : "=r"(d)
-      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm),
-        "r"(b), "n"(BpartImm), "r"(c),
+      : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
@@ -657,8 +590,8 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoModeHint != dot_video_mode::none) + (VideoOpHint != dot_video_op::none),
-    "vshl takes at most one hint of each of these kinds: video_saturation, video_mode and video_op");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint, VideoOpHint>,
+    "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32, dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
     "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
@@ -667,14 +600,11 @@ PTXGEN_DEVICE AType vshl(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
     "vshl takes video_add, video_min or video_max here");
   static_assert(detail::is_b32<AType>, "vshl: a must be any type of 4 bytes");
   uint32_t d;
-  static_assert(Host || PTXGEN_CAN_SPLICE,
-    "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  asm(
-    PTXGEN_SPLICE("vshl%4%5%6%7 %0, %1, %2, %3;", 4, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
+  PTXGEN_NEEDS_SPLICING("vshl");
+  asm(PTXGEN_SPLICE("vshl%4%5%6%7 %0, %1, %2, %3;", 4, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
     : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c),
-      PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint),
-      PTXGEN_TEXT(VideoOpHint));
+    : "r"(detail::to<uint32_t>(a)), "r"(b), "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
+      PTXGEN_TEXT(VideoModeHint), PTXGEN_TEXT(VideoOpHint));
   return detail::to<AType>(d);
 }
 
@@ -700,8 +630,8 @@ PTXGEN_DEVICE AType vshl(
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoModeHint != dot_video_mode::none) + (VideoOpHint != dot_video_op::none),
-    "vshl takes at most one hint of each of these kinds: video_saturation, video_mode and video_op");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint, VideoOpHint>,
+    "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32, dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
     "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
@@ -712,26 +642,20 @@ PTXGEN_DEVICE AType vshl(
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%5%6%7%8 %0, %1, %2.b%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%5%6%7%8 %0, %1, %2.b%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm),
-        "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
-        PTXGEN_TEXT(VideoModeHint), PTXGEN_TEXT(VideoOpHint));
+      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else if constexpr (Bsel == dot_video_part::h) {
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%5%6%7%8 %0, %1, %2.h%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%5%6%7%8 %0, %1, %2.h%3, %4;", 5, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm),
-        "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
-        PTXGEN_TEXT(VideoModeHint), PTXGEN_TEXT(VideoOpHint));
+      : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
@@ -761,8 +685,8 @@ PTXGEN_DEVICE AType vshl(
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoModeHint != dot_video_mode::none) + (VideoOpHint != dot_video_op::none),
-    "vshl takes at most one hint of each of these kinds: video_saturation, video_mode and video_op");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint, VideoOpHint>,
+    "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32, dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
     "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
@@ -773,26 +697,20 @@ PTXGEN_DEVICE AType vshl(
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%5%6%7%8 %0, %1.b%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%5%6%7%8 %0, %1.b%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
-        PTXGEN_TEXT(VideoModeHint), PTXGEN_TEXT(VideoOpHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%5%6%7%8 %0, %1.h%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%5%6%7%8 %0, %1.h%2, %3, %4;", 5, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "r"(c), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint),
-        PTXGEN_TEXT(VideoModeHint), PTXGEN_TEXT(VideoOpHint));
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Host>,
@@ -825,8 +743,8 @@ PTXGEN_DEVICE AType vshl(
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
-  static_assert(sizeof...(Hints) == (VideoSaturationHint != dot_video_saturation::none) + (VideoModeHint != dot_video_mode::none) + (VideoOpHint != dot_video_op::none),
-    "vshl takes at most one hint of each of these kinds: video_saturation, video_mode and video_op");
+  static_assert(sizeof...(Hints) == detail::given<VideoSaturationHint, VideoModeHint, VideoOpHint>,
+    "vshl takes at most one hint of each kind: video_saturation, video_mode and video_op");
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_s32_u32, dot_video_types::s32_u32_u32, dot_video_types::s32_s32_u32>,
     "vshl takes types_u32_u32_u32, types_u32_s32_u32, types_s32_u32_u32 or types_s32_s32_u32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
@@ -838,52 +756,40 @@ PTXGEN_DEVICE AType vshl(
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%6%7%8%9 %0, %1.b%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%6%7%8%9 %0, %1.b%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vshl: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%6%7%8%9 %0, %1.b%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%6%7%8%9 %0, %1.b%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshl: bpart must be from 0 to 3");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%6%7%8%9 %0, %1.h%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%6%7%8%9 %0, %1.h%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::h) {
     static_assert(detail::in_range(ApartImm, 0, 1), "vshl: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshl: bpart must be from 0 to 1");
     uint32_t d;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "vshl with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm(
-      PTXGEN_SPLICE("vshl%6%7%8%9 %0, %1.h%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
+    PTXGEN_NEEDS_SPLICING("vshl");
+    asm(PTXGEN_SPLICE("vshl%6%7%8%9 %0, %1.h%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
       : "=r"(d)
-      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b),
-        "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {

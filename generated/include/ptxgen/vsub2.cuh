@@ -11,6 +11,10 @@
 #define PTXGEN_HAS_VSUB2_SAT (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/vsub2.cuh"
+#endif
+
 namespace ptxgen {
 
 /// Subtracts two pairs of halves, lane by lane.
@@ -43,62 +47,16 @@ PTXGEN_DEVICE AType vsub2(
   static_assert(detail::in_range(B1Imm, 0, 3), "vsub2: b1 must be from 0 to 3");
   static_assert(detail::in_range(B0Imm, 0, 3), "vsub2: b0 must be from 0 to 3");
   uint32_t d;
-  if constexpr (Types == dot_video_types::u32_u32_u32)
-    asm(
-      "vsub2.u32.u32.u32 %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_u32_s32)
-    asm(
-      "vsub2.u32.u32.s32 %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32_u32)
-    asm(
-      "vsub2.u32.s32.u32 %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32_s32)
-    asm(
-      "vsub2.u32.s32.s32 %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32_u32)
-    asm(
-      "vsub2.s32.u32.u32 %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32_s32)
-    asm(
-      "vsub2.s32.u32.s32 %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_s32_u32)
-    asm(
-      "vsub2.s32.s32.u32 %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else
-    asm(
-      "vsub2.s32.s32.s32 %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vsub2%9 %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
+    : "=r"(d)
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
+      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+#else
+#define PTXGEN_FORM(M0) asm("vsub2" M0 " %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+  PTXGEN_FORMS_6E378C55("vsub2")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -124,70 +82,24 @@ PTXGEN_DEVICE AType vsub2_add(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vsub2.add takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vsub2.add: a, b and c must be any type of 4 bytes");
-  static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vsub2.add: mask must be 0, 1 or 10");
-  static_assert(detail::in_range(A1Imm, 0, 3), "vsub2.add: a1 must be from 0 to 3");
-  static_assert(detail::in_range(A0Imm, 0, 3), "vsub2.add: a0 must be from 0 to 3");
-  static_assert(detail::in_range(B1Imm, 0, 3), "vsub2.add: b1 must be from 0 to 3");
-  static_assert(detail::in_range(B0Imm, 0, 3), "vsub2.add: b0 must be from 0 to 3");
+    "vsub2 takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+  static_assert(detail::is_b32<AType, BType, CType>, "vsub2: a, b and c must be any type of 4 bytes");
+  static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vsub2: mask must be 0, 1 or 10");
+  static_assert(detail::in_range(A1Imm, 0, 3), "vsub2: a1 must be from 0 to 3");
+  static_assert(detail::in_range(A0Imm, 0, 3), "vsub2: a0 must be from 0 to 3");
+  static_assert(detail::in_range(B1Imm, 0, 3), "vsub2: b1 must be from 0 to 3");
+  static_assert(detail::in_range(B0Imm, 0, 3), "vsub2: b0 must be from 0 to 3");
   uint32_t d;
-  if constexpr (Types == dot_video_types::u32_u32_u32)
-    asm(
-      "vsub2.u32.u32.u32.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_u32_s32)
-    asm(
-      "vsub2.u32.u32.s32.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32_u32)
-    asm(
-      "vsub2.u32.s32.u32.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32_s32)
-    asm(
-      "vsub2.u32.s32.s32.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32_u32)
-    asm(
-      "vsub2.s32.u32.u32.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32_s32)
-    asm(
-      "vsub2.s32.u32.s32.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_s32_u32)
-    asm(
-      "vsub2.s32.s32.u32.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else
-    asm(
-      "vsub2.s32.s32.s32.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vsub2%9.add %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
+    : "=r"(d)
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
+      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+#else
+#define PTXGEN_FORM(M0) asm("vsub2" M0 ".add %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+  PTXGEN_FORMS_6E378C55("vsub2")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -213,70 +125,24 @@ PTXGEN_DEVICE AType vsub2_sat(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vsub2.sat takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vsub2.sat: a, b and c must be any type of 4 bytes");
-  static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vsub2.sat: mask must be 0, 1 or 10");
-  static_assert(detail::in_range(A1Imm, 0, 3), "vsub2.sat: a1 must be from 0 to 3");
-  static_assert(detail::in_range(A0Imm, 0, 3), "vsub2.sat: a0 must be from 0 to 3");
-  static_assert(detail::in_range(B1Imm, 0, 3), "vsub2.sat: b1 must be from 0 to 3");
-  static_assert(detail::in_range(B0Imm, 0, 3), "vsub2.sat: b0 must be from 0 to 3");
+    "vsub2 takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+  static_assert(detail::is_b32<AType, BType, CType>, "vsub2: a, b and c must be any type of 4 bytes");
+  static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vsub2: mask must be 0, 1 or 10");
+  static_assert(detail::in_range(A1Imm, 0, 3), "vsub2: a1 must be from 0 to 3");
+  static_assert(detail::in_range(A0Imm, 0, 3), "vsub2: a0 must be from 0 to 3");
+  static_assert(detail::in_range(B1Imm, 0, 3), "vsub2: b1 must be from 0 to 3");
+  static_assert(detail::in_range(B0Imm, 0, 3), "vsub2: b0 must be from 0 to 3");
   uint32_t d;
-  if constexpr (Types == dot_video_types::u32_u32_u32)
-    asm(
-      "vsub2.u32.u32.u32.sat %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_u32_s32)
-    asm(
-      "vsub2.u32.u32.s32.sat %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32_u32)
-    asm(
-      "vsub2.u32.s32.u32.sat %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32_s32)
-    asm(
-      "vsub2.u32.s32.s32.sat %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32_u32)
-    asm(
-      "vsub2.s32.u32.u32.sat %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32_s32)
-    asm(
-      "vsub2.s32.u32.s32.sat %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_s32_u32)
-    asm(
-      "vsub2.s32.s32.u32.sat %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else
-    asm(
-      "vsub2.s32.s32.s32.sat %0.h%1, %2.h%3%4, %5.h%6%7, %8;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm),
-        "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm),
-        "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vsub2%9.sat %0.h%1, %2.h%3%4, %5.h%6%7, %8;", 9, Types)
+    : "=r"(d)
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
+      "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+#else
+#define PTXGEN_FORM(M0) asm("vsub2" M0 ".sat %0.h%1, %2.h%3%4, %5.h%6%7, %8;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+  PTXGEN_FORMS_6E378C55("vsub2")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 

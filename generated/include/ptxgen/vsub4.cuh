@@ -11,6 +11,10 @@
 #define PTXGEN_HAS_VSUB4_SAT (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+#if !PTXGEN_CAN_SPLICE
+#include "detail/literal/vsub4.cuh"
+#endif
+
 namespace ptxgen {
 
 /// Subtracts two sets of four bytes, lane by lane.
@@ -54,70 +58,17 @@ PTXGEN_DEVICE AType vsub4(
   static_assert(detail::in_range(B1Imm, 0, 7), "vsub4: b1 must be from 0 to 7");
   static_assert(detail::in_range(B0Imm, 0, 7), "vsub4: b0 must be from 0 to 7");
   uint32_t d;
-  if constexpr (Types == dot_video_types::u32_u32_u32)
-    asm(
-      "vsub4.u32.u32.u32 %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_u32_s32)
-    asm(
-      "vsub4.u32.u32.s32 %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32_u32)
-    asm(
-      "vsub4.u32.s32.u32 %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32_s32)
-    asm(
-      "vsub4.u32.s32.s32 %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32_u32)
-    asm(
-      "vsub4.s32.u32.u32 %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32_s32)
-    asm(
-      "vsub4.s32.u32.s32 %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_s32_u32)
-    asm(
-      "vsub4.s32.s32.u32 %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else
-    asm(
-      "vsub4.s32.s32.s32 %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vsub4%13 %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
+    : "=r"(d)
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
+      "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+#else
+#define PTXGEN_FORM(M0) asm("vsub4" M0 " %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+  PTXGEN_FORMS_6E378C55("vsub4")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -149,83 +100,30 @@ PTXGEN_DEVICE AType vsub4_add(
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
   n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vsub4.add takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vsub4.add: a, b and c must be any type of 4 bytes");
+    "vsub4 takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+  static_assert(detail::is_b32<AType, BType, CType>, "vsub4: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) || detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) || MaskImm == 3210,
-    "vsub4.add: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
-  static_assert(detail::in_range(A3Imm, 0, 7), "vsub4.add: a3 must be from 0 to 7");
-  static_assert(detail::in_range(A2Imm, 0, 7), "vsub4.add: a2 must be from 0 to 7");
-  static_assert(detail::in_range(A1Imm, 0, 7), "vsub4.add: a1 must be from 0 to 7");
-  static_assert(detail::in_range(A0Imm, 0, 7), "vsub4.add: a0 must be from 0 to 7");
-  static_assert(detail::in_range(B3Imm, 0, 7), "vsub4.add: b3 must be from 0 to 7");
-  static_assert(detail::in_range(B2Imm, 0, 7), "vsub4.add: b2 must be from 0 to 7");
-  static_assert(detail::in_range(B1Imm, 0, 7), "vsub4.add: b1 must be from 0 to 7");
-  static_assert(detail::in_range(B0Imm, 0, 7), "vsub4.add: b0 must be from 0 to 7");
+    "vsub4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
+  static_assert(detail::in_range(A3Imm, 0, 7), "vsub4: a3 must be from 0 to 7");
+  static_assert(detail::in_range(A2Imm, 0, 7), "vsub4: a2 must be from 0 to 7");
+  static_assert(detail::in_range(A1Imm, 0, 7), "vsub4: a1 must be from 0 to 7");
+  static_assert(detail::in_range(A0Imm, 0, 7), "vsub4: a0 must be from 0 to 7");
+  static_assert(detail::in_range(B3Imm, 0, 7), "vsub4: b3 must be from 0 to 7");
+  static_assert(detail::in_range(B2Imm, 0, 7), "vsub4: b2 must be from 0 to 7");
+  static_assert(detail::in_range(B1Imm, 0, 7), "vsub4: b1 must be from 0 to 7");
+  static_assert(detail::in_range(B0Imm, 0, 7), "vsub4: b0 must be from 0 to 7");
   uint32_t d;
-  if constexpr (Types == dot_video_types::u32_u32_u32)
-    asm(
-      "vsub4.u32.u32.u32.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_u32_s32)
-    asm(
-      "vsub4.u32.u32.s32.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32_u32)
-    asm(
-      "vsub4.u32.s32.u32.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32_s32)
-    asm(
-      "vsub4.u32.s32.s32.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32_u32)
-    asm(
-      "vsub4.s32.u32.u32.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32_s32)
-    asm(
-      "vsub4.s32.u32.s32.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_s32_u32)
-    asm(
-      "vsub4.s32.s32.u32.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else
-    asm(
-      "vsub4.s32.s32.s32.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vsub4%13.add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
+    : "=r"(d)
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
+      "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+#else
+#define PTXGEN_FORM(M0) asm("vsub4" M0 ".add %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+  PTXGEN_FORMS_6E378C55("vsub4")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 
@@ -257,83 +155,30 @@ PTXGEN_DEVICE AType vsub4_sat(
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
   n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
-    "vsub4.sat takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vsub4.sat: a, b and c must be any type of 4 bytes");
+    "vsub4 takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
+  static_assert(detail::is_b32<AType, BType, CType>, "vsub4: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) || detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) || MaskImm == 3210,
-    "vsub4.sat: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
-  static_assert(detail::in_range(A3Imm, 0, 7), "vsub4.sat: a3 must be from 0 to 7");
-  static_assert(detail::in_range(A2Imm, 0, 7), "vsub4.sat: a2 must be from 0 to 7");
-  static_assert(detail::in_range(A1Imm, 0, 7), "vsub4.sat: a1 must be from 0 to 7");
-  static_assert(detail::in_range(A0Imm, 0, 7), "vsub4.sat: a0 must be from 0 to 7");
-  static_assert(detail::in_range(B3Imm, 0, 7), "vsub4.sat: b3 must be from 0 to 7");
-  static_assert(detail::in_range(B2Imm, 0, 7), "vsub4.sat: b2 must be from 0 to 7");
-  static_assert(detail::in_range(B1Imm, 0, 7), "vsub4.sat: b1 must be from 0 to 7");
-  static_assert(detail::in_range(B0Imm, 0, 7), "vsub4.sat: b0 must be from 0 to 7");
+    "vsub4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
+  static_assert(detail::in_range(A3Imm, 0, 7), "vsub4: a3 must be from 0 to 7");
+  static_assert(detail::in_range(A2Imm, 0, 7), "vsub4: a2 must be from 0 to 7");
+  static_assert(detail::in_range(A1Imm, 0, 7), "vsub4: a1 must be from 0 to 7");
+  static_assert(detail::in_range(A0Imm, 0, 7), "vsub4: a0 must be from 0 to 7");
+  static_assert(detail::in_range(B3Imm, 0, 7), "vsub4: b3 must be from 0 to 7");
+  static_assert(detail::in_range(B2Imm, 0, 7), "vsub4: b2 must be from 0 to 7");
+  static_assert(detail::in_range(B1Imm, 0, 7), "vsub4: b1 must be from 0 to 7");
+  static_assert(detail::in_range(B0Imm, 0, 7), "vsub4: b0 must be from 0 to 7");
   uint32_t d;
-  if constexpr (Types == dot_video_types::u32_u32_u32)
-    asm(
-      "vsub4.u32.u32.u32.sat %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_u32_s32)
-    asm(
-      "vsub4.u32.u32.s32.sat %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32_u32)
-    asm(
-      "vsub4.u32.s32.u32.sat %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::u32_s32_s32)
-    asm(
-      "vsub4.u32.s32.s32.sat %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32_u32)
-    asm(
-      "vsub4.s32.u32.u32.sat %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_u32_s32)
-    asm(
-      "vsub4.s32.u32.s32.sat %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else if constexpr (Types == dot_video_types::s32_s32_u32)
-    asm(
-      "vsub4.s32.s32.u32.sat %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
-  else
-    asm(
-      "vsub4.s32.s32.s32.sat %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;"
-      : "=r"(d)
-      : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm),
-        "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
-        "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm),
-        "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+#if PTXGEN_CAN_SPLICE
+  asm(PTXGEN_SPLICE("vsub4%13.sat %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;", 13, Types)
+    : "=r"(d)
+    : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm),
+      "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm),
+      "r"(detail::to<uint32_t>(c)), PTXGEN_TEXT(Types));
+#else
+#define PTXGEN_FORM(M0) asm("vsub4" M0 ".sat %0.b%1, %2.b%3%4%5%6, %7.b%8%9%10%11, %12;" : "=r"(d) : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A3Imm), "n"(A2Imm), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)), "n"(B3Imm), "n"(B2Imm), "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)));
+  PTXGEN_FORMS_6E378C55("vsub4")
+#undef PTXGEN_FORM
+#endif
   return detail::to<AType>(d);
 }
 

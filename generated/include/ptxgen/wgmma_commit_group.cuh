@@ -9,6 +9,14 @@
 #define PTXGEN_HAS_WGMMA_COMMIT_GROUP (PTXGEN_SM_90A)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_90A)
+#define PTXGEN_NEEDS_SM90A_PTX800(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90A_PTX800(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90a with PTX 8.0 (CUDA 12.0 or later); build with -gencode arch=compute_90a,code=sm_90a", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Closes a group of the `wgmma.mma_async` operations that were started since the last one.
@@ -19,8 +27,7 @@ namespace ptxgen {
 /// @param registers Registers whose uses must stay on their side of the call.
 template <class... Tied, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wgmma_commit_group(Tied&... registers) {
-  static_assert(Host || (PTXGEN_SM_90A),
-    "wgmma.commit_group.sync.aligned needs sm_90a with PTX 8.0 (CUDA 12.0 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90A_PTX800("wgmma.commit_group.sync.aligned", true);
   (detail::tie(registers), ...);
   asm volatile("wgmma.commit_group.sync.aligned;" : : : "memory");
   (detail::tie(registers), ...);

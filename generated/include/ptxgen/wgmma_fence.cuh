@@ -11,6 +11,14 @@
 #define PTXGEN_HAS_WGMMA_FENCE (PTXGEN_SM_90A)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_90A)
+#define PTXGEN_NEEDS_SM90A_PTX800(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90A_PTX800(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90a with PTX 8.0 (CUDA 12.0 or later); build with -gencode arch=compute_90a,code=sm_90a", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Orders earlier uses of registers before the `wgmma.mma_async` operations that follow.
@@ -21,8 +29,7 @@ namespace ptxgen {
 /// @param registers The accumulators and registers of A, so that the compiler writes them before the fence.
 template <class... Tied, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wgmma_fence(Tied&... registers) {
-  static_assert(Host || (PTXGEN_SM_90A),
-    "wgmma.fence.sync.aligned needs sm_90a with PTX 8.0 (CUDA 12.0 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90A_PTX800("wgmma.fence.sync.aligned", true);
   (detail::tie(registers), ...);
   asm volatile("wgmma.fence.sync.aligned;" : : : "memory");
   (detail::tie(registers), ...);

@@ -14,6 +14,14 @@
 #define PTXGEN_HAS_WGMMA_WAIT_GROUP (PTXGEN_SM_90A)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_90A)
+#define PTXGEN_NEEDS_SM90A_PTX800(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90A_PTX800(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90a with PTX 8.0 (CUDA 12.0 or later); build with -gencode arch=compute_90a,code=sm_90a", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Waits until all but the newest groups of `wgmma.mma_async` operations are complete.
@@ -26,9 +34,8 @@ namespace ptxgen {
 template <int PendingImm, class... Tied, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wgmma_wait_group(Tied&... registers) {
   static_assert(detail::in_range(PendingImm, 0, 2147483647),
-    "wgmma.wait_group.sync.aligned: pending must be from 0 to 2147483647");
-  static_assert(Host || (PTXGEN_SM_90A),
-    "wgmma.wait_group.sync.aligned needs sm_90a with PTX 8.0 (CUDA 12.0 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
+    "wgmma.wait_group: pending must be from 0 to 2147483647");
+  PTXGEN_NEEDS_SM90A_PTX800("wgmma.wait_group.sync.aligned", true);
   (detail::tie(registers), ...);
   asm volatile("wgmma.wait_group.sync.aligned %0;" : : "n"(PendingImm) : "memory");
   (detail::tie(registers), ...);

@@ -83,6 +83,35 @@
 #define PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K128 (PTXGEN_SM >= 75)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
+#define PTXGEN_NEEDS_SM70_PTX630(what, ...)
+#else
+#define PTXGEN_NEEDS_SM70_PTX630(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 6.3", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630)
+#define PTXGEN_NEEDS_SM72_PTX630(what, ...)
+#else
+#define PTXGEN_NEEDS_SM72_PTX630(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_72 or later with PTX 6.3", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 75)
+#define PTXGEN_NEEDS_SM75_PTX630(what, ...)
+#else
+#define PTXGEN_NEEDS_SM75_PTX630(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_75 or later with PTX 6.3", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
@@ -97,43 +126,38 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.row.m16n16k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.row.m16n16k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.a.sync.aligned.row.m16n16k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.a.sync.aligned.row.m16n16k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
+    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.row.m16n16k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -151,43 +175,38 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.row.m16n16k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.row.m16n16k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.a.sync.aligned.row.m16n16k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.a.sync.aligned.row.m16n16k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), "r"(stride)
+    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.row.m16n16k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -203,40 +222,35 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.row.m16n16k16.bf16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.row.m16n16k16.bf16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.a.sync.aligned.row.m16n16k16.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.a.sync.aligned.row.m16n16k16.bf16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m16n16k16.bf16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.row.m16n16k16.bf16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -254,40 +268,35 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.row.m16n16k16.bf16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.row.m16n16k16.bf16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.a.sync.aligned.row.m16n16k16.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.a.sync.aligned.row.m16n16k16.bf16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m16n16k16.bf16 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.row.m16n16k16.bf16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -304,62 +313,54 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.row.m16n16k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.row.m16n16k16: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.load.a.sync.aligned.row.m16n16k16 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m16n16k16", true);
   if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2];"
+    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2];"
+    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2];"
+    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2];"
+    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2];"
+    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2];"
+    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.row.m16n16k16 has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -378,62 +379,54 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.row.m16n16k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.row.m16n16k16: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.load.a.sync.aligned.row.m16n16k16 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m16n16k16", true);
   if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.row.m16n16k16 has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -449,43 +442,38 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.row.m8n32k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.row.m8n32k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.a.sync.aligned.row.m8n32k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.a.sync.aligned.row.m8n32k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
+    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.row.m8n32k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -503,43 +491,38 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.row.m8n32k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.row.m8n32k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.a.sync.aligned.row.m8n32k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.a.sync.aligned.row.m8n32k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), "r"(stride)
+    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.row.m8n32k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -555,40 +538,35 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.row.m8n32k16.bf16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.row.m8n32k16.bf16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.a.sync.aligned.row.m8n32k16.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.a.sync.aligned.row.m8n32k16.bf16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n32k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n32k16.bf16 {%0, %1}, [%2];"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n32k16.global.bf16 {%0, %1}, [%2];"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1}, [%2];"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.row.m8n32k16.bf16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -606,40 +584,35 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.row.m8n32k16.bf16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.row.m8n32k16.bf16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.a.sync.aligned.row.m8n32k16.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.a.sync.aligned.row.m8n32k16.bf16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n32k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n32k16.bf16 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n32k16.global.bf16 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.row.m8n32k16.bf16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -656,62 +629,54 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.row.m8n32k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.row.m8n32k16: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.load.a.sync.aligned.row.m8n32k16 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m8n32k16", true);
   if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n32k16.s8 {%0}, [%1];"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n32k16.u8 {%0}, [%1];"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n32k16.global.s8 {%0}, [%1];"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n32k16.global.u8 {%0}, [%1];"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {%0}, [%1];"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 {%0}, [%1];"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.row.m8n32k16 has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -730,62 +695,54 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.row.m8n32k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.row.m8n32k16: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.load.a.sync.aligned.row.m8n32k16 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m8n32k16", true);
   if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n32k16.s8 {%0}, [%1], %2;"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n32k16.u8 {%0}, [%1], %2;"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n32k16.global.s8 {%0}, [%1], %2;"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n32k16.global.u8 {%0}, [%1], %2;"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {%0}, [%1], %2;"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 {%0}, [%1], %2;"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.row.m8n32k16 has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -801,43 +758,38 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.row.m32n8k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.row.m32n8k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.a.sync.aligned.row.m32n8k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.a.sync.aligned.row.m32n8k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
+    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.row.m32n8k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -855,43 +807,38 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.row.m32n8k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.row.m32n8k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.a.sync.aligned.row.m32n8k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.a.sync.aligned.row.m32n8k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), "r"(stride)
+    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.row.m32n8k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -907,43 +854,38 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.row.m32n8k16.bf16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.row.m32n8k16.bf16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.a.sync.aligned.row.m32n8k16.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.a.sync.aligned.row.m32n8k16.bf16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m32n8k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m32n8k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
+    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.row.m32n8k16.bf16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -961,43 +903,38 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.row.m32n8k16.bf16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.row.m32n8k16.bf16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.a.sync.aligned.row.m32n8k16.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.a.sync.aligned.row.m32n8k16.bf16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m32n8k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m32n8k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), "r"(stride)
+    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.row.m32n8k16.bf16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -1014,62 +951,54 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.row.m32n8k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.row.m32n8k16: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.load.a.sync.aligned.row.m32n8k16 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m32n8k16", true);
   if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m32n8k16.s8 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m32n8k16.u8 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.row.m32n8k16 has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -1088,62 +1017,54 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.row.m32n8k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.row.m32n8k16: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.load.a.sync.aligned.row.m32n8k16 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m32n8k16", true);
   if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m32n8k16.s8 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m32n8k16.u8 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.row.m32n8k16 has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -1159,38 +1080,34 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.row.m16n16k8.tf32 takes space_global, space_shared or space_generic here");
+    "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "wmma.load.a.sync.aligned.row.m16n16k8.tf32: d and what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.a.sync.aligned.row.m16n16k8.tf32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load: d and what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k8.tf32", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m16n16k8.tf32 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.a.sync.aligned.row.m16n16k8.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.a.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.a.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.row.m16n16k8.tf32 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -1208,38 +1125,34 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.row.m16n16k8.tf32 takes space_global, space_shared or space_generic here");
+    "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "wmma.load.a.sync.aligned.row.m16n16k8.tf32: d and what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.a.sync.aligned.row.m16n16k8.tf32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load: d and what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k8.tf32", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m16n16k8.tf32 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.a.sync.aligned.row.m16n16k8.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.a.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.a.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.row.m16n16k8.tf32 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -1254,32 +1167,27 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.row.m8n8k4.f64 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>,
-    "wmma.load.a.sync.aligned.row.m8n8k4.f64: what addr points to must be f64");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.a.sync.aligned.row.m8n8k4.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_f64<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n8k4.f64", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n8k4.f64 {%0}, [%1];"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n8k4.f64 {%0}, [%1];"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n8k4.global.f64 {%0}, [%1];"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n8k4.global.f64 {%0}, [%1];"
       : "=d"(d[0])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n8k4.shared.f64 {%0}, [%1];"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n8k4.shared.f64 {%0}, [%1];"
       : "=d"(d[0])
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.row.m8n8k4.f64 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -1296,32 +1204,27 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.row.m8n8k4.f64 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>,
-    "wmma.load.a.sync.aligned.row.m8n8k4.f64: what addr points to must be f64");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.a.sync.aligned.row.m8n8k4.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_f64<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n8k4.f64", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n8k4.f64 {%0}, [%1], %2;"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n8k4.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n8k4.global.f64 {%0}, [%1], %2;"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n8k4.global.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n8k4.shared.f64 {%0}, [%1], %2;"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n8k4.shared.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.row.m8n8k4.f64 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -1337,38 +1240,33 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.row.m8n8k32.s4 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.row.m8n8k32.s4: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.load.a.sync.aligned.row.m8n8k32.s4 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.s4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n8k32.s4 {%0}, [%1];"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.s4 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n8k32.global.s4 {%0}, [%1];"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.global.s4 {%0}, [%1];"
       : "=r"(d_reg.r[0])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n8k32.shared.s4 {%0}, [%1];"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.shared.s4 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.row.m8n8k32.s4 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -1386,38 +1284,33 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.row.m8n8k32.s4 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.row.m8n8k32.s4: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.load.a.sync.aligned.row.m8n8k32.s4 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.s4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n8k32.s4 {%0}, [%1], %2;"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.s4 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n8k32.global.s4 {%0}, [%1], %2;"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.global.s4 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n8k32.shared.s4 {%0}, [%1], %2;"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.shared.s4 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.row.m8n8k32.s4 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -1433,38 +1326,33 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.row.m8n8k32.u4 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.row.m8n8k32.u4: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.load.a.sync.aligned.row.m8n8k32.u4 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.u4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n8k32.u4 {%0}, [%1];"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.u4 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n8k32.global.u4 {%0}, [%1];"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.global.u4 {%0}, [%1];"
       : "=r"(d_reg.r[0])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n8k32.shared.u4 {%0}, [%1];"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.shared.u4 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.row.m8n8k32.u4 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -1482,38 +1370,33 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.row.m8n8k32.u4 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.row.m8n8k32.u4: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.load.a.sync.aligned.row.m8n8k32.u4 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.u4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n8k32.u4 {%0}, [%1], %2;"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.u4 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n8k32.global.u4 {%0}, [%1], %2;"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.global.u4 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n8k32.shared.u4 {%0}, [%1], %2;"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.shared.u4 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.row.m8n8k32.u4 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -1529,38 +1412,33 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.row.m8n8k128.b1 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.row.m8n8k128.b1: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.load.a.sync.aligned.row.m8n8k128.b1 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k128.b1", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n8k128.b1 {%0}, [%1];"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n8k128.b1 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n8k128.global.b1 {%0}, [%1];"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n8k128.global.b1 {%0}, [%1];"
       : "=r"(d_reg.r[0])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n8k128.shared.b1 {%0}, [%1];"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n8k128.shared.b1 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.row.m8n8k128.b1 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -1578,38 +1456,33 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.row.m8n8k128.b1 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.row.m8n8k128.b1: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.load.a.sync.aligned.row.m8n8k128.b1 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k128.b1", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n8k128.b1 {%0}, [%1], %2;"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n8k128.b1 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n8k128.global.b1 {%0}, [%1], %2;"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n8k128.global.b1 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.row.m8n8k128.shared.b1 {%0}, [%1], %2;"
+    asm volatile("wmma.load.a.sync.aligned.row.m8n8k128.shared.b1 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.row.m8n8k128.b1 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -1625,43 +1498,38 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.col.m16n16k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.col.m16n16k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.a.sync.aligned.col.m16n16k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.a.sync.aligned.col.m16n16k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
+    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.col.m16n16k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -1679,43 +1547,38 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.col.m16n16k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.col.m16n16k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.a.sync.aligned.col.m16n16k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.a.sync.aligned.col.m16n16k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), "r"(stride)
+    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.col.m16n16k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -1731,40 +1594,35 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.col.m16n16k16.bf16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.col.m16n16k16.bf16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.a.sync.aligned.col.m16n16k16.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.a.sync.aligned.col.m16n16k16.bf16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m16n16k16.bf16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.col.m16n16k16.bf16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -1782,40 +1640,35 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.col.m16n16k16.bf16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.col.m16n16k16.bf16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.a.sync.aligned.col.m16n16k16.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.a.sync.aligned.col.m16n16k16.bf16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m16n16k16.bf16 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.col.m16n16k16.bf16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -1832,62 +1685,54 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.col.m16n16k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.col.m16n16k16: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.load.a.sync.aligned.col.m16n16k16 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m16n16k16", true);
   if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2];"
+    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2];"
+    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2];"
+    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2];"
+    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2];"
+    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2];"
+    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.col.m16n16k16 has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -1906,62 +1751,54 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.col.m16n16k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.col.m16n16k16: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.load.a.sync.aligned.col.m16n16k16 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m16n16k16", true);
   if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.col.m16n16k16 has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -1977,43 +1814,38 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.col.m8n32k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.col.m8n32k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.a.sync.aligned.col.m8n32k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.a.sync.aligned.col.m8n32k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
+    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.col.m8n32k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -2031,43 +1863,38 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.col.m8n32k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.col.m8n32k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.a.sync.aligned.col.m8n32k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.a.sync.aligned.col.m8n32k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), "r"(stride)
+    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.col.m8n32k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -2083,40 +1910,35 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.col.m8n32k16.bf16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.col.m8n32k16.bf16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.a.sync.aligned.col.m8n32k16.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.a.sync.aligned.col.m8n32k16.bf16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n32k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m8n32k16.bf16 {%0, %1}, [%2];"
+    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m8n32k16.global.bf16 {%0, %1}, [%2];"
+    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1}, [%2];"
+    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.col.m8n32k16.bf16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -2134,40 +1956,35 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.col.m8n32k16.bf16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.col.m8n32k16.bf16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.a.sync.aligned.col.m8n32k16.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.a.sync.aligned.col.m8n32k16.bf16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n32k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m8n32k16.bf16 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m8n32k16.global.bf16 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.col.m8n32k16.bf16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -2184,62 +2001,54 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.col.m8n32k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.col.m8n32k16: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.load.a.sync.aligned.col.m8n32k16 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m8n32k16", true);
   if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m8n32k16.s8 {%0}, [%1];"
+    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m8n32k16.u8 {%0}, [%1];"
+    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m8n32k16.global.s8 {%0}, [%1];"
+    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m8n32k16.global.u8 {%0}, [%1];"
+    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 {%0}, [%1];"
+    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 {%0}, [%1];"
+    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.col.m8n32k16 has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -2258,62 +2067,54 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.col.m8n32k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.col.m8n32k16: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.load.a.sync.aligned.col.m8n32k16 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m8n32k16", true);
   if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m8n32k16.s8 {%0}, [%1], %2;"
+    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m8n32k16.u8 {%0}, [%1], %2;"
+    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m8n32k16.global.s8 {%0}, [%1], %2;"
+    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m8n32k16.global.u8 {%0}, [%1], %2;"
+    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 {%0}, [%1], %2;"
+    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 {%0}, [%1], %2;"
+    asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.col.m8n32k16 has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -2329,43 +2130,38 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.col.m32n8k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.col.m32n8k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.a.sync.aligned.col.m32n8k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.a.sync.aligned.col.m32n8k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
+    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.col.m32n8k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -2383,43 +2179,38 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.col.m32n8k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.col.m32n8k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.a.sync.aligned.col.m32n8k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.a.sync.aligned.col.m32n8k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), "r"(stride)
+    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.col.m32n8k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -2435,43 +2226,38 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.col.m32n8k16.bf16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.col.m32n8k16.bf16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.a.sync.aligned.col.m32n8k16.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.a.sync.aligned.col.m32n8k16.bf16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m32n8k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m32n8k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
+    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.col.m32n8k16.bf16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -2489,43 +2275,38 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.col.m32n8k16.bf16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.col.m32n8k16.bf16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.a.sync.aligned.col.m32n8k16.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.a.sync.aligned.col.m32n8k16.bf16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m32n8k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m32n8k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), "r"(stride)
+    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.col.m32n8k16.bf16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -2542,62 +2323,54 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.col.m32n8k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.col.m32n8k16: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.load.a.sync.aligned.col.m32n8k16 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m32n8k16", true);
   if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m32n8k16.s8 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m32n8k16.u8 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.col.m32n8k16 has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -2616,62 +2389,54 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.col.m32n8k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.a.sync.aligned.col.m32n8k16: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.load.a.sync.aligned.col.m32n8k16 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m32n8k16", true);
   if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m32n8k16.s8 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m32n8k16.u8 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.col.m32n8k16 has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -2687,38 +2452,34 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.col.m16n16k8.tf32 takes space_global, space_shared or space_generic here");
+    "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "wmma.load.a.sync.aligned.col.m16n16k8.tf32: d and what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.a.sync.aligned.col.m16n16k8.tf32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load: d and what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k8.tf32", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m16n16k8.tf32 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.a.sync.aligned.col.m16n16k8.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.a.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.a.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.col.m16n16k8.tf32 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -2736,38 +2497,34 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.col.m16n16k8.tf32 takes space_global, space_shared or space_generic here");
+    "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "wmma.load.a.sync.aligned.col.m16n16k8.tf32: d and what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.a.sync.aligned.col.m16n16k8.tf32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load: d and what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k8.tf32", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m16n16k8.tf32 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.a.sync.aligned.col.m16n16k8.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.a.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.a.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.col.m16n16k8.tf32 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -2782,32 +2539,27 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.col.m8n8k4.f64 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>,
-    "wmma.load.a.sync.aligned.col.m8n8k4.f64: what addr points to must be f64");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.a.sync.aligned.col.m8n8k4.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_f64<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n8k4.f64", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m8n8k4.f64 {%0}, [%1];"
+    asm volatile("wmma.load.a.sync.aligned.col.m8n8k4.f64 {%0}, [%1];"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m8n8k4.global.f64 {%0}, [%1];"
+    asm volatile("wmma.load.a.sync.aligned.col.m8n8k4.global.f64 {%0}, [%1];"
       : "=d"(d[0])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m8n8k4.shared.f64 {%0}, [%1];"
+    asm volatile("wmma.load.a.sync.aligned.col.m8n8k4.shared.f64 {%0}, [%1];"
       : "=d"(d[0])
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.col.m8n8k4.f64 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -2824,32 +2576,27 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.a.sync.aligned.col.m8n8k4.f64 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>,
-    "wmma.load.a.sync.aligned.col.m8n8k4.f64: what addr points to must be f64");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.a.sync.aligned.col.m8n8k4.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_f64<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n8k4.f64", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m8n8k4.f64 {%0}, [%1], %2;"
+    asm volatile("wmma.load.a.sync.aligned.col.m8n8k4.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m8n8k4.global.f64 {%0}, [%1], %2;"
+    asm volatile("wmma.load.a.sync.aligned.col.m8n8k4.global.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.load.a.sync.aligned.col.m8n8k4.shared.f64 {%0}, [%1], %2;"
+    asm volatile("wmma.load.a.sync.aligned.col.m8n8k4.shared.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.a.sync.aligned.col.m8n8k4.f64 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -2865,43 +2612,38 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.row.m16n16k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.row.m16n16k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.b.sync.aligned.row.m16n16k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.b.sync.aligned.row.m16n16k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
+    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.row.m16n16k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -2919,43 +2661,38 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.row.m16n16k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.row.m16n16k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.b.sync.aligned.row.m16n16k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.b.sync.aligned.row.m16n16k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), "r"(stride)
+    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.row.m16n16k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -2971,40 +2708,35 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.row.m16n16k16.bf16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.row.m16n16k16.bf16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.b.sync.aligned.row.m16n16k16.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.b.sync.aligned.row.m16n16k16.bf16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m16n16k16.bf16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.row.m16n16k16.bf16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -3022,40 +2754,35 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.row.m16n16k16.bf16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.row.m16n16k16.bf16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.b.sync.aligned.row.m16n16k16.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.b.sync.aligned.row.m16n16k16.bf16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m16n16k16.bf16 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.row.m16n16k16.bf16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -3072,62 +2799,54 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.row.m16n16k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.row.m16n16k16: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.load.b.sync.aligned.row.m16n16k16 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m16n16k16", true);
   if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2];"
+    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2];"
+    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2];"
+    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2];"
+    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2];"
+    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2];"
+    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.row.m16n16k16 has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -3146,62 +2865,54 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.row.m16n16k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.row.m16n16k16: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.load.b.sync.aligned.row.m16n16k16 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m16n16k16", true);
   if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.row.m16n16k16 has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -3217,43 +2928,38 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.row.m8n32k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.row.m8n32k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.b.sync.aligned.row.m8n32k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.b.sync.aligned.row.m8n32k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
+    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.row.m8n32k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -3271,43 +2977,38 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.row.m8n32k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.row.m8n32k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.b.sync.aligned.row.m8n32k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.b.sync.aligned.row.m8n32k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), "r"(stride)
+    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.row.m8n32k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -3323,43 +3024,38 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.row.m8n32k16.bf16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.row.m8n32k16.bf16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.b.sync.aligned.row.m8n32k16.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.b.sync.aligned.row.m8n32k16.bf16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n32k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m8n32k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
+    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.row.m8n32k16.bf16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -3377,43 +3073,38 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.row.m8n32k16.bf16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.row.m8n32k16.bf16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.b.sync.aligned.row.m8n32k16.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.b.sync.aligned.row.m8n32k16.bf16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n32k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m8n32k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), "r"(stride)
+    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.row.m8n32k16.bf16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -3430,62 +3121,54 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.row.m8n32k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.row.m8n32k16: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.load.b.sync.aligned.row.m8n32k16 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m8n32k16", true);
   if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m8n32k16.s8 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m8n32k16.u8 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.row.m8n32k16 has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -3504,62 +3187,54 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.row.m8n32k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.row.m8n32k16: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.load.b.sync.aligned.row.m8n32k16 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m8n32k16", true);
   if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m8n32k16.s8 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m8n32k16.u8 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.row.m8n32k16 has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -3575,43 +3250,38 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.row.m32n8k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.row.m32n8k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.b.sync.aligned.row.m32n8k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.b.sync.aligned.row.m32n8k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
+    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.row.m32n8k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -3629,43 +3299,38 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.row.m32n8k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.row.m32n8k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.b.sync.aligned.row.m32n8k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.b.sync.aligned.row.m32n8k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), "r"(stride)
+    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.row.m32n8k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -3681,40 +3346,35 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.row.m32n8k16.bf16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.row.m32n8k16.bf16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.b.sync.aligned.row.m32n8k16.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.b.sync.aligned.row.m32n8k16.bf16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m32n8k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m32n8k16.bf16 {%0, %1}, [%2];"
+    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m32n8k16.global.bf16 {%0, %1}, [%2];"
+    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1}, [%2];"
+    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.row.m32n8k16.bf16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -3732,40 +3392,35 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.row.m32n8k16.bf16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.row.m32n8k16.bf16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.b.sync.aligned.row.m32n8k16.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.b.sync.aligned.row.m32n8k16.bf16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m32n8k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m32n8k16.bf16 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m32n8k16.global.bf16 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.row.m32n8k16.bf16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -3782,62 +3437,54 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.row.m32n8k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.row.m32n8k16: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.load.b.sync.aligned.row.m32n8k16 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m32n8k16", true);
   if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m32n8k16.s8 {%0}, [%1];"
+    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m32n8k16.u8 {%0}, [%1];"
+    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m32n8k16.global.s8 {%0}, [%1];"
+    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m32n8k16.global.u8 {%0}, [%1];"
+    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 {%0}, [%1];"
+    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1];"
+    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.row.m32n8k16 has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -3856,62 +3503,54 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.row.m32n8k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.row.m32n8k16: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.load.b.sync.aligned.row.m32n8k16 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m32n8k16", true);
   if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m32n8k16.s8 {%0}, [%1], %2;"
+    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m32n8k16.u8 {%0}, [%1], %2;"
+    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m32n8k16.global.s8 {%0}, [%1], %2;"
+    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m32n8k16.global.u8 {%0}, [%1], %2;"
+    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 {%0}, [%1], %2;"
+    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1], %2;"
+    asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.row.m32n8k16 has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -3927,38 +3566,34 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.row.m16n16k8.tf32 takes space_global, space_shared or space_generic here");
+    "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "wmma.load.b.sync.aligned.row.m16n16k8.tf32: d and what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.b.sync.aligned.row.m16n16k8.tf32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load: d and what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k8.tf32", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m16n16k8.tf32 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.b.sync.aligned.row.m16n16k8.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.b.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.b.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.row.m16n16k8.tf32 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -3976,38 +3611,34 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.row.m16n16k8.tf32 takes space_global, space_shared or space_generic here");
+    "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "wmma.load.b.sync.aligned.row.m16n16k8.tf32: d and what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.b.sync.aligned.row.m16n16k8.tf32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load: d and what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k8.tf32", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m16n16k8.tf32 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.b.sync.aligned.row.m16n16k8.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.b.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.b.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.row.m16n16k8.tf32 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -4022,32 +3653,27 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.row.m8n8k4.f64 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>,
-    "wmma.load.b.sync.aligned.row.m8n8k4.f64: what addr points to must be f64");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.b.sync.aligned.row.m8n8k4.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_f64<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n8k4.f64", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m8n8k4.f64 {%0}, [%1];"
+    asm volatile("wmma.load.b.sync.aligned.row.m8n8k4.f64 {%0}, [%1];"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m8n8k4.global.f64 {%0}, [%1];"
+    asm volatile("wmma.load.b.sync.aligned.row.m8n8k4.global.f64 {%0}, [%1];"
       : "=d"(d[0])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m8n8k4.shared.f64 {%0}, [%1];"
+    asm volatile("wmma.load.b.sync.aligned.row.m8n8k4.shared.f64 {%0}, [%1];"
       : "=d"(d[0])
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.row.m8n8k4.f64 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -4064,32 +3690,27 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.row.m8n8k4.f64 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>,
-    "wmma.load.b.sync.aligned.row.m8n8k4.f64: what addr points to must be f64");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.b.sync.aligned.row.m8n8k4.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_f64<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n8k4.f64", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m8n8k4.f64 {%0}, [%1], %2;"
+    asm volatile("wmma.load.b.sync.aligned.row.m8n8k4.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m8n8k4.global.f64 {%0}, [%1], %2;"
+    asm volatile("wmma.load.b.sync.aligned.row.m8n8k4.global.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.load.b.sync.aligned.row.m8n8k4.shared.f64 {%0}, [%1], %2;"
+    asm volatile("wmma.load.b.sync.aligned.row.m8n8k4.shared.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.row.m8n8k4.f64 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -4105,43 +3726,38 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.col.m16n16k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.col.m16n16k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.b.sync.aligned.col.m16n16k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.b.sync.aligned.col.m16n16k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
+    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.col.m16n16k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -4159,43 +3775,38 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.col.m16n16k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.col.m16n16k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.b.sync.aligned.col.m16n16k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.b.sync.aligned.col.m16n16k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), "r"(stride)
+    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.col.m16n16k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -4211,40 +3822,35 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.col.m16n16k16.bf16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.col.m16n16k16.bf16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.b.sync.aligned.col.m16n16k16.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.b.sync.aligned.col.m16n16k16.bf16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m16n16k16.bf16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.col.m16n16k16.bf16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -4262,40 +3868,35 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.col.m16n16k16.bf16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.col.m16n16k16.bf16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.b.sync.aligned.col.m16n16k16.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.b.sync.aligned.col.m16n16k16.bf16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m16n16k16.bf16 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.col.m16n16k16.bf16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -4312,62 +3913,54 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.col.m16n16k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.col.m16n16k16: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.load.b.sync.aligned.col.m16n16k16 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m16n16k16", true);
   if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2];"
+    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2];"
+    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2];"
+    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2];"
+    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2];"
+    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2];"
+    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.col.m16n16k16 has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -4386,62 +3979,54 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.col.m16n16k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.col.m16n16k16: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.load.b.sync.aligned.col.m16n16k16 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m16n16k16", true);
   if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.col.m16n16k16 has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -4457,43 +4042,38 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.col.m8n32k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.col.m8n32k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.b.sync.aligned.col.m8n32k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.b.sync.aligned.col.m8n32k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
+    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.col.m8n32k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -4511,43 +4091,38 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.col.m8n32k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.col.m8n32k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.b.sync.aligned.col.m8n32k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.b.sync.aligned.col.m8n32k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), "r"(stride)
+    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.col.m8n32k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -4563,43 +4138,38 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.col.m8n32k16.bf16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.col.m8n32k16.bf16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.b.sync.aligned.col.m8n32k16.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.b.sync.aligned.col.m8n32k16.bf16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n32k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n32k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
+    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.col.m8n32k16.bf16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -4617,43 +4187,38 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.col.m8n32k16.bf16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.col.m8n32k16.bf16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.b.sync.aligned.col.m8n32k16.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.b.sync.aligned.col.m8n32k16.bf16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n32k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n32k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), "r"(stride)
+    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.col.m8n32k16.bf16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -4670,62 +4235,54 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.col.m8n32k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.col.m8n32k16: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.load.b.sync.aligned.col.m8n32k16 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m8n32k16", true);
   if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n32k16.s8 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n32k16.u8 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.col.m8n32k16 has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -4744,62 +4301,54 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.col.m8n32k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.col.m8n32k16: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.load.b.sync.aligned.col.m8n32k16 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m8n32k16", true);
   if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n32k16.s8 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n32k16.u8 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.col.m8n32k16 has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -4815,43 +4364,38 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.col.m32n8k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.col.m32n8k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.b.sync.aligned.col.m32n8k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.b.sync.aligned.col.m32n8k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
+    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.col.m32n8k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -4869,43 +4413,38 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.col.m32n8k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.col.m32n8k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.b.sync.aligned.col.m32n8k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.b.sync.aligned.col.m32n8k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), "r"(stride)
+    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.col.m32n8k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -4921,40 +4460,35 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.col.m32n8k16.bf16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.col.m32n8k16.bf16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.b.sync.aligned.col.m32n8k16.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.b.sync.aligned.col.m32n8k16.bf16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m32n8k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m32n8k16.bf16 {%0, %1}, [%2];"
+    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m32n8k16.global.bf16 {%0, %1}, [%2];"
+    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1}, [%2];"
+    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.col.m32n8k16.bf16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -4972,40 +4506,35 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.col.m32n8k16.bf16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.col.m32n8k16.bf16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.b.sync.aligned.col.m32n8k16.bf16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.b.sync.aligned.col.m32n8k16.bf16 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m32n8k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m32n8k16.bf16 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m32n8k16.global.bf16 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.col.m32n8k16.bf16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -5022,62 +4551,54 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.col.m32n8k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.col.m32n8k16: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.load.b.sync.aligned.col.m32n8k16 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m32n8k16", true);
   if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m32n8k16.s8 {%0}, [%1];"
+    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m32n8k16.u8 {%0}, [%1];"
+    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m32n8k16.global.s8 {%0}, [%1];"
+    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m32n8k16.global.u8 {%0}, [%1];"
+    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 {%0}, [%1];"
+    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1];"
+    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.col.m32n8k16 has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -5096,62 +4617,54 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.col.m32n8k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.col.m32n8k16: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.load.b.sync.aligned.col.m32n8k16 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m32n8k16", true);
   if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m32n8k16.s8 {%0}, [%1], %2;"
+    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m32n8k16.u8 {%0}, [%1], %2;"
+    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m32n8k16.global.s8 {%0}, [%1], %2;"
+    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m32n8k16.global.u8 {%0}, [%1], %2;"
+    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 {%0}, [%1], %2;"
+    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1], %2;"
+    asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.col.m32n8k16 has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -5167,38 +4680,34 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.col.m16n16k8.tf32 takes space_global, space_shared or space_generic here");
+    "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "wmma.load.b.sync.aligned.col.m16n16k8.tf32: d and what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.b.sync.aligned.col.m16n16k8.tf32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load: d and what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k8.tf32", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m16n16k8.tf32 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.b.sync.aligned.col.m16n16k8.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.b.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.b.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.col.m16n16k8.tf32 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -5216,38 +4725,34 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.col.m16n16k8.tf32 takes space_global, space_shared or space_generic here");
+    "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "wmma.load.b.sync.aligned.col.m16n16k8.tf32: d and what addr points to must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.b.sync.aligned.col.m16n16k8.tf32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load: d and what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k8.tf32", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m16n16k8.tf32 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.b.sync.aligned.col.m16n16k8.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.b.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.b.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.col.m16n16k8.tf32 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -5262,32 +4767,27 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.col.m8n8k4.f64 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>,
-    "wmma.load.b.sync.aligned.col.m8n8k4.f64: what addr points to must be f64");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.b.sync.aligned.col.m8n8k4.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_f64<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n8k4.f64", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n8k4.f64 {%0}, [%1];"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n8k4.f64 {%0}, [%1];"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n8k4.global.f64 {%0}, [%1];"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n8k4.global.f64 {%0}, [%1];"
       : "=d"(d[0])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n8k4.shared.f64 {%0}, [%1];"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n8k4.shared.f64 {%0}, [%1];"
       : "=d"(d[0])
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.col.m8n8k4.f64 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -5304,32 +4804,27 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.col.m8n8k4.f64 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>,
-    "wmma.load.b.sync.aligned.col.m8n8k4.f64: what addr points to must be f64");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.b.sync.aligned.col.m8n8k4.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_f64<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n8k4.f64", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n8k4.f64 {%0}, [%1], %2;"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n8k4.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n8k4.global.f64 {%0}, [%1], %2;"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n8k4.global.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n8k4.shared.f64 {%0}, [%1], %2;"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n8k4.shared.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.col.m8n8k4.f64 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -5345,38 +4840,33 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.col.m8n8k32.s4 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.col.m8n8k32.s4: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.load.b.sync.aligned.col.m8n8k32.s4 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.s4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n8k32.s4 {%0}, [%1];"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.s4 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n8k32.global.s4 {%0}, [%1];"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.global.s4 {%0}, [%1];"
       : "=r"(d_reg.r[0])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n8k32.shared.s4 {%0}, [%1];"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.shared.s4 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.col.m8n8k32.s4 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -5394,38 +4884,33 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.col.m8n8k32.s4 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.col.m8n8k32.s4: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.load.b.sync.aligned.col.m8n8k32.s4 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.s4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n8k32.s4 {%0}, [%1], %2;"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.s4 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n8k32.global.s4 {%0}, [%1], %2;"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.global.s4 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n8k32.shared.s4 {%0}, [%1], %2;"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.shared.s4 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.col.m8n8k32.s4 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -5441,38 +4926,33 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.col.m8n8k32.u4 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.col.m8n8k32.u4: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.load.b.sync.aligned.col.m8n8k32.u4 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.u4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n8k32.u4 {%0}, [%1];"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.u4 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n8k32.global.u4 {%0}, [%1];"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.global.u4 {%0}, [%1];"
       : "=r"(d_reg.r[0])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n8k32.shared.u4 {%0}, [%1];"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.shared.u4 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.col.m8n8k32.u4 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -5490,38 +4970,33 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.col.m8n8k32.u4 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.col.m8n8k32.u4: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.load.b.sync.aligned.col.m8n8k32.u4 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.u4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n8k32.u4 {%0}, [%1], %2;"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.u4 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n8k32.global.u4 {%0}, [%1], %2;"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.global.u4 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n8k32.shared.u4 {%0}, [%1], %2;"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.shared.u4 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.col.m8n8k32.u4 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -5537,38 +5012,33 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.col.m8n8k128.b1 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.col.m8n8k128.b1: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.load.b.sync.aligned.col.m8n8k128.b1 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k128.b1", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n8k128.b1 {%0}, [%1];"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n8k128.b1 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n8k128.global.b1 {%0}, [%1];"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n8k128.global.b1 {%0}, [%1];"
       : "=r"(d_reg.r[0])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n8k128.shared.b1 {%0}, [%1];"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n8k128.shared.b1 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.col.m8n8k128.b1 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -5586,38 +5056,33 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.b.sync.aligned.col.m8n8k128.b1 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.b.sync.aligned.col.m8n8k128.b1: d must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.load.b.sync.aligned.col.m8n8k128.b1 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k128.b1", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n8k128.b1 {%0}, [%1], %2;"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n8k128.b1 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n8k128.global.b1 {%0}, [%1], %2;"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n8k128.global.b1 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
-    asm volatile(
-      "wmma.load.b.sync.aligned.col.m8n8k128.shared.b1 {%0}, [%1], %2;"
+    asm volatile("wmma.load.b.sync.aligned.col.m8n8k128.shared.b1 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.b.sync.aligned.col.m8n8k128.b1 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -5633,40 +5098,35 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.row.m16n16k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.c.sync.aligned.row.m16n16k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.row.m16n16k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.c.sync.aligned.row.m16n16k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.row.m16n16k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -5684,40 +5144,35 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.row.m16n16k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.c.sync.aligned.row.m16n16k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.row.m16n16k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.c.sync.aligned.row.m16n16k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.row.m16n16k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -5734,72 +5189,62 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.row.m16n16k16 takes space_global, space_shared or space_generic here");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.c.sync.aligned.row.m16n16k16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16", true);
   if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.row.m16n16k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
+    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.row.m16n16k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
+    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.row.m16n16k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.row.m16n16k16 has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
 
@@ -5818,72 +5263,62 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.row.m16n16k16 takes space_global, space_shared or space_generic here");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.c.sync.aligned.row.m16n16k16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16", true);
   if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.row.m16n16k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), "r"(stride)
+    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.row.m16n16k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), "r"(stride)
+    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.row.m16n16k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.row.m16n16k16 has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
 
@@ -5899,40 +5334,35 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.row.m8n32k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.c.sync.aligned.row.m8n32k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.row.m8n32k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.c.sync.aligned.row.m8n32k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.row.m8n32k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -5950,40 +5380,35 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.row.m8n32k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.c.sync.aligned.row.m8n32k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.row.m8n32k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.c.sync.aligned.row.m8n32k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.row.m8n32k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -6000,72 +5425,62 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.row.m8n32k16 takes space_global, space_shared or space_generic here");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.c.sync.aligned.row.m8n32k16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16", true);
   if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.row.m8n32k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
+    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.row.m8n32k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
+    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.row.m8n32k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.row.m8n32k16 has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
 
@@ -6084,72 +5499,62 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.row.m8n32k16 takes space_global, space_shared or space_generic here");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.c.sync.aligned.row.m8n32k16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16", true);
   if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.row.m8n32k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), "r"(stride)
+    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.row.m8n32k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), "r"(stride)
+    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.row.m8n32k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.row.m8n32k16 has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
 
@@ -6165,40 +5570,35 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.row.m32n8k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.c.sync.aligned.row.m32n8k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.row.m32n8k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.c.sync.aligned.row.m32n8k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.row.m32n8k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -6216,40 +5616,35 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.row.m32n8k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.c.sync.aligned.row.m32n8k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.row.m32n8k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.c.sync.aligned.row.m32n8k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.row.m32n8k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -6266,72 +5661,62 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.row.m32n8k16 takes space_global, space_shared or space_generic here");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.c.sync.aligned.row.m32n8k16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16", true);
   if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.row.m32n8k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
+    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.row.m32n8k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
+    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.row.m32n8k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.row.m32n8k16 has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
 
@@ -6350,72 +5735,62 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.row.m32n8k16 takes space_global, space_shared or space_generic here");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.c.sync.aligned.row.m32n8k16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16", true);
   if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.row.m32n8k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), "r"(stride)
+    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.row.m32n8k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), "r"(stride)
+    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.row.m32n8k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.row.m32n8k16 has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
 
@@ -6431,40 +5806,35 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.col.m16n16k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.c.sync.aligned.col.m16n16k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.col.m16n16k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.c.sync.aligned.col.m16n16k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.col.m16n16k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -6482,40 +5852,35 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.col.m16n16k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.c.sync.aligned.col.m16n16k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.col.m16n16k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.c.sync.aligned.col.m16n16k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.col.m16n16k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -6532,72 +5897,62 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.col.m16n16k16 takes space_global, space_shared or space_generic here");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.c.sync.aligned.col.m16n16k16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16", true);
   if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.col.m16n16k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
+    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.col.m16n16k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
+    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.col.m16n16k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.col.m16n16k16 has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
 
@@ -6616,72 +5971,62 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.col.m16n16k16 takes space_global, space_shared or space_generic here");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.c.sync.aligned.col.m16n16k16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16", true);
   if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.col.m16n16k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), "r"(stride)
+    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.col.m16n16k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), "r"(stride)
+    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.col.m16n16k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.col.m16n16k16 has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
 
@@ -6697,40 +6042,35 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.col.m8n32k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.c.sync.aligned.col.m8n32k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.col.m8n32k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.c.sync.aligned.col.m8n32k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.col.m8n32k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -6748,40 +6088,35 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.col.m8n32k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.c.sync.aligned.col.m8n32k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.col.m8n32k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.c.sync.aligned.col.m8n32k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.col.m8n32k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -6798,72 +6133,62 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.col.m8n32k16 takes space_global, space_shared or space_generic here");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.c.sync.aligned.col.m8n32k16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16", true);
   if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.col.m8n32k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
+    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.col.m8n32k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
+    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.col.m8n32k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.col.m8n32k16 has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
 
@@ -6882,72 +6207,62 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.col.m8n32k16 takes space_global, space_shared or space_generic here");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.c.sync.aligned.col.m8n32k16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16", true);
   if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.col.m8n32k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), "r"(stride)
+    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.col.m8n32k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), "r"(stride)
+    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.col.m8n32k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.col.m8n32k16 has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
 
@@ -6963,40 +6278,35 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.col.m32n8k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.c.sync.aligned.col.m32n8k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.col.m32n8k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.c.sync.aligned.col.m32n8k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.col.m32n8k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -7014,40 +6324,35 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.col.m32n8k16.f16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>,
-    "wmma.load.c.sync.aligned.col.m32n8k16.f16: d must be any type of 4 bytes");
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.col.m32n8k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.c.sync.aligned.col.m32n8k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load: what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
+    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.col.m32n8k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -7064,72 +6369,62 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.col.m32n8k16 takes space_global, space_shared or space_generic here");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.c.sync.aligned.col.m32n8k16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16", true);
   if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.col.m32n8k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
+    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.col.m32n8k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr))
+    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.col.m32n8k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.col.m32n8k16 has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
 
@@ -7148,72 +6443,62 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.col.m32n8k16 takes space_global, space_shared or space_generic here");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.load.c.sync.aligned.col.m32n8k16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16", true);
   if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.col.m32n8k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), "r"(stride)
+    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.col.m32n8k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), "r"(stride)
+    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<float, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]), "=f"(d_reg.r[5]),
-        "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
+        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.load.c.sync.aligned.col.m32n8k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.col.m32n8k16 has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
 
@@ -7228,32 +6513,27 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.row.m16n16k8.f32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.row.m16n16k8.f32: what addr points to must be f32");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.c.sync.aligned.row.m16n16k8.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m16n16k8.f32", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m16n16k8.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+    asm volatile("wmma.load.c.sync.aligned.row.m16n16k8.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m16n16k8.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+    asm volatile("wmma.load.c.sync.aligned.row.m16n16k8.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m16n16k8.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+    asm volatile("wmma.load.c.sync.aligned.row.m16n16k8.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.row.m16n16k8.f32 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -7270,32 +6550,27 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrP
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.row.m16n16k8.f32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.row.m16n16k8.f32: what addr points to must be f32");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.c.sync.aligned.row.m16n16k8.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m16n16k8.f32", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m16n16k8.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+    asm volatile("wmma.load.c.sync.aligned.row.m16n16k8.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m16n16k8.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+    asm volatile("wmma.load.c.sync.aligned.row.m16n16k8.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m16n16k8.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+    asm volatile("wmma.load.c.sync.aligned.row.m16n16k8.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.row.m16n16k8.f32 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -7310,32 +6585,27 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrP
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.row.m8n8k4.f64 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.row.m8n8k4.f64: what addr points to must be f64");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.c.sync.aligned.row.m8n8k4.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_f64<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m8n8k4.f64", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k4.f64 {%0, %1}, [%2];"
+    asm volatile("wmma.load.c.sync.aligned.row.m8n8k4.f64 {%0, %1}, [%2];"
       : "=d"(d[0]), "=d"(d[1])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k4.global.f64 {%0, %1}, [%2];"
+    asm volatile("wmma.load.c.sync.aligned.row.m8n8k4.global.f64 {%0, %1}, [%2];"
       : "=d"(d[0]), "=d"(d[1])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k4.shared.f64 {%0, %1}, [%2];"
+    asm volatile("wmma.load.c.sync.aligned.row.m8n8k4.shared.f64 {%0, %1}, [%2];"
       : "=d"(d[0]), "=d"(d[1])
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.row.m8n8k4.f64 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -7352,32 +6622,27 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.row.m8n8k4.f64 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.row.m8n8k4.f64: what addr points to must be f64");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.c.sync.aligned.row.m8n8k4.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_f64<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m8n8k4.f64", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k4.f64 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.c.sync.aligned.row.m8n8k4.f64 {%0, %1}, [%2], %3;"
       : "=d"(d[0]), "=d"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k4.global.f64 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.c.sync.aligned.row.m8n8k4.global.f64 {%0, %1}, [%2], %3;"
       : "=d"(d[0]), "=d"(d[1])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k4.shared.f64 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.c.sync.aligned.row.m8n8k4.shared.f64 {%0, %1}, [%2], %3;"
       : "=d"(d[0]), "=d"(d[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.row.m8n8k4.f64 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -7392,32 +6657,27 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.row.m8n8k32.s32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.row.m8n8k32.s32: what addr points to must be s32");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.load.c.sync.aligned.row.m8n8k32.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_s32<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k32.s32", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k32.s32 {%0, %1}, [%2];"
+    asm volatile("wmma.load.c.sync.aligned.row.m8n8k32.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k32.global.s32 {%0, %1}, [%2];"
+    asm volatile("wmma.load.c.sync.aligned.row.m8n8k32.global.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k32.shared.s32 {%0, %1}, [%2];"
+    asm volatile("wmma.load.c.sync.aligned.row.m8n8k32.shared.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.row.m8n8k32.s32 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -7434,32 +6694,27 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.row.m8n8k32.s32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.row.m8n8k32.s32: what addr points to must be s32");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.load.c.sync.aligned.row.m8n8k32.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_s32<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k32.s32", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k32.s32 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.c.sync.aligned.row.m8n8k32.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k32.global.s32 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.c.sync.aligned.row.m8n8k32.global.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k32.shared.s32 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.c.sync.aligned.row.m8n8k32.shared.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.row.m8n8k32.s32 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -7474,32 +6729,27 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.row.m8n8k128.s32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.row.m8n8k128.s32: what addr points to must be s32");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.load.c.sync.aligned.row.m8n8k128.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_s32<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k128.s32", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k128.s32 {%0, %1}, [%2];"
+    asm volatile("wmma.load.c.sync.aligned.row.m8n8k128.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k128.global.s32 {%0, %1}, [%2];"
+    asm volatile("wmma.load.c.sync.aligned.row.m8n8k128.global.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k128.shared.s32 {%0, %1}, [%2];"
+    asm volatile("wmma.load.c.sync.aligned.row.m8n8k128.shared.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.row.m8n8k128.s32 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -7516,32 +6766,27 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.row.m8n8k128.s32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.row.m8n8k128.s32: what addr points to must be s32");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.load.c.sync.aligned.row.m8n8k128.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_s32<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k128.s32", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k128.s32 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.c.sync.aligned.row.m8n8k128.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k128.global.s32 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.c.sync.aligned.row.m8n8k128.global.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k128.shared.s32 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.c.sync.aligned.row.m8n8k128.shared.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.row.m8n8k128.s32 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -7556,32 +6801,27 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.col.m16n16k8.f32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.col.m16n16k8.f32: what addr points to must be f32");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.c.sync.aligned.col.m16n16k8.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m16n16k8.f32", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m16n16k8.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+    asm volatile("wmma.load.c.sync.aligned.col.m16n16k8.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m16n16k8.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+    asm volatile("wmma.load.c.sync.aligned.col.m16n16k8.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m16n16k8.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+    asm volatile("wmma.load.c.sync.aligned.col.m16n16k8.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.col.m16n16k8.f32 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -7598,32 +6838,27 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrP
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.col.m16n16k8.f32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.col.m16n16k8.f32: what addr points to must be f32");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.c.sync.aligned.col.m16n16k8.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m16n16k8.f32", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m16n16k8.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+    asm volatile("wmma.load.c.sync.aligned.col.m16n16k8.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m16n16k8.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+    asm volatile("wmma.load.c.sync.aligned.col.m16n16k8.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m16n16k8.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+    asm volatile("wmma.load.c.sync.aligned.col.m16n16k8.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.col.m16n16k8.f32 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -7638,32 +6873,27 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrP
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.col.m8n8k4.f64 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.col.m8n8k4.f64: what addr points to must be f64");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.c.sync.aligned.col.m8n8k4.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_f64<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m8n8k4.f64", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n8k4.f64 {%0, %1}, [%2];"
+    asm volatile("wmma.load.c.sync.aligned.col.m8n8k4.f64 {%0, %1}, [%2];"
       : "=d"(d[0]), "=d"(d[1])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n8k4.global.f64 {%0, %1}, [%2];"
+    asm volatile("wmma.load.c.sync.aligned.col.m8n8k4.global.f64 {%0, %1}, [%2];"
       : "=d"(d[0]), "=d"(d[1])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n8k4.shared.f64 {%0, %1}, [%2];"
+    asm volatile("wmma.load.c.sync.aligned.col.m8n8k4.shared.f64 {%0, %1}, [%2];"
       : "=d"(d[0]), "=d"(d[1])
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.col.m8n8k4.f64 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -7680,32 +6910,27 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.col.m8n8k4.f64 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.col.m8n8k4.f64: what addr points to must be f64");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.c.sync.aligned.col.m8n8k4.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_f64<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m8n8k4.f64", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n8k4.f64 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.c.sync.aligned.col.m8n8k4.f64 {%0, %1}, [%2], %3;"
       : "=d"(d[0]), "=d"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n8k4.global.f64 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.c.sync.aligned.col.m8n8k4.global.f64 {%0, %1}, [%2], %3;"
       : "=d"(d[0]), "=d"(d[1])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n8k4.shared.f64 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.c.sync.aligned.col.m8n8k4.shared.f64 {%0, %1}, [%2], %3;"
       : "=d"(d[0]), "=d"(d[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.col.m8n8k4.f64 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -7720,32 +6945,27 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.col.m8n8k32.s32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.col.m8n8k32.s32: what addr points to must be s32");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.load.c.sync.aligned.col.m8n8k32.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_s32<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k32.s32", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n8k32.s32 {%0, %1}, [%2];"
+    asm volatile("wmma.load.c.sync.aligned.col.m8n8k32.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n8k32.global.s32 {%0, %1}, [%2];"
+    asm volatile("wmma.load.c.sync.aligned.col.m8n8k32.global.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n8k32.shared.s32 {%0, %1}, [%2];"
+    asm volatile("wmma.load.c.sync.aligned.col.m8n8k32.shared.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.col.m8n8k32.s32 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -7762,32 +6982,27 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.col.m8n8k32.s32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.col.m8n8k32.s32: what addr points to must be s32");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.load.c.sync.aligned.col.m8n8k32.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_s32<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k32.s32", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n8k32.s32 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.c.sync.aligned.col.m8n8k32.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n8k32.global.s32 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.c.sync.aligned.col.m8n8k32.global.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n8k32.shared.s32 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.c.sync.aligned.col.m8n8k32.shared.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.col.m8n8k32.s32 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -7802,32 +7017,27 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(space_t<Space>, int32_t (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.col.m8n8k128.s32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.col.m8n8k128.s32: what addr points to must be s32");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.load.c.sync.aligned.col.m8n8k128.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_s32<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k128.s32", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n8k128.s32 {%0, %1}, [%2];"
+    asm volatile("wmma.load.c.sync.aligned.col.m8n8k128.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n8k128.global.s32 {%0, %1}, [%2];"
+    asm volatile("wmma.load.c.sync.aligned.col.m8n8k128.global.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
-      : "l"(detail::as_global(addr))
+      : "l"(detail::as_generic(addr))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n8k128.shared.s32 {%0, %1}, [%2];"
+    asm volatile("wmma.load.c.sync.aligned.col.m8n8k128.shared.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.col.m8n8k128.s32 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 
@@ -7844,32 +7054,27 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.col.m8n8k128.s32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.col.m8n8k128.s32: what addr points to must be s32");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.load.c.sync.aligned.col.m8n8k128.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.load takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_s32<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k128.s32", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n8k128.s32 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.c.sync.aligned.col.m8n8k128.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n8k128.global.s32 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.c.sync.aligned.col.m8n8k128.global.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
-      : "l"(detail::as_global(addr)), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.col.m8n8k128.shared.s32 {%0, %1}, [%2], %3;"
+    asm volatile("wmma.load.c.sync.aligned.col.m8n8k128.shared.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.col.m8n8k128.s32 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 

@@ -151,6 +151,42 @@
 #define PTXGEN_HAS_WMMA_MMA_AND_POPC_ROW_COL_M8N8K128_S32_B1_B1_S32 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
+#define PTXGEN_NEEDS_SM70_PTX630(what, ...)
+#else
+#define PTXGEN_NEEDS_SM70_PTX630(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 6.3", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630)
+#define PTXGEN_NEEDS_SM72_PTX630(what, ...)
+#else
+#define PTXGEN_NEEDS_SM72_PTX630(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_72 or later with PTX 6.3", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 75)
+#define PTXGEN_NEEDS_SM75_PTX630(what, ...)
+#else
+#define PTXGEN_NEEDS_SM75_PTX630(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_75 or later with PTX 6.3", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710)
+#define PTXGEN_NEEDS_SM80_PTX710(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX710(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -166,16 +202,13 @@ template <class DType, class AType, class BType, class CType, bool Host = PTXGEN
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "wmma.mma.sync.aligned.row.row.m16n16k16.f16.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.row.m16n16k16.f16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m16n16k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-    "%13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
+  asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
@@ -196,21 +229,17 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f16(
 template <class DType, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<DType, AType, BType>,
-    "wmma.mma.sync.aligned.row.row.m16n16k16.f16.f32: d, a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.row.m16n16k16.f16.f32 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType, AType, BType>, "wmma.mma: d, a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f16.f32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m16n16k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-    "%13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
+  asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
   detail::assign(d, d_reg);
 }
 
@@ -226,16 +255,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f32(
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType, CType>,
-    "wmma.mma.sync.aligned.row.row.m16n16k16.f32.f16: a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.row.m16n16k16.f32.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType, CType>, "wmma.mma: a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f32.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m16n16k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, "
-    "%13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
+  asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
@@ -255,20 +280,16 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f16(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.row.m16n16k16.f32.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.row.m16n16k16.f32.f32 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m16n16k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, "
-    "%13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
+  asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -284,16 +305,13 @@ template <class DType, class AType, class BType, class CType, bool Host = PTXGEN
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "wmma.mma.sync.aligned.row.row.m8n32k16.f16.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.row.m8n32k16.f16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m8n32k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-    "%13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
+  asm volatile("wmma.mma.sync.aligned.row.row.m8n32k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
@@ -314,21 +332,17 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f16(
 template <class DType, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<DType, AType, BType>,
-    "wmma.mma.sync.aligned.row.row.m8n32k16.f16.f32: d, a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.row.m8n32k16.f16.f32 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType, AType, BType>, "wmma.mma: d, a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f16.f32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m8n32k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-    "%13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
+  asm volatile("wmma.mma.sync.aligned.row.row.m8n32k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
   detail::assign(d, d_reg);
 }
 
@@ -344,16 +358,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f32(
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType, CType>,
-    "wmma.mma.sync.aligned.row.row.m8n32k16.f32.f16: a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.row.m8n32k16.f32.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType, CType>, "wmma.mma: a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f32.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m8n32k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, "
-    "%13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
+  asm volatile("wmma.mma.sync.aligned.row.row.m8n32k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
@@ -373,20 +383,16 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f16(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.row.m8n32k16.f32.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.row.m8n32k16.f32.f32 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m8n32k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, "
-    "%13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
+  asm volatile("wmma.mma.sync.aligned.row.row.m8n32k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -402,16 +408,13 @@ template <class DType, class AType, class BType, class CType, bool Host = PTXGEN
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "wmma.mma.sync.aligned.row.row.m32n8k16.f16.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.row.m32n8k16.f16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m32n8k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-    "%13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
+  asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
@@ -432,21 +435,17 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f16(
 template <class DType, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<DType, AType, BType>,
-    "wmma.mma.sync.aligned.row.row.m32n8k16.f16.f32: d, a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.row.m32n8k16.f16.f32 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType, AType, BType>, "wmma.mma: d, a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f16.f32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m32n8k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-    "%13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
+  asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
   detail::assign(d, d_reg);
 }
 
@@ -462,16 +461,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f32(
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType, CType>,
-    "wmma.mma.sync.aligned.row.row.m32n8k16.f32.f16: a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.row.m32n8k16.f32.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType, CType>, "wmma.mma: a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f32.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m32n8k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, "
-    "%13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
+  asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
@@ -491,20 +486,16 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f16(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.row.m32n8k16.f32.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.row.m32n8k16.f32.f32 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m32n8k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, "
-    "%13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
+  asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -520,16 +511,13 @@ template <class DType, class AType, class BType, class CType, bool Host = PTXGEN
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-    "%13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
+  asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
@@ -550,21 +538,17 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f16(
 template <class DType, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<DType, AType, BType>,
-    "wmma.mma.sync.aligned.row.col.m16n16k16.f16.f32: d, a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.col.m16n16k16.f16.f32 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType, AType, BType>, "wmma.mma: d, a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f16.f32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m16n16k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-    "%13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
+  asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
   detail::assign(d, d_reg);
 }
 
@@ -580,16 +564,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f32(
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType, CType>,
-    "wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16: a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType, CType>, "wmma.mma: a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, "
-    "%13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
+  asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
@@ -609,20 +589,16 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f16(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, "
-    "%13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
+  asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -638,16 +614,13 @@ template <class DType, class AType, class BType, class CType, bool Host = PTXGEN
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "wmma.mma.sync.aligned.row.col.m8n32k16.f16.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.col.m8n32k16.f16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m8n32k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-    "%13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
+  asm volatile("wmma.mma.sync.aligned.row.col.m8n32k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
@@ -668,21 +641,17 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f16(
 template <class DType, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<DType, AType, BType>,
-    "wmma.mma.sync.aligned.row.col.m8n32k16.f16.f32: d, a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.col.m8n32k16.f16.f32 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType, AType, BType>, "wmma.mma: d, a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f16.f32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m8n32k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-    "%13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
+  asm volatile("wmma.mma.sync.aligned.row.col.m8n32k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
   detail::assign(d, d_reg);
 }
 
@@ -698,16 +667,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f32(
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType, CType>,
-    "wmma.mma.sync.aligned.row.col.m8n32k16.f32.f16: a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.col.m8n32k16.f32.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType, CType>, "wmma.mma: a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f32.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m8n32k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, "
-    "%13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
+  asm volatile("wmma.mma.sync.aligned.row.col.m8n32k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
@@ -727,20 +692,16 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f16(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.col.m8n32k16.f32.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.col.m8n32k16.f32.f32 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m8n32k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, "
-    "%13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
+  asm volatile("wmma.mma.sync.aligned.row.col.m8n32k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -756,16 +717,13 @@ template <class DType, class AType, class BType, class CType, bool Host = PTXGEN
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "wmma.mma.sync.aligned.row.col.m32n8k16.f16.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.col.m32n8k16.f16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m32n8k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-    "%13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
+  asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
@@ -786,21 +744,17 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f16(
 template <class DType, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<DType, AType, BType>,
-    "wmma.mma.sync.aligned.row.col.m32n8k16.f16.f32: d, a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.col.m32n8k16.f16.f32 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType, AType, BType>, "wmma.mma: d, a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f16.f32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m32n8k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-    "%13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
+  asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
   detail::assign(d, d_reg);
 }
 
@@ -816,16 +770,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f32(
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType, CType>,
-    "wmma.mma.sync.aligned.row.col.m32n8k16.f32.f16: a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.col.m32n8k16.f32.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType, CType>, "wmma.mma: a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f32.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m32n8k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, "
-    "%13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
+  asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
@@ -845,20 +795,16 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f16(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.col.m32n8k16.f32.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.col.m32n8k16.f32.f32 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m32n8k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, "
-    "%13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
+  asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -874,16 +820,13 @@ template <class DType, class AType, class BType, class CType, bool Host = PTXGEN
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "wmma.mma.sync.aligned.col.row.m16n16k16.f16.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.row.m16n16k16.f16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m16n16k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-    "%13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
+  asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
@@ -904,21 +847,17 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f16(
 template <class DType, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<DType, AType, BType>,
-    "wmma.mma.sync.aligned.col.row.m16n16k16.f16.f32: d, a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.row.m16n16k16.f16.f32 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType, AType, BType>, "wmma.mma: d, a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f16.f32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m16n16k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-    "%13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
+  asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
   detail::assign(d, d_reg);
 }
 
@@ -934,16 +873,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f32(
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType, CType>,
-    "wmma.mma.sync.aligned.col.row.m16n16k16.f32.f16: a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.row.m16n16k16.f32.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType, CType>, "wmma.mma: a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f32.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m16n16k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, "
-    "%13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
+  asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
@@ -963,20 +898,16 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f16(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.row.m16n16k16.f32.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.row.m16n16k16.f32.f32 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m16n16k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, "
-    "%13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
+  asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -992,16 +923,13 @@ template <class DType, class AType, class BType, class CType, bool Host = PTXGEN
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "wmma.mma.sync.aligned.col.row.m8n32k16.f16.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.row.m8n32k16.f16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m8n32k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-    "%13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
+  asm volatile("wmma.mma.sync.aligned.col.row.m8n32k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
@@ -1022,21 +950,17 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f16(
 template <class DType, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<DType, AType, BType>,
-    "wmma.mma.sync.aligned.col.row.m8n32k16.f16.f32: d, a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.row.m8n32k16.f16.f32 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType, AType, BType>, "wmma.mma: d, a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f16.f32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m8n32k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-    "%13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
+  asm volatile("wmma.mma.sync.aligned.col.row.m8n32k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
   detail::assign(d, d_reg);
 }
 
@@ -1052,16 +976,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f32(
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType, CType>,
-    "wmma.mma.sync.aligned.col.row.m8n32k16.f32.f16: a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.row.m8n32k16.f32.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType, CType>, "wmma.mma: a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f32.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m8n32k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, "
-    "%13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
+  asm volatile("wmma.mma.sync.aligned.col.row.m8n32k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
@@ -1081,20 +1001,16 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f16(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.row.m8n32k16.f32.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.row.m8n32k16.f32.f32 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m8n32k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, "
-    "%13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
+  asm volatile("wmma.mma.sync.aligned.col.row.m8n32k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -1110,16 +1026,13 @@ template <class DType, class AType, class BType, class CType, bool Host = PTXGEN
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "wmma.mma.sync.aligned.col.row.m32n8k16.f16.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.row.m32n8k16.f16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m32n8k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-    "%13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
+  asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
@@ -1140,21 +1053,17 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f16(
 template <class DType, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<DType, AType, BType>,
-    "wmma.mma.sync.aligned.col.row.m32n8k16.f16.f32: d, a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.row.m32n8k16.f16.f32 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType, AType, BType>, "wmma.mma: d, a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f16.f32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m32n8k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-    "%13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
+  asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
   detail::assign(d, d_reg);
 }
 
@@ -1170,16 +1079,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f32(
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType, CType>,
-    "wmma.mma.sync.aligned.col.row.m32n8k16.f32.f16: a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.row.m32n8k16.f32.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType, CType>, "wmma.mma: a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f32.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m32n8k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, "
-    "%13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
+  asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
@@ -1199,20 +1104,16 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f16(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.row.m32n8k16.f32.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.row.m32n8k16.f32.f32 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m32n8k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, "
-    "%13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
+  asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -1228,16 +1129,13 @@ template <class DType, class AType, class BType, class CType, bool Host = PTXGEN
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "wmma.mma.sync.aligned.col.col.m16n16k16.f16.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.col.m16n16k16.f16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m16n16k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-    "%13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
+  asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
@@ -1258,21 +1156,17 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f16(
 template <class DType, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<DType, AType, BType>,
-    "wmma.mma.sync.aligned.col.col.m16n16k16.f16.f32: d, a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.col.m16n16k16.f16.f32 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType, AType, BType>, "wmma.mma: d, a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f16.f32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m16n16k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-    "%13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
+  asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
   detail::assign(d, d_reg);
 }
 
@@ -1288,16 +1182,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f32(
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType, CType>,
-    "wmma.mma.sync.aligned.col.col.m16n16k16.f32.f16: a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.col.m16n16k16.f32.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType, CType>, "wmma.mma: a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f32.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m16n16k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, "
-    "%13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
+  asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
@@ -1317,20 +1207,16 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f16(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.col.m16n16k16.f32.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.col.m16n16k16.f32.f32 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m16n16k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, "
-    "%13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
+  asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -1346,16 +1232,13 @@ template <class DType, class AType, class BType, class CType, bool Host = PTXGEN
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "wmma.mma.sync.aligned.col.col.m8n32k16.f16.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.col.m8n32k16.f16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m8n32k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-    "%13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
+  asm volatile("wmma.mma.sync.aligned.col.col.m8n32k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
@@ -1376,21 +1259,17 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f16(
 template <class DType, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<DType, AType, BType>,
-    "wmma.mma.sync.aligned.col.col.m8n32k16.f16.f32: d, a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.col.m8n32k16.f16.f32 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType, AType, BType>, "wmma.mma: d, a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f16.f32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m8n32k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-    "%13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
+  asm volatile("wmma.mma.sync.aligned.col.col.m8n32k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
   detail::assign(d, d_reg);
 }
 
@@ -1406,16 +1285,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f32(
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType, CType>,
-    "wmma.mma.sync.aligned.col.col.m8n32k16.f32.f16: a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.col.m8n32k16.f32.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType, CType>, "wmma.mma: a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f32.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m8n32k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, "
-    "%13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
+  asm volatile("wmma.mma.sync.aligned.col.col.m8n32k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
@@ -1435,20 +1310,16 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f16(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.col.m8n32k16.f32.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.col.m8n32k16.f32.f32 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m8n32k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, "
-    "%13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
+  asm volatile("wmma.mma.sync.aligned.col.col.m8n32k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -1464,16 +1335,13 @@ template <class DType, class AType, class BType, class CType, bool Host = PTXGEN
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(detail::is_b32<DType, AType, BType, CType>,
-    "wmma.mma.sync.aligned.col.col.m32n8k16.f16.f16: d, a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.col.m32n8k16.f16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.mma: d, a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m32n8k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-    "%13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
+  asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
@@ -1494,21 +1362,17 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f16(
 template <class DType, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<DType, AType, BType>,
-    "wmma.mma.sync.aligned.col.col.m32n8k16.f16.f32: d, a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.col.m32n8k16.f16.f32 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType, AType, BType>, "wmma.mma: d, a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f16.f32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m32n8k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-    "%13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
+  asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
   detail::assign(d, d_reg);
 }
 
@@ -1524,16 +1388,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f32(
 template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType, CType>,
-    "wmma.mma.sync.aligned.col.col.m32n8k16.f32.f16: a, b and c must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.col.m32n8k16.f32.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType, CType>, "wmma.mma: a, b and c must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f32.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m32n8k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, "
-    "%13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
+  asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
@@ -1553,20 +1413,16 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f16(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.col.m32n8k16.f32.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.col.m32n8k16.f32.f32 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m32n8k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, "
-    "%13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
+  asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -1581,19 +1437,15 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.row.m16n16k16.f32.bf16.bf16.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.row.row.m16n16k16.f32.bf16.bf16.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m16n16k16.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m16n16k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, "
-    "%11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
+  asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
+      "f"(c[6]), "f"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -1608,19 +1460,15 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.row.m8n32k16.f32.bf16.bf16.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.row.row.m8n32k16.f32.bf16.bf16.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n32k16.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m8n32k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, "
-    "%11, %12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
+  asm volatile("wmma.mma.sync.aligned.row.row.m8n32k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -1635,19 +1483,15 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[2], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.row.m32n8k16.f32.bf16.bf16.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.row.row.m32n8k16.f32.bf16.bf16.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m32n8k16.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m32n8k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, "
-    "%11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
+  asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -1662,19 +1506,15 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.col.m16n16k16.f32.bf16.bf16.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.row.col.m16n16k16.f32.bf16.bf16.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m16n16k16.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m16n16k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, "
-    "%11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
+  asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
+      "f"(c[6]), "f"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -1689,19 +1529,15 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.col.m8n32k16.f32.bf16.bf16.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.row.col.m8n32k16.f32.bf16.bf16.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n32k16.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m8n32k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, "
-    "%11, %12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
+  asm volatile("wmma.mma.sync.aligned.row.col.m8n32k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -1716,19 +1552,15 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[2], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.col.m32n8k16.f32.bf16.bf16.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.row.col.m32n8k16.f32.bf16.bf16.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m32n8k16.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m32n8k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, "
-    "%11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
+  asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -1743,19 +1575,15 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.row.m16n16k16.f32.bf16.bf16.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.col.row.m16n16k16.f32.bf16.bf16.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m16n16k16.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m16n16k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, "
-    "%11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
+  asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
+      "f"(c[6]), "f"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -1770,19 +1598,15 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.row.m8n32k16.f32.bf16.bf16.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.col.row.m8n32k16.f32.bf16.bf16.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n32k16.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m8n32k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, "
-    "%11, %12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
+  asm volatile("wmma.mma.sync.aligned.col.row.m8n32k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -1797,19 +1621,15 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[2], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.row.m32n8k16.f32.bf16.bf16.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.col.row.m32n8k16.f32.bf16.bf16.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m32n8k16.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m32n8k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, "
-    "%11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
+  asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -1824,19 +1644,15 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.col.m16n16k16.f32.bf16.bf16.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.col.col.m16n16k16.f32.bf16.bf16.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m16n16k16.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m16n16k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, "
-    "%11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
+  asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
+      "f"(c[6]), "f"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -1851,19 +1667,15 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.col.m8n32k16.f32.bf16.bf16.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.col.col.m8n32k16.f32.bf16.bf16.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n32k16.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m8n32k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, "
-    "%11, %12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
+  asm volatile("wmma.mma.sync.aligned.col.col.m8n32k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -1878,19 +1690,15 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[2], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.col.m32n8k16.f32.bf16.bf16.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.col.col.m32n8k16.f32.bf16.bf16.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m32n8k16.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m32n8k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, "
-    "%11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
+  asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]),
-      "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
+      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -1905,19 +1713,15 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(
   float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.row.m16n16k8.f32.tf32.tf32.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.row.row.m16n16k8.f32.tf32.tf32.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m16n16k8.f32.tf32.tf32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m16n16k8.f32.tf32.tf32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, "
-    "%11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
+  asm volatile("wmma.mma.sync.aligned.row.row.m16n16k8.f32.tf32.tf32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
+      "f"(c[6]), "f"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -1932,19 +1736,15 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(
   float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.col.m16n16k8.f32.tf32.tf32.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.row.col.m16n16k8.f32.tf32.tf32.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m16n16k8.f32.tf32.tf32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m16n16k8.f32.tf32.tf32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, "
-    "%11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
+  asm volatile("wmma.mma.sync.aligned.row.col.m16n16k8.f32.tf32.tf32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
+      "f"(c[6]), "f"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -1959,19 +1759,15 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(
   float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.row.m16n16k8.f32.tf32.tf32.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.col.row.m16n16k8.f32.tf32.tf32.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m16n16k8.f32.tf32.tf32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m16n16k8.f32.tf32.tf32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, "
-    "%11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
+  asm volatile("wmma.mma.sync.aligned.col.row.m16n16k8.f32.tf32.tf32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
+      "f"(c[6]), "f"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -1986,19 +1782,15 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(
   float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.col.m16n16k8.f32.tf32.tf32.f32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.col.col.m16n16k8.f32.tf32.tf32.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m16n16k8.f32.tf32.tf32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m16n16k8.f32.tf32.tf32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, "
-    "%11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
+  asm volatile("wmma.mma.sync.aligned.col.col.m16n16k8.f32.tf32.tf32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
+      "f"(c[6]), "f"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -2013,10 +1805,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.row.row.m8n8k4.f64.f64.f64.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m8n8k4.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.f64.f64.f64.f64", true);
+  asm volatile("wmma.mma.sync.aligned.row.row.m8n8k4.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
@@ -2033,10 +1823,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.row.row.m8n8k4.rn.f64.f64.f64.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m8n8k4.rn.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rn.f64.f64.f64.f64", true);
+  asm volatile("wmma.mma.sync.aligned.row.row.m8n8k4.rn.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
@@ -2053,10 +1841,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.row.row.m8n8k4.rz.f64.f64.f64.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m8n8k4.rz.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rz.f64.f64.f64.f64", true);
+  asm volatile("wmma.mma.sync.aligned.row.row.m8n8k4.rz.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
@@ -2073,10 +1859,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.row.row.m8n8k4.rm.f64.f64.f64.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m8n8k4.rm.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rm.f64.f64.f64.f64", true);
+  asm volatile("wmma.mma.sync.aligned.row.row.m8n8k4.rm.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
@@ -2093,10 +1877,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.row.row.m8n8k4.rp.f64.f64.f64.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m8n8k4.rp.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rp.f64.f64.f64.f64", true);
+  asm volatile("wmma.mma.sync.aligned.row.row.m8n8k4.rp.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
@@ -2113,10 +1895,8 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.row.col.m8n8k4.f64.f64.f64.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m8n8k4.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.f64.f64.f64.f64", true);
+  asm volatile("wmma.mma.sync.aligned.row.col.m8n8k4.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
@@ -2133,10 +1913,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.row.col.m8n8k4.rn.f64.f64.f64.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m8n8k4.rn.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rn.f64.f64.f64.f64", true);
+  asm volatile("wmma.mma.sync.aligned.row.col.m8n8k4.rn.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
@@ -2153,10 +1931,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.row.col.m8n8k4.rz.f64.f64.f64.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m8n8k4.rz.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rz.f64.f64.f64.f64", true);
+  asm volatile("wmma.mma.sync.aligned.row.col.m8n8k4.rz.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
@@ -2173,10 +1949,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.row.col.m8n8k4.rm.f64.f64.f64.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m8n8k4.rm.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rm.f64.f64.f64.f64", true);
+  asm volatile("wmma.mma.sync.aligned.row.col.m8n8k4.rm.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
@@ -2193,10 +1967,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.row.col.m8n8k4.rp.f64.f64.f64.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m8n8k4.rp.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rp.f64.f64.f64.f64", true);
+  asm volatile("wmma.mma.sync.aligned.row.col.m8n8k4.rp.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
@@ -2213,10 +1985,8 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.col.row.m8n8k4.f64.f64.f64.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m8n8k4.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.f64.f64.f64.f64", true);
+  asm volatile("wmma.mma.sync.aligned.col.row.m8n8k4.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
@@ -2233,10 +2003,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.col.row.m8n8k4.rn.f64.f64.f64.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m8n8k4.rn.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rn.f64.f64.f64.f64", true);
+  asm volatile("wmma.mma.sync.aligned.col.row.m8n8k4.rn.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
@@ -2253,10 +2021,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.col.row.m8n8k4.rz.f64.f64.f64.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m8n8k4.rz.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rz.f64.f64.f64.f64", true);
+  asm volatile("wmma.mma.sync.aligned.col.row.m8n8k4.rz.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
@@ -2273,10 +2039,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.col.row.m8n8k4.rm.f64.f64.f64.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m8n8k4.rm.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rm.f64.f64.f64.f64", true);
+  asm volatile("wmma.mma.sync.aligned.col.row.m8n8k4.rm.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
@@ -2293,10 +2057,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.col.row.m8n8k4.rp.f64.f64.f64.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m8n8k4.rp.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rp.f64.f64.f64.f64", true);
+  asm volatile("wmma.mma.sync.aligned.col.row.m8n8k4.rp.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
@@ -2313,10 +2075,8 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.col.col.m8n8k4.f64.f64.f64.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m8n8k4.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.f64.f64.f64.f64", true);
+  asm volatile("wmma.mma.sync.aligned.col.col.m8n8k4.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
@@ -2333,10 +2093,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.col.col.m8n8k4.rn.f64.f64.f64.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m8n8k4.rn.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rn.f64.f64.f64.f64", true);
+  asm volatile("wmma.mma.sync.aligned.col.col.m8n8k4.rn.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
@@ -2353,10 +2111,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.col.col.m8n8k4.rz.f64.f64.f64.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m8n8k4.rz.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rz.f64.f64.f64.f64", true);
+  asm volatile("wmma.mma.sync.aligned.col.col.m8n8k4.rz.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
@@ -2373,10 +2129,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.col.col.m8n8k4.rm.f64.f64.f64.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m8n8k4.rm.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rm.f64.f64.f64.f64", true);
+  asm volatile("wmma.mma.sync.aligned.col.col.m8n8k4.rm.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
@@ -2393,10 +2147,8 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.mma.sync.aligned.col.col.m8n8k4.rp.f64.f64.f64.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m8n8k4.rp.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rp.f64.f64.f64.f64", true);
+  asm volatile("wmma.mma.sync.aligned.col.col.m8n8k4.rp.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
@@ -2413,18 +2165,14 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, "
-    "%11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
+  asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -2439,18 +2187,14 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32.satfinite: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32.satfinite needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
-    "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
+  asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -2465,18 +2209,14 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, "
-    "%11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
+  asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -2491,18 +2231,14 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32.satfinite: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32.satfinite needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
-    "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
+  asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -2517,19 +2253,14 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, "
-    "%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  asm volatile("wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]),
-      "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -2544,19 +2275,14 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32.satfinite: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32.satfinite needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, "
-    "%10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  asm volatile("wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]),
-      "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -2571,19 +2297,14 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, "
-    "%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  asm volatile("wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]),
-      "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -2598,19 +2319,14 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32.satfinite: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32.satfinite needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, "
-    "%10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  asm volatile("wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]),
-      "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -2625,19 +2341,14 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
-    "{%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]),
-      "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -2652,19 +2363,14 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32.satfinite: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32.satfinite needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, "
-    "%10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]),
-      "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -2679,19 +2385,14 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
-    "{%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]),
-      "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -2706,19 +2407,14 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32.satfinite: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32.satfinite needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, "
-    "%10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]),
-      "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -2733,18 +2429,14 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, "
-    "%11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
+  asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -2759,18 +2451,14 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32.satfinite: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32.satfinite needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
-    "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
+  asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -2785,18 +2473,14 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, "
-    "%11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
+  asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -2811,18 +2495,14 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32.satfinite: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32.satfinite needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
-    "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
+  asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -2837,19 +2517,14 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, "
-    "%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  asm volatile("wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]),
-      "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -2864,19 +2539,14 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32.satfinite: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32.satfinite needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, "
-    "%10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  asm volatile("wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]),
-      "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -2891,19 +2561,14 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, "
-    "%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  asm volatile("wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]),
-      "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -2918,19 +2583,14 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32.satfinite: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32.satfinite needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, "
-    "%10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  asm volatile("wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]),
-      "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -2945,19 +2605,14 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
-    "{%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]),
-      "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -2972,19 +2627,14 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32.satfinite: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32.satfinite needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, "
-    "%10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]),
-      "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -2999,19 +2649,14 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
-    "{%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]),
-      "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -3026,19 +2671,14 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32.satfinite: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32.satfinite needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, "
-    "%10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]),
-      "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -3053,18 +2693,14 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, "
-    "%11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
+  asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -3079,18 +2715,14 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32.satfinite: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32.satfinite needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
-    "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
+  asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -3105,18 +2737,14 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, "
-    "%11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
+  asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -3131,18 +2759,14 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32.satfinite: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32.satfinite needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
-    "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
+  asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -3157,19 +2781,14 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, "
-    "%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  asm volatile("wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]),
-      "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -3184,19 +2803,14 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32.satfinite: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32.satfinite needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, "
-    "%10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  asm volatile("wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]),
-      "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -3211,19 +2825,14 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, "
-    "%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  asm volatile("wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]),
-      "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -3238,19 +2847,14 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32.satfinite: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32.satfinite needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, "
-    "%10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  asm volatile("wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]),
-      "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -3265,19 +2869,14 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
-    "{%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]),
-      "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -3292,19 +2891,14 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32.satfinite: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32.satfinite needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, "
-    "%10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]),
-      "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -3319,19 +2913,14 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
-    "{%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]),
-      "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -3346,19 +2935,14 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32.satfinite: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32.satfinite needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, "
-    "%10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]),
-      "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -3373,18 +2957,14 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, "
-    "%11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
+  asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -3399,18 +2979,14 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32.satfinite: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32.satfinite needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
-    "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
+  asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -3425,18 +3001,14 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, "
-    "%11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
+  asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -3451,18 +3023,14 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32.satfinite: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32.satfinite needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
-    "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
+  asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]),
-      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -3477,19 +3045,14 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, "
-    "%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  asm volatile("wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]),
-      "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -3504,19 +3067,14 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32.satfinite: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32.satfinite needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, "
-    "%10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  asm volatile("wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]),
-      "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -3531,19 +3089,14 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, "
-    "%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  asm volatile("wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]),
-      "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -3558,19 +3111,14 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32.satfinite: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32.satfinite needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, "
-    "%10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  asm volatile("wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]),
-      "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -3585,19 +3133,14 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
-    "{%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]),
-      "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -3612,19 +3155,14 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32.satfinite: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32.satfinite needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, "
-    "%10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]),
-      "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -3639,19 +3177,14 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32 needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
-    "{%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]),
-      "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -3666,19 +3199,14 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32.satfinite: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-    "wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32.satfinite needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, "
-    "%10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]),
-      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]),
-      "r"(c[7]));
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+      "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
@@ -3693,14 +3221,11 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  asm volatile("wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
@@ -3717,14 +3242,11 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32.satfinite: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32.satfinite needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32.satfinite {%0, %1}, {%2}, {%3}, {%4, %5};"
+  asm volatile("wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32.satfinite {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
@@ -3741,14 +3263,11 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  asm volatile("wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
@@ -3765,14 +3284,11 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32.satfinite: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32.satfinite needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32.satfinite {%0, %1}, {%2}, {%3}, {%4, %5};"
+  asm volatile("wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32.satfinite {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
@@ -3789,14 +3305,11 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.xor.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.mma.xor.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.mma.xor.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.xor.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  asm volatile("wmma.mma.xor.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
@@ -3813,14 +3326,11 @@ PTXGEN_DEVICE void wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(
 template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>,
-    "wmma.mma.and.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32: a and b must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710),
-    "wmma.mma.and.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32 needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX710("wmma.mma.and.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "wmma.mma.and.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+  asm volatile("wmma.mma.and.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }

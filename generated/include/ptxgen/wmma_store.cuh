@@ -31,6 +31,35 @@
 #define PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K128 (PTXGEN_SM >= 75)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
+#define PTXGEN_NEEDS_SM70_PTX630(what, ...)
+#else
+#define PTXGEN_NEEDS_SM70_PTX630(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 6.3", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630)
+#define PTXGEN_NEEDS_SM72_PTX630(what, ...)
+#else
+#define PTXGEN_NEEDS_SM72_PTX630(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_72 or later with PTX 6.3", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
+#else
+#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 75)
+#define PTXGEN_NEEDS_SM75_PTX630(what, ...)
+#else
+#define PTXGEN_NEEDS_SM75_PTX630(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_75 or later with PTX 6.3", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
@@ -45,40 +74,36 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.row.m16n16k16.f16 takes space_global, space_shared or space_generic here");
+    "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.row.m16n16k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_b32<ValuesType>,
-    "wmma.store.d.sync.aligned.row.m16n16k16.f16: values must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.row.m16n16k16.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.store.d.sync.aligned.row.m16n16k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.store: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_b32<ValuesType>, "wmma.store: values must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m16n16k16.f16 [%0], {%1, %2, %3, %4};"
+    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m16n16k16.global.f16 [%0], {%1, %2, %3, %4};"
+    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_global(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4};"
+    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
+      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.row.m16n16k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
 
@@ -97,42 +122,36 @@ template <
 PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.row.m16n16k16.f16 takes space_global, space_shared or space_generic here");
+    "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.row.m16n16k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_b32<ValuesType>,
-    "wmma.store.d.sync.aligned.row.m16n16k16.f16: values must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.row.m16n16k16.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.store.d.sync.aligned.row.m16n16k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.store: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_b32<ValuesType>, "wmma.store: values must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m16n16k16.f16 [%0], {%1, %2, %3, %4}, %5;"
+    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m16n16k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
+    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_global(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
+    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(stride)
+      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.row.m16n16k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
 
@@ -149,74 +168,63 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.row.m16n16k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.row.m16n16k16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.store.d.sync.aligned.row.m16n16k16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.store takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16", true);
   if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m16n16k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7])
+      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.row.m16n16k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m16n16k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "l"(detail::as_global(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7])
+      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.row.m16n16k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "l"(detail::as_global(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7])
+      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.row.m16n16k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
+      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.row.m16n16k16 has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
 
@@ -236,80 +244,63 @@ template <
 PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.row.m16n16k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.row.m16n16k16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.store.d.sync.aligned.row.m16n16k16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.store takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16", true);
   if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m16n16k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7]),
-        "r"(stride)
+      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.row.m16n16k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m16n16k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7]),
-        "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "l"(detail::as_global(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7]),
-        "r"(stride)
+      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.row.m16n16k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "l"(detail::as_global(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7]),
-        "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7]),
-        "r"(stride)
+      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.row.m16n16k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7]),
-        "r"(stride)
+      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.row.m16n16k16 has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
 
@@ -325,40 +316,36 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.row.m8n32k16.f16 takes space_global, space_shared or space_generic here");
+    "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.row.m8n32k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_b32<ValuesType>,
-    "wmma.store.d.sync.aligned.row.m8n32k16.f16: values must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.row.m8n32k16.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.store.d.sync.aligned.row.m8n32k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.store: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_b32<ValuesType>, "wmma.store: values must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n32k16.f16 [%0], {%1, %2, %3, %4};"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n32k16.global.f16 [%0], {%1, %2, %3, %4};"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_global(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4};"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
+      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.row.m8n32k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
 
@@ -377,42 +364,36 @@ template <
 PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.row.m8n32k16.f16 takes space_global, space_shared or space_generic here");
+    "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.row.m8n32k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_b32<ValuesType>,
-    "wmma.store.d.sync.aligned.row.m8n32k16.f16: values must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.row.m8n32k16.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.store.d.sync.aligned.row.m8n32k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.store: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_b32<ValuesType>, "wmma.store: values must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n32k16.f16 [%0], {%1, %2, %3, %4}, %5;"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n32k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_global(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(stride)
+      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.row.m8n32k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
 
@@ -429,74 +410,63 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.row.m8n32k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.row.m8n32k16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.store.d.sync.aligned.row.m8n32k16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.store takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16", true);
   if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n32k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7])
+      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.row.m8n32k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n32k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "l"(detail::as_global(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7])
+      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.row.m8n32k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "l"(detail::as_global(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7])
+      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.row.m8n32k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
+      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.row.m8n32k16 has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
 
@@ -516,80 +486,63 @@ template <
 PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.row.m8n32k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.row.m8n32k16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.store.d.sync.aligned.row.m8n32k16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.store takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16", true);
   if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n32k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7]),
-        "r"(stride)
+      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.row.m8n32k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n32k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7]),
-        "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "l"(detail::as_global(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7]),
-        "r"(stride)
+      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.row.m8n32k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "l"(detail::as_global(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7]),
-        "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7]),
-        "r"(stride)
+      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.row.m8n32k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7]),
-        "r"(stride)
+      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.row.m8n32k16 has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
 
@@ -605,40 +558,36 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.row.m32n8k16.f16 takes space_global, space_shared or space_generic here");
+    "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.row.m32n8k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_b32<ValuesType>,
-    "wmma.store.d.sync.aligned.row.m32n8k16.f16: values must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.row.m32n8k16.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.store.d.sync.aligned.row.m32n8k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.store: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_b32<ValuesType>, "wmma.store: values must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m32n8k16.f16 [%0], {%1, %2, %3, %4};"
+    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m32n8k16.global.f16 [%0], {%1, %2, %3, %4};"
+    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_global(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4};"
+    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
+      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.row.m32n8k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
 
@@ -657,42 +606,36 @@ template <
 PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.row.m32n8k16.f16 takes space_global, space_shared or space_generic here");
+    "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.row.m32n8k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_b32<ValuesType>,
-    "wmma.store.d.sync.aligned.row.m32n8k16.f16: values must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.row.m32n8k16.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.store.d.sync.aligned.row.m32n8k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.store: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_b32<ValuesType>, "wmma.store: values must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m32n8k16.f16 [%0], {%1, %2, %3, %4}, %5;"
+    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m32n8k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
+    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_global(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
+    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(stride)
+      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.row.m32n8k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
 
@@ -709,74 +652,63 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.row.m32n8k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.row.m32n8k16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.store.d.sync.aligned.row.m32n8k16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.store takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16", true);
   if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m32n8k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7])
+      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.row.m32n8k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m32n8k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "l"(detail::as_global(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7])
+      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.row.m32n8k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "l"(detail::as_global(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7])
+      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.row.m32n8k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
+      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.row.m32n8k16 has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
 
@@ -796,80 +728,63 @@ template <
 PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.row.m32n8k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.row.m32n8k16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.store.d.sync.aligned.row.m32n8k16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.store takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16", true);
   if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m32n8k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7]),
-        "r"(stride)
+      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.row.m32n8k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m32n8k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7]),
-        "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "l"(detail::as_global(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7]),
-        "r"(stride)
+      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.row.m32n8k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "l"(detail::as_global(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7]),
-        "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7]),
-        "r"(stride)
+      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.row.m32n8k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7]),
-        "r"(stride)
+      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.row.m32n8k16 has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
 
@@ -885,40 +800,36 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.col.m16n16k16.f16 takes space_global, space_shared or space_generic here");
+    "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.col.m16n16k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_b32<ValuesType>,
-    "wmma.store.d.sync.aligned.col.m16n16k16.f16: values must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.col.m16n16k16.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.store.d.sync.aligned.col.m16n16k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.store: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_b32<ValuesType>, "wmma.store: values must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m16n16k16.f16 [%0], {%1, %2, %3, %4};"
+    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m16n16k16.global.f16 [%0], {%1, %2, %3, %4};"
+    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_global(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4};"
+    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
+      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.col.m16n16k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
 
@@ -937,42 +848,36 @@ template <
 PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.col.m16n16k16.f16 takes space_global, space_shared or space_generic here");
+    "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.col.m16n16k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_b32<ValuesType>,
-    "wmma.store.d.sync.aligned.col.m16n16k16.f16: values must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.col.m16n16k16.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.store.d.sync.aligned.col.m16n16k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.store: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_b32<ValuesType>, "wmma.store: values must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m16n16k16.f16 [%0], {%1, %2, %3, %4}, %5;"
+    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m16n16k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
+    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_global(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
+    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(stride)
+      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.col.m16n16k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
 
@@ -989,74 +894,63 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.col.m16n16k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.col.m16n16k16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.store.d.sync.aligned.col.m16n16k16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.store takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16", true);
   if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m16n16k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7])
+      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.col.m16n16k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m16n16k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "l"(detail::as_global(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7])
+      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.col.m16n16k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "l"(detail::as_global(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7])
+      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.col.m16n16k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
+      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.col.m16n16k16 has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
 
@@ -1076,80 +970,63 @@ template <
 PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.col.m16n16k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.col.m16n16k16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.store.d.sync.aligned.col.m16n16k16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.store takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16", true);
   if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m16n16k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7]),
-        "r"(stride)
+      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.col.m16n16k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m16n16k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7]),
-        "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "l"(detail::as_global(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7]),
-        "r"(stride)
+      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.col.m16n16k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "l"(detail::as_global(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7]),
-        "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7]),
-        "r"(stride)
+      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.col.m16n16k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7]),
-        "r"(stride)
+      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.col.m16n16k16 has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
 
@@ -1165,40 +1042,36 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.col.m8n32k16.f16 takes space_global, space_shared or space_generic here");
+    "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.col.m8n32k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_b32<ValuesType>,
-    "wmma.store.d.sync.aligned.col.m8n32k16.f16: values must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.col.m8n32k16.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.store.d.sync.aligned.col.m8n32k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.store: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_b32<ValuesType>, "wmma.store: values must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n32k16.f16 [%0], {%1, %2, %3, %4};"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n32k16.global.f16 [%0], {%1, %2, %3, %4};"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_global(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4};"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
+      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.col.m8n32k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
 
@@ -1217,42 +1090,36 @@ template <
 PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.col.m8n32k16.f16 takes space_global, space_shared or space_generic here");
+    "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.col.m8n32k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_b32<ValuesType>,
-    "wmma.store.d.sync.aligned.col.m8n32k16.f16: values must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.col.m8n32k16.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.store.d.sync.aligned.col.m8n32k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.store: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_b32<ValuesType>, "wmma.store: values must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n32k16.f16 [%0], {%1, %2, %3, %4}, %5;"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n32k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_global(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(stride)
+      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.col.m8n32k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
 
@@ -1269,74 +1136,63 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.col.m8n32k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.col.m8n32k16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.store.d.sync.aligned.col.m8n32k16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.store takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16", true);
   if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n32k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7])
+      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.col.m8n32k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n32k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "l"(detail::as_global(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7])
+      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.col.m8n32k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "l"(detail::as_global(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7])
+      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.col.m8n32k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
+      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.col.m8n32k16 has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
 
@@ -1356,80 +1212,63 @@ template <
 PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.col.m8n32k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.col.m8n32k16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.store.d.sync.aligned.col.m8n32k16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.store takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16", true);
   if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n32k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7]),
-        "r"(stride)
+      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.col.m8n32k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n32k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7]),
-        "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "l"(detail::as_global(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7]),
-        "r"(stride)
+      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.col.m8n32k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "l"(detail::as_global(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7]),
-        "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7]),
-        "r"(stride)
+      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.col.m8n32k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7]),
-        "r"(stride)
+      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.col.m8n32k16 has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
 
@@ -1445,40 +1284,36 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.col.m32n8k16.f16 takes space_global, space_shared or space_generic here");
+    "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.col.m32n8k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_b32<ValuesType>,
-    "wmma.store.d.sync.aligned.col.m32n8k16.f16: values must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.col.m32n8k16.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.store.d.sync.aligned.col.m32n8k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.store: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_b32<ValuesType>, "wmma.store: values must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m32n8k16.f16 [%0], {%1, %2, %3, %4};"
+    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m32n8k16.global.f16 [%0], {%1, %2, %3, %4};"
+    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_global(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4};"
+    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
+      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.col.m32n8k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
 
@@ -1497,42 +1332,36 @@ template <
 PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.col.m32n8k16.f16 takes space_global, space_shared or space_generic here");
+    "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.col.m32n8k16.f16: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_b32<ValuesType>,
-    "wmma.store.d.sync.aligned.col.m32n8k16.f16: values must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.col.m32n8k16.f16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.store.d.sync.aligned.col.m32n8k16.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.store: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_b32<ValuesType>, "wmma.store: values must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m32n8k16.f16 [%0], {%1, %2, %3, %4}, %5;"
+    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m32n8k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
+    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_global(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
+    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(stride)
+      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.col.m32n8k16.f16 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
 
@@ -1549,74 +1378,63 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.col.m32n8k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.col.m32n8k16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.store.d.sync.aligned.col.m32n8k16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.store takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16", true);
   if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m32n8k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7])
+      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.col.m32n8k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m32n8k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "l"(detail::as_global(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7])
+      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.col.m32n8k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "l"(detail::as_global(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7])
+      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.col.m32n8k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
+      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.col.m32n8k16 has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
 
@@ -1636,80 +1454,63 @@ template <
 PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.col.m32n8k16 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.col.m32n8k16 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
-    "wmma.store.d.sync.aligned.col.m32n8k16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.store takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16", true);
   if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m32n8k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7]),
-        "r"(stride)
+      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.col.m32n8k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m32n8k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7]),
-        "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "l"(detail::as_global(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7]),
-        "r"(stride)
+      : "l"(detail::as_generic(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.col.m32n8k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "l"(detail::as_global(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7]),
-        "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto values_reg = detail::each_to<float>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]),
-        "f"(values_reg.r[2]), "f"(values_reg.r[3]), "f"(values_reg.r[4]),
-        "f"(values_reg.r[5]), "f"(values_reg.r[6]), "f"(values_reg.r[7]),
-        "r"(stride)
+      : "r"(detail::as_shared(addr)), "f"(values_reg.r[0]), "f"(values_reg.r[1]), "f"(values_reg.r[2]),
+        "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
+        "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    static_assert(Host || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630),
-      "wmma.store.d.sync.aligned.col.m32n8k16 with these arguments needs sm_72 or later with PTX 6.3" PTXGEN_BUILDING);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]),
-        "r"(values_reg.r[2]), "r"(values_reg.r[3]), "r"(values_reg.r[4]),
-        "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7]),
-        "r"(stride)
+      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+        "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
+        "r"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.col.m32n8k16 has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
 
@@ -1724,40 +1525,31 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(space_t<Space>, AddrPtr addr, const float (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.row.m16n16k8.f32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.row.m16n16k8.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.row.m16n16k8.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.store.d.sync.aligned.row.m16n16k8.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.store takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m16n16k8.f32", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m16n16k8.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.row.m16n16k8.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]),
-        "f"(values[2]), "f"(values[3]), "f"(values[4]),
-        "f"(values[5]), "f"(values[6]), "f"(values[7])
+      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
+        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.row.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "l"(detail::as_global(addr)), "f"(values[0]), "f"(values[1]),
-        "f"(values[2]), "f"(values[3]), "f"(values[4]),
-        "f"(values[5]), "f"(values[6]), "f"(values[7])
+      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
+        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.row.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]),
-        "f"(values[2]), "f"(values[3]), "f"(values[4]),
-        "f"(values[5]), "f"(values[6]), "f"(values[7])
+      : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
+        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.row.m16n16k8.f32 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
 
@@ -1775,43 +1567,31 @@ template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool 
 PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(
   space_t<Space>, AddrPtr addr, const float (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.row.m16n16k8.f32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.row.m16n16k8.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.row.m16n16k8.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.store.d.sync.aligned.row.m16n16k8.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.store takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m16n16k8.f32", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m16n16k8.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.row.m16n16k8.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]),
-        "f"(values[2]), "f"(values[3]), "f"(values[4]),
-        "f"(values[5]), "f"(values[6]), "f"(values[7]),
-        "r"(stride)
+      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
+        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.row.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "l"(detail::as_global(addr)), "f"(values[0]), "f"(values[1]),
-        "f"(values[2]), "f"(values[3]), "f"(values[4]),
-        "f"(values[5]), "f"(values[6]), "f"(values[7]),
-        "r"(stride)
+      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
+        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.row.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]),
-        "f"(values[2]), "f"(values[3]), "f"(values[4]),
-        "f"(values[5]), "f"(values[6]), "f"(values[7]),
-        "r"(stride)
+      : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
+        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.row.m16n16k8.f32 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
 
@@ -1826,34 +1606,28 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const double (&values)[2]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.row.m8n8k4.f64 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.row.m8n8k4.f64: what addr points to must be f64");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.row.m8n8k4.f64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.store.d.sync.aligned.row.m8n8k4.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.store takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_f64<detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f64");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m8n8k4.f64", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k4.f64 [%0], {%1, %2};"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n8k4.f64 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k4.global.f64 [%0], {%1, %2};"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n8k4.global.f64 [%0], {%1, %2};"
       :
-      : "l"(detail::as_global(addr)), "d"(values[0]), "d"(values[1])
+      : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k4.shared.f64 [%0], {%1, %2};"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n8k4.shared.f64 [%0], {%1, %2};"
       :
       : "r"(detail::as_shared(addr)), "d"(values[0]), "d"(values[1])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.row.m8n8k4.f64 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
 
@@ -1870,34 +1644,28 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const d
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const double (&values)[2], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.row.m8n8k4.f64 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.row.m8n8k4.f64: what addr points to must be f64");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.row.m8n8k4.f64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.store.d.sync.aligned.row.m8n8k4.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.store takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_f64<detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f64");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m8n8k4.f64", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k4.f64 [%0], {%1, %2}, %3;"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n8k4.f64 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k4.global.f64 [%0], {%1, %2}, %3;"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n8k4.global.f64 [%0], {%1, %2}, %3;"
       :
-      : "l"(detail::as_global(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k4.shared.f64 [%0], {%1, %2}, %3;"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n8k4.shared.f64 [%0], {%1, %2}, %3;"
       :
       : "r"(detail::as_shared(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.row.m8n8k4.f64 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
 
@@ -1912,34 +1680,28 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const d
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(space_t<Space>, AddrPtr addr, const int32_t (&values)[2]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.row.m8n8k32.s32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.row.m8n8k32.s32: what addr points to must be s32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.row.m8n8k32.s32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.store.d.sync.aligned.row.m8n8k32.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.store takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_s32<detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k32.s32", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k32.s32 [%0], {%1, %2};"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n8k32.s32 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k32.global.s32 [%0], {%1, %2};"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n8k32.global.s32 [%0], {%1, %2};"
       :
-      : "l"(detail::as_global(addr)), "r"(values[0]), "r"(values[1])
+      : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k32.shared.s32 [%0], {%1, %2};"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n8k32.shared.s32 [%0], {%1, %2};"
       :
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.row.m8n8k32.s32 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
 
@@ -1957,34 +1719,28 @@ template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool 
 PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(
   space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.row.m8n8k32.s32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.row.m8n8k32.s32: what addr points to must be s32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.row.m8n8k32.s32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.store.d.sync.aligned.row.m8n8k32.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.store takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_s32<detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k32.s32", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k32.s32 [%0], {%1, %2}, %3;"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n8k32.s32 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k32.global.s32 [%0], {%1, %2}, %3;"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n8k32.global.s32 [%0], {%1, %2}, %3;"
       :
-      : "l"(detail::as_global(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k32.shared.s32 [%0], {%1, %2}, %3;"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n8k32.shared.s32 [%0], {%1, %2}, %3;"
       :
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.row.m8n8k32.s32 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
 
@@ -1999,34 +1755,28 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(space_t<Space>, AddrPtr addr, const int32_t (&values)[2]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.row.m8n8k128.s32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.row.m8n8k128.s32: what addr points to must be s32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.row.m8n8k128.s32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.store.d.sync.aligned.row.m8n8k128.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.store takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_s32<detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k128.s32", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k128.s32 [%0], {%1, %2};"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n8k128.s32 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k128.global.s32 [%0], {%1, %2};"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n8k128.global.s32 [%0], {%1, %2};"
       :
-      : "l"(detail::as_global(addr)), "r"(values[0]), "r"(values[1])
+      : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k128.shared.s32 [%0], {%1, %2};"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n8k128.shared.s32 [%0], {%1, %2};"
       :
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.row.m8n8k128.s32 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
 
@@ -2044,34 +1794,28 @@ template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool 
 PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(
   space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.row.m8n8k128.s32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.row.m8n8k128.s32: what addr points to must be s32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.row.m8n8k128.s32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.store.d.sync.aligned.row.m8n8k128.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.store takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_s32<detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k128.s32", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k128.s32 [%0], {%1, %2}, %3;"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n8k128.s32 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k128.global.s32 [%0], {%1, %2}, %3;"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n8k128.global.s32 [%0], {%1, %2}, %3;"
       :
-      : "l"(detail::as_global(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k128.shared.s32 [%0], {%1, %2}, %3;"
+    asm volatile("wmma.store.d.sync.aligned.row.m8n8k128.shared.s32 [%0], {%1, %2}, %3;"
       :
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.row.m8n8k128.s32 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
 
@@ -2086,40 +1830,31 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(space_t<Space>, AddrPtr addr, const float (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.col.m16n16k8.f32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.col.m16n16k8.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.col.m16n16k8.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.store.d.sync.aligned.col.m16n16k8.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.store takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m16n16k8.f32", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m16n16k8.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.col.m16n16k8.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]),
-        "f"(values[2]), "f"(values[3]), "f"(values[4]),
-        "f"(values[5]), "f"(values[6]), "f"(values[7])
+      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
+        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.col.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "l"(detail::as_global(addr)), "f"(values[0]), "f"(values[1]),
-        "f"(values[2]), "f"(values[3]), "f"(values[4]),
-        "f"(values[5]), "f"(values[6]), "f"(values[7])
+      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
+        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+    asm volatile("wmma.store.d.sync.aligned.col.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]),
-        "f"(values[2]), "f"(values[3]), "f"(values[4]),
-        "f"(values[5]), "f"(values[6]), "f"(values[7])
+      : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
+        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.col.m16n16k8.f32 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
 
@@ -2137,43 +1872,31 @@ template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool 
 PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(
   space_t<Space>, AddrPtr addr, const float (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.col.m16n16k8.f32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.col.m16n16k8.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.col.m16n16k8.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.store.d.sync.aligned.col.m16n16k8.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.store takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m16n16k8.f32", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m16n16k8.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.col.m16n16k8.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]),
-        "f"(values[2]), "f"(values[3]), "f"(values[4]),
-        "f"(values[5]), "f"(values[6]), "f"(values[7]),
-        "r"(stride)
+      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
+        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.col.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "l"(detail::as_global(addr)), "f"(values[0]), "f"(values[1]),
-        "f"(values[2]), "f"(values[3]), "f"(values[4]),
-        "f"(values[5]), "f"(values[6]), "f"(values[7]),
-        "r"(stride)
+      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
+        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+    asm volatile("wmma.store.d.sync.aligned.col.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
-      : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]),
-        "f"(values[2]), "f"(values[3]), "f"(values[4]),
-        "f"(values[5]), "f"(values[6]), "f"(values[7]),
-        "r"(stride)
+      : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
+        "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.col.m16n16k8.f32 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
 
@@ -2188,34 +1911,28 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(space_t<Space>, AddrPtr addr, const double (&values)[2]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.col.m8n8k4.f64 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.col.m8n8k4.f64: what addr points to must be f64");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.col.m8n8k4.f64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.store.d.sync.aligned.col.m8n8k4.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.store takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_f64<detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f64");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m8n8k4.f64", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n8k4.f64 [%0], {%1, %2};"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n8k4.f64 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n8k4.global.f64 [%0], {%1, %2};"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n8k4.global.f64 [%0], {%1, %2};"
       :
-      : "l"(detail::as_global(addr)), "d"(values[0]), "d"(values[1])
+      : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n8k4.shared.f64 [%0], {%1, %2};"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n8k4.shared.f64 [%0], {%1, %2};"
       :
       : "r"(detail::as_shared(addr)), "d"(values[0]), "d"(values[1])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.col.m8n8k4.f64 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
 
@@ -2232,34 +1949,28 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(space_t<Space>, AddrPtr addr, const d
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(space_t<Space>, AddrPtr addr, const double (&values)[2], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.col.m8n8k4.f64 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.col.m8n8k4.f64: what addr points to must be f64");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.col.m8n8k4.f64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.store.d.sync.aligned.col.m8n8k4.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+    "wmma.store takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_f64<detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f64");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m8n8k4.f64", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n8k4.f64 [%0], {%1, %2}, %3;"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n8k4.f64 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n8k4.global.f64 [%0], {%1, %2}, %3;"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n8k4.global.f64 [%0], {%1, %2}, %3;"
       :
-      : "l"(detail::as_global(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n8k4.shared.f64 [%0], {%1, %2}, %3;"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n8k4.shared.f64 [%0], {%1, %2}, %3;"
       :
       : "r"(detail::as_shared(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.col.m8n8k4.f64 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
 
@@ -2274,34 +1985,28 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(space_t<Space>, AddrPtr addr, const d
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(space_t<Space>, AddrPtr addr, const int32_t (&values)[2]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.col.m8n8k32.s32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.col.m8n8k32.s32: what addr points to must be s32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.col.m8n8k32.s32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.store.d.sync.aligned.col.m8n8k32.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.store takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_s32<detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k32.s32", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n8k32.s32 [%0], {%1, %2};"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n8k32.s32 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n8k32.global.s32 [%0], {%1, %2};"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n8k32.global.s32 [%0], {%1, %2};"
       :
-      : "l"(detail::as_global(addr)), "r"(values[0]), "r"(values[1])
+      : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n8k32.shared.s32 [%0], {%1, %2};"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n8k32.shared.s32 [%0], {%1, %2};"
       :
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.col.m8n8k32.s32 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
 
@@ -2319,34 +2024,28 @@ template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool 
 PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(
   space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.col.m8n8k32.s32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.col.m8n8k32.s32: what addr points to must be s32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.col.m8n8k32.s32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.store.d.sync.aligned.col.m8n8k32.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.store takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_s32<detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k32.s32", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n8k32.s32 [%0], {%1, %2}, %3;"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n8k32.s32 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n8k32.global.s32 [%0], {%1, %2}, %3;"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n8k32.global.s32 [%0], {%1, %2}, %3;"
       :
-      : "l"(detail::as_global(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n8k32.shared.s32 [%0], {%1, %2}, %3;"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n8k32.shared.s32 [%0], {%1, %2}, %3;"
       :
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.col.m8n8k32.s32 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
 
@@ -2361,34 +2060,28 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(space_t<Space>, AddrPtr addr, const int32_t (&values)[2]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.col.m8n8k128.s32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.col.m8n8k128.s32: what addr points to must be s32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.col.m8n8k128.s32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.store.d.sync.aligned.col.m8n8k128.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.store takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_s32<detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k128.s32", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n8k128.s32 [%0], {%1, %2};"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n8k128.s32 [%0], {%1, %2};"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n8k128.global.s32 [%0], {%1, %2};"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n8k128.global.s32 [%0], {%1, %2};"
       :
-      : "l"(detail::as_global(addr)), "r"(values[0]), "r"(values[1])
+      : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n8k128.shared.s32 [%0], {%1, %2};"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n8k128.shared.s32 [%0], {%1, %2};"
       :
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.col.m8n8k128.s32 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
 
@@ -2406,34 +2099,28 @@ template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool 
 PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(
   space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.col.m8n8k128.s32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.col.m8n8k128.s32: what addr points to must be s32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.col.m8n8k128.s32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.store.d.sync.aligned.col.m8n8k128.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+    "wmma.store takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_s32<detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
+  static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
+  PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k128.s32", true);
   if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n8k128.s32 [%0], {%1, %2}, %3;"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n8k128.s32 [%0], {%1, %2}, %3;"
       :
       : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n8k128.global.s32 [%0], {%1, %2}, %3;"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n8k128.global.s32 [%0], {%1, %2}, %3;"
       :
-      : "l"(detail::as_global(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.col.m8n8k128.shared.s32 [%0], {%1, %2}, %3;"
+    asm volatile("wmma.store.d.sync.aligned.col.m8n8k128.shared.s32 [%0], {%1, %2}, %3;"
       :
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.col.m8n8k128.s32 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
 

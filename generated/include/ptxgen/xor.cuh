@@ -9,6 +9,7 @@
 #define PTXGEN_HAS_XOR (PTXGEN_SM > 0)
 
 #ifdef PTXGEN_DEVICE
+
 namespace ptxgen {
 
 /// Keeps the bits in which two values differ.

@@ -160,6 +160,15 @@ template <class Kind, Kind Value, class... Others>
 struct tags<constant<Kind, Value>, Others...> : tags<Others...> {};
 template <class... Types> using if_tags = typename tags<Types...>::exist;
 
+template <class>
+struct no_tag { using exists = int; };
+template <class Kind, Kind Value>
+struct no_tag<constant<Kind, Value>> {};
+template <class Type> using if_no_tag = typename no_tag<Type>::exists;
+
+template <auto... Hints>
+inline constexpr unsigned given = (0u + ... + (static_cast<int>(Hints) >= 0));
+
 /// The hint of one kind among a call's hints, or `none`.
 template <class Kind, auto... Hints>
 PTXGEN_HOST_DEVICE constexpr Kind hint() {
@@ -277,12 +286,6 @@ PTXGEN_DEVICE const void* as_generic(Address pointer) {
   static_assert(address<Address>::window == 'p', "this operand takes a pointer; a 32-bit address needs the tag of its space");
   if constexpr (address<Address>::window == 'p') return const_cast<const pointee<Address>*>(pointer);
   else return nullptr;
-}
-
-// A pointer into global memory is its global address.
-template <class Address>
-PTXGEN_DEVICE const void* as_global(Address pointer) {
-  return as_generic(pointer);
 }
 
 #if PTXGEN_CLANG

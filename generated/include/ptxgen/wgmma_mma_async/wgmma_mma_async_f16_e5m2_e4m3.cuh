@@ -25,6 +25,14 @@
 #define PTXGEN_HAS_WGMMA_MMA_ASYNC_F16_E5M2_E4M3 (PTXGEN_SM_90A)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_90A)
+#define PTXGEN_NEEDS_SM90A_PTX800(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90A_PTX800(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90a with PTX 8.0 (CUDA 12.0 or later); build with -gencode arch=compute_90a,code=sm_90a", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Starts a matrix multiply-add that the four warps of a warpgroup share.
@@ -43,14 +51,10 @@ template <int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount, bool Ho
 PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
   DType (&d)[DCount], uint64_t a, uint64_t b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
   n32_t<ScaleBImm> /*scale_b*/ = {}) {
-  static_assert(detail::is_b32<DType>,
-    "wgmma.mma_async.sync.aligned.f16.e5m2.e4m3: d must be any type of 4 bytes");
-  static_assert(ScaleAImm == 1 || ScaleAImm == -1,
-    "wgmma.mma_async.sync.aligned.f16.e5m2.e4m3: scale_a must be 1 or -1");
-  static_assert(ScaleBImm == 1 || ScaleBImm == -1,
-    "wgmma.mma_async.sync.aligned.f16.e5m2.e4m3: scale_b must be 1 or -1");
-  static_assert(Host || (PTXGEN_SM_90A),
-    "wgmma.mma_async.sync.aligned.f16.e5m2.e4m3 needs sm_90a with PTX 8.0 (CUDA 12.0 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType>, "wgmma.mma_async: d must be any type of 4 bytes");
+  static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async: scale_a must be 1 or -1");
+  static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");
+  PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f16.e5m2.e4m3", true);
   if constexpr (DCount == 2) {
     auto d_reg = detail::each_to<uint32_t>(d);
     asm volatile(
@@ -81,10 +85,10 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n24k32.f16.e5m2.e4m3 {%0, %1, %2, %3, %4, %5}, %6, %7, accumulate_, %9, "
-      "%10;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n24k32.f16.e5m2.e4m3 {%0, %1, %2, %3, %4, %5}, %6, %7, accumulate_, %9, %10;\n\t"
       "}"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]), "+r"(d_reg.r[5])
+      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
+        "+r"(d_reg.r[5])
       : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -94,11 +98,10 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %10, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n32k32.f16.e5m2.e4m3 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, %9, accumulate_, "
-      "%11, %12;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n32k32.f16.e5m2.e4m3 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, %9, accumulate_, %11, %12;\n\t"
       "}"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]), "+r"(d_reg.r[5]),
-        "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
+        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
       : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -440,7 +443,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wgmma.mma_async.sync.aligned.f16.e5m2.e4m3 has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see `ptxgen show wgmma.mma_async`");
+      "wgmma.mma_async has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see `ptxgen show wgmma.mma_async`");
   }
 }
 
@@ -460,14 +463,10 @@ template <int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount, class A
 PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
   DType (&d)[DCount], const AType (&a)[4], uint64_t b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
   n32_t<ScaleBImm> /*scale_b*/ = {}) {
-  static_assert(detail::is_b32<DType, AType>,
-    "wgmma.mma_async.sync.aligned.f16.e5m2.e4m3: d and a must be any type of 4 bytes");
-  static_assert(ScaleAImm == 1 || ScaleAImm == -1,
-    "wgmma.mma_async.sync.aligned.f16.e5m2.e4m3: scale_a must be 1 or -1");
-  static_assert(ScaleBImm == 1 || ScaleBImm == -1,
-    "wgmma.mma_async.sync.aligned.f16.e5m2.e4m3: scale_b must be 1 or -1");
-  static_assert(Host || (PTXGEN_SM_90A),
-    "wgmma.mma_async.sync.aligned.f16.e5m2.e4m3 needs sm_90a with PTX 8.0 (CUDA 12.0 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType, AType>, "wgmma.mma_async: d and a must be any type of 4 bytes");
+  static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async: scale_a must be 1 or -1");
+  static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");
+  PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f16.e5m2.e4m3", true);
   if constexpr (DCount == 2) {
     auto d_reg = detail::each_to<uint32_t>(d);
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -478,10 +477,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n8k32.f16.e5m2.e4m3 {%0, %1}, {%2, %3, %4, %5}, %6, accumulate_, %8, %9;\n\t"
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4) {
@@ -491,14 +488,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n16k32.f16.e5m2.e4m3 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, accumulate_, "
-      "%10, %11;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n16k32.f16.e5m2.e4m3 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, accumulate_, %10, %11;\n\t"
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 6) {
@@ -508,14 +502,12 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %11, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n24k32.f16.e5m2.e4m3 {%0, %1, %2, %3, %4, %5}, {%6, %7, %8, %9}, %10, "
-      "accumulate_, %12, %13;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n24k32.f16.e5m2.e4m3 {%0, %1, %2, %3, %4, %5}, {%6, %7, %8, %9}, %10, accumulate_, %12, %13;\n\t"
       "}"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]), "+r"(d_reg.r[5])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm)
+      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
+        "+r"(d_reg.r[5])
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 8) {
@@ -525,15 +517,12 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n32k32.f16.e5m2.e4m3 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
-      "%12, accumulate_, %14, %15;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n32k32.f16.e5m2.e4m3 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, accumulate_, %14, %15;\n\t"
       "}"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]), "+r"(d_reg.r[5]),
-        "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm)
+      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
+        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 10) {
@@ -543,14 +532,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %15, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n40k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_10 "}, {%10, %11, %12, %13}, %14, accumulate_, %16, "
-      "%17;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n40k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_10 "}, {%10, %11, %12, %13}, %14, accumulate_, %16, %17;\n\t"
       "}"
       : PTXGEN_EACH_10("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 12) {
@@ -560,14 +546,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %17, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n48k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, %16, accumulate_, %18, "
-      "%19;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n48k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, %16, accumulate_, %18, %19;\n\t"
       "}"
       : PTXGEN_EACH_12("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 14) {
@@ -577,14 +560,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %19, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n56k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_14 "}, {%14, %15, %16, %17}, %18, accumulate_, %20, "
-      "%21;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n56k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_14 "}, {%14, %15, %16, %17}, %18, accumulate_, %20, %21;\n\t"
       "}"
       : PTXGEN_EACH_14("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 16) {
@@ -594,14 +574,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %21, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n64k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, %20, accumulate_, %22, "
-      "%23;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n64k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, %20, accumulate_, %22, %23;\n\t"
       "}"
       : PTXGEN_EACH_16("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 18) {
@@ -611,14 +588,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %23, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n72k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_18 "}, {%18, %19, %20, %21}, %22, accumulate_, %24, "
-      "%25;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n72k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_18 "}, {%18, %19, %20, %21}, %22, accumulate_, %24, %25;\n\t"
       "}"
       : PTXGEN_EACH_18("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 20) {
@@ -628,14 +602,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %25, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n80k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, %23}, %24, accumulate_, %26, "
-      "%27;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n80k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, %23}, %24, accumulate_, %26, %27;\n\t"
       "}"
       : PTXGEN_EACH_20("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 22) {
@@ -645,14 +616,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %27, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n88k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_22 "}, {%22, %23, %24, %25}, %26, accumulate_, %28, "
-      "%29;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n88k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_22 "}, {%22, %23, %24, %25}, %26, accumulate_, %28, %29;\n\t"
       "}"
       : PTXGEN_EACH_22("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 24) {
@@ -662,14 +630,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %29, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n96k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, %28, accumulate_, %30, "
-      "%31;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n96k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, %28, accumulate_, %30, %31;\n\t"
       "}"
       : PTXGEN_EACH_24("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 26) {
@@ -679,14 +644,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %31, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n104k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_26 "}, {%26, %27, %28, %29}, %30, accumulate_, %32, "
-      "%33;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n104k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_26 "}, {%26, %27, %28, %29}, %30, accumulate_, %32, %33;\n\t"
       "}"
       : PTXGEN_EACH_26("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 28) {
@@ -696,14 +658,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %33, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n112k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, %31}, %32, accumulate_, %34, "
-      "%35;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n112k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, %31}, %32, accumulate_, %34, %35;\n\t"
       "}"
       : PTXGEN_EACH_28("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 30) {
@@ -713,14 +672,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %35, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n120k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_30 "}, {%30, %31, %32, %33}, %34, accumulate_, %36, "
-      "%37;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n120k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_30 "}, {%30, %31, %32, %33}, %34, accumulate_, %36, %37;\n\t"
       "}"
       : PTXGEN_EACH_30("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 32) {
@@ -730,14 +686,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %37, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n128k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, %36, accumulate_, %38, "
-      "%39;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n128k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, %36, accumulate_, %38, %39;\n\t"
       "}"
       : PTXGEN_EACH_32("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 34) {
@@ -747,14 +700,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %39, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n136k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_34 "}, {%34, %35, %36, %37}, %38, accumulate_, %40, "
-      "%41;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n136k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_34 "}, {%34, %35, %36, %37}, %38, accumulate_, %40, %41;\n\t"
       "}"
       : PTXGEN_EACH_34("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 36) {
@@ -764,14 +714,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %41, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n144k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, %39}, %40, accumulate_, %42, "
-      "%43;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n144k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, %39}, %40, accumulate_, %42, %43;\n\t"
       "}"
       : PTXGEN_EACH_36("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 38) {
@@ -781,14 +728,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %43, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n152k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_38 "}, {%38, %39, %40, %41}, %42, accumulate_, %44, "
-      "%45;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n152k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_38 "}, {%38, %39, %40, %41}, %42, accumulate_, %44, %45;\n\t"
       "}"
       : PTXGEN_EACH_38("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 40) {
@@ -798,14 +742,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %45, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n160k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, %44, accumulate_, %46, "
-      "%47;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n160k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, %44, accumulate_, %46, %47;\n\t"
       "}"
       : PTXGEN_EACH_40("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 42) {
@@ -815,14 +756,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %47, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n168k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_42 "}, {%42, %43, %44, %45}, %46, accumulate_, %48, "
-      "%49;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n168k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_42 "}, {%42, %43, %44, %45}, %46, accumulate_, %48, %49;\n\t"
       "}"
       : PTXGEN_EACH_42("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 44) {
@@ -832,14 +770,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %49, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n176k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, %47}, %48, accumulate_, %50, "
-      "%51;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n176k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, %47}, %48, accumulate_, %50, %51;\n\t"
       "}"
       : PTXGEN_EACH_44("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 46) {
@@ -849,14 +784,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %51, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n184k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_46 "}, {%46, %47, %48, %49}, %50, accumulate_, %52, "
-      "%53;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n184k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_46 "}, {%46, %47, %48, %49}, %50, accumulate_, %52, %53;\n\t"
       "}"
       : PTXGEN_EACH_46("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 48) {
@@ -866,14 +798,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %53, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n192k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, %52, accumulate_, %54, "
-      "%55;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n192k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, %52, accumulate_, %54, %55;\n\t"
       "}"
       : PTXGEN_EACH_48("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 50) {
@@ -883,14 +812,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %55, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n200k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_50 "}, {%50, %51, %52, %53}, %54, accumulate_, %56, "
-      "%57;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n200k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_50 "}, {%50, %51, %52, %53}, %54, accumulate_, %56, %57;\n\t"
       "}"
       : PTXGEN_EACH_50("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 52) {
@@ -900,14 +826,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %57, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n208k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, %55}, %56, accumulate_, %58, "
-      "%59;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n208k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, %55}, %56, accumulate_, %58, %59;\n\t"
       "}"
       : PTXGEN_EACH_52("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 54) {
@@ -917,14 +840,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %59, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n216k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_54 "}, {%54, %55, %56, %57}, %58, accumulate_, %60, "
-      "%61;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n216k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_54 "}, {%54, %55, %56, %57}, %58, accumulate_, %60, %61;\n\t"
       "}"
       : PTXGEN_EACH_54("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 56) {
@@ -934,14 +854,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %61, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n224k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, %60, accumulate_, %62, "
-      "%63;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n224k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, %60, accumulate_, %62, %63;\n\t"
       "}"
       : PTXGEN_EACH_56("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 58) {
@@ -951,14 +868,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %63, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n232k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_58 "}, {%58, %59, %60, %61}, %62, accumulate_, %64, "
-      "%65;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n232k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_58 "}, {%58, %59, %60, %61}, %62, accumulate_, %64, %65;\n\t"
       "}"
       : PTXGEN_EACH_58("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 60) {
@@ -968,14 +882,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %65, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n240k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, %63}, %64, accumulate_, %66, "
-      "%67;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n240k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, %63}, %64, accumulate_, %66, %67;\n\t"
       "}"
       : PTXGEN_EACH_60("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 62) {
@@ -985,14 +896,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %67, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n248k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_62 "}, {%62, %63, %64, %65}, %66, accumulate_, %68, "
-      "%69;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n248k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_62 "}, {%62, %63, %64, %65}, %66, accumulate_, %68, %69;\n\t"
       "}"
       : PTXGEN_EACH_62("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 64) {
@@ -1002,19 +910,16 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %69, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n256k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, %68, accumulate_, %70, "
-      "%71;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n256k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, %68, accumulate_, %70, %71;\n\t"
       "}"
       : PTXGEN_EACH_64("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wgmma.mma_async.sync.aligned.f16.e5m2.e4m3 has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see `ptxgen show wgmma.mma_async`");
+      "wgmma.mma_async has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see `ptxgen show wgmma.mma_async`");
   }
 }
 

@@ -25,6 +25,14 @@
 #define PTXGEN_HAS_WGMMA_MMA_ASYNC_F16_F16_F16 (PTXGEN_SM_90A)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_90A)
+#define PTXGEN_NEEDS_SM90A_PTX800(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90A_PTX800(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90a with PTX 8.0 (CUDA 12.0 or later); build with -gencode arch=compute_90a,code=sm_90a", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Starts a matrix multiply-add that the four warps of a warpgroup share.
@@ -47,18 +55,12 @@ template <
 PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   DType (&d)[DCount], uint64_t a, uint64_t b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
   n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransAImm> /*trans_a*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
-  static_assert(detail::is_b32<DType>,
-    "wgmma.mma_async.sync.aligned.f16.f16.f16: d must be any type of 4 bytes");
-  static_assert(ScaleAImm == 1 || ScaleAImm == -1,
-    "wgmma.mma_async.sync.aligned.f16.f16.f16: scale_a must be 1 or -1");
-  static_assert(ScaleBImm == 1 || ScaleBImm == -1,
-    "wgmma.mma_async.sync.aligned.f16.f16.f16: scale_b must be 1 or -1");
-  static_assert(detail::in_range(TransAImm, 0, 1),
-    "wgmma.mma_async.sync.aligned.f16.f16.f16: trans_a must be from 0 to 1");
-  static_assert(detail::in_range(TransBImm, 0, 1),
-    "wgmma.mma_async.sync.aligned.f16.f16.f16: trans_b must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM_90A),
-    "wgmma.mma_async.sync.aligned.f16.f16.f16 needs sm_90a with PTX 8.0 (CUDA 12.0 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType>, "wgmma.mma_async: d must be any type of 4 bytes");
+  static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async: scale_a must be 1 or -1");
+  static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");
+  static_assert(detail::in_range(TransAImm, 0, 1), "wgmma.mma_async: trans_a must be from 0 to 1");
+  static_assert(detail::in_range(TransBImm, 0, 1), "wgmma.mma_async: trans_b must be from 0 to 1");
+  PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f16.f16.f16", true);
   if constexpr (DCount == 2) {
     auto d_reg = detail::each_to<uint32_t>(d);
     asm volatile(
@@ -68,7 +70,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {%0, %1}, %2, %3, accumulate_, %5, %6, %7, %8;\n\t"
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
+      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4) {
@@ -77,11 +80,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n16k16.f16.f16.f16 {%0, %1, %2, %3}, %4, %5, accumulate_, %7, %8, %9, "
-      "%10;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n16k16.f16.f16.f16 {%0, %1, %2, %3}, %4, %5, accumulate_, %7, %8, %9, %10;\n\t"
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
+      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 6) {
@@ -90,11 +93,12 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n24k16.f16.f16.f16 {%0, %1, %2, %3, %4, %5}, %6, %7, accumulate_, %9, %10, "
-      "%11, %12;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n24k16.f16.f16.f16 {%0, %1, %2, %3, %4, %5}, %6, %7, accumulate_, %9, %10, %11, %12;\n\t"
       "}"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]), "+r"(d_reg.r[5])
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
+      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
+        "+r"(d_reg.r[5])
+      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 8) {
@@ -103,12 +107,12 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %10, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n32k16.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, %9, accumulate_, "
-      "%11, %12, %13, %14;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n32k16.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, %9, accumulate_, %11, %12, %13, %14;\n\t"
       "}"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]), "+r"(d_reg.r[5]),
-        "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
+      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
+        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 10) {
@@ -120,7 +124,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n40k16.f16.f16.f16 {" PTXGEN_FIRST_10 "}, %10, %11, accumulate_, %13, %14, %15, %16;\n\t"
       "}"
       : PTXGEN_EACH_10("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
+      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 12) {
@@ -132,7 +137,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n48k16.f16.f16.f16 {" PTXGEN_FIRST_12 "}, %12, %13, accumulate_, %15, %16, %17, %18;\n\t"
       "}"
       : PTXGEN_EACH_12("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
+      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 14) {
@@ -144,7 +150,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n56k16.f16.f16.f16 {" PTXGEN_FIRST_14 "}, %14, %15, accumulate_, %17, %18, %19, %20;\n\t"
       "}"
       : PTXGEN_EACH_14("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
+      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 16) {
@@ -156,7 +163,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n64k16.f16.f16.f16 {" PTXGEN_FIRST_16 "}, %16, %17, accumulate_, %19, %20, %21, %22;\n\t"
       "}"
       : PTXGEN_EACH_16("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
+      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 18) {
@@ -168,7 +176,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n72k16.f16.f16.f16 {" PTXGEN_FIRST_18 "}, %18, %19, accumulate_, %21, %22, %23, %24;\n\t"
       "}"
       : PTXGEN_EACH_18("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
+      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 20) {
@@ -180,7 +189,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n80k16.f16.f16.f16 {" PTXGEN_FIRST_20 "}, %20, %21, accumulate_, %23, %24, %25, %26;\n\t"
       "}"
       : PTXGEN_EACH_20("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
+      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 22) {
@@ -192,7 +202,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n88k16.f16.f16.f16 {" PTXGEN_FIRST_22 "}, %22, %23, accumulate_, %25, %26, %27, %28;\n\t"
       "}"
       : PTXGEN_EACH_22("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
+      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 24) {
@@ -204,7 +215,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n96k16.f16.f16.f16 {" PTXGEN_FIRST_24 "}, %24, %25, accumulate_, %27, %28, %29, %30;\n\t"
       "}"
       : PTXGEN_EACH_24("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
+      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 26) {
@@ -216,7 +228,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n104k16.f16.f16.f16 {" PTXGEN_FIRST_26 "}, %26, %27, accumulate_, %29, %30, %31, %32;\n\t"
       "}"
       : PTXGEN_EACH_26("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
+      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 28) {
@@ -228,7 +241,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n112k16.f16.f16.f16 {" PTXGEN_FIRST_28 "}, %28, %29, accumulate_, %31, %32, %33, %34;\n\t"
       "}"
       : PTXGEN_EACH_28("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
+      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 30) {
@@ -240,7 +254,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n120k16.f16.f16.f16 {" PTXGEN_FIRST_30 "}, %30, %31, accumulate_, %33, %34, %35, %36;\n\t"
       "}"
       : PTXGEN_EACH_30("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
+      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 32) {
@@ -252,7 +267,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n128k16.f16.f16.f16 {" PTXGEN_FIRST_32 "}, %32, %33, accumulate_, %35, %36, %37, %38;\n\t"
       "}"
       : PTXGEN_EACH_32("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
+      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 34) {
@@ -264,7 +280,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n136k16.f16.f16.f16 {" PTXGEN_FIRST_34 "}, %34, %35, accumulate_, %37, %38, %39, %40;\n\t"
       "}"
       : PTXGEN_EACH_34("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
+      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 36) {
@@ -276,7 +293,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n144k16.f16.f16.f16 {" PTXGEN_FIRST_36 "}, %36, %37, accumulate_, %39, %40, %41, %42;\n\t"
       "}"
       : PTXGEN_EACH_36("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
+      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 38) {
@@ -288,7 +306,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n152k16.f16.f16.f16 {" PTXGEN_FIRST_38 "}, %38, %39, accumulate_, %41, %42, %43, %44;\n\t"
       "}"
       : PTXGEN_EACH_38("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
+      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 40) {
@@ -300,7 +319,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n160k16.f16.f16.f16 {" PTXGEN_FIRST_40 "}, %40, %41, accumulate_, %43, %44, %45, %46;\n\t"
       "}"
       : PTXGEN_EACH_40("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
+      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 42) {
@@ -312,7 +332,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n168k16.f16.f16.f16 {" PTXGEN_FIRST_42 "}, %42, %43, accumulate_, %45, %46, %47, %48;\n\t"
       "}"
       : PTXGEN_EACH_42("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
+      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 44) {
@@ -324,7 +345,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n176k16.f16.f16.f16 {" PTXGEN_FIRST_44 "}, %44, %45, accumulate_, %47, %48, %49, %50;\n\t"
       "}"
       : PTXGEN_EACH_44("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
+      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 46) {
@@ -336,7 +358,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n184k16.f16.f16.f16 {" PTXGEN_FIRST_46 "}, %46, %47, accumulate_, %49, %50, %51, %52;\n\t"
       "}"
       : PTXGEN_EACH_46("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
+      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 48) {
@@ -348,7 +371,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n192k16.f16.f16.f16 {" PTXGEN_FIRST_48 "}, %48, %49, accumulate_, %51, %52, %53, %54;\n\t"
       "}"
       : PTXGEN_EACH_48("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
+      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 50) {
@@ -360,7 +384,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n200k16.f16.f16.f16 {" PTXGEN_FIRST_50 "}, %50, %51, accumulate_, %53, %54, %55, %56;\n\t"
       "}"
       : PTXGEN_EACH_50("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
+      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 52) {
@@ -372,7 +397,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n208k16.f16.f16.f16 {" PTXGEN_FIRST_52 "}, %52, %53, accumulate_, %55, %56, %57, %58;\n\t"
       "}"
       : PTXGEN_EACH_52("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
+      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 54) {
@@ -384,7 +410,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n216k16.f16.f16.f16 {" PTXGEN_FIRST_54 "}, %54, %55, accumulate_, %57, %58, %59, %60;\n\t"
       "}"
       : PTXGEN_EACH_54("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
+      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 56) {
@@ -396,7 +423,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n224k16.f16.f16.f16 {" PTXGEN_FIRST_56 "}, %56, %57, accumulate_, %59, %60, %61, %62;\n\t"
       "}"
       : PTXGEN_EACH_56("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
+      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 58) {
@@ -408,7 +436,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n232k16.f16.f16.f16 {" PTXGEN_FIRST_58 "}, %58, %59, accumulate_, %61, %62, %63, %64;\n\t"
       "}"
       : PTXGEN_EACH_58("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
+      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 60) {
@@ -420,7 +449,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n240k16.f16.f16.f16 {" PTXGEN_FIRST_60 "}, %60, %61, accumulate_, %63, %64, %65, %66;\n\t"
       "}"
       : PTXGEN_EACH_60("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
+      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 62) {
@@ -432,7 +462,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n248k16.f16.f16.f16 {" PTXGEN_FIRST_62 "}, %62, %63, accumulate_, %65, %66, %67, %68;\n\t"
       "}"
       : PTXGEN_EACH_62("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
+      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 64) {
@@ -444,12 +475,13 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n256k16.f16.f16.f16 {" PTXGEN_FIRST_64 "}, %64, %65, accumulate_, %67, %68, %69, %70;\n\t"
       "}"
       : PTXGEN_EACH_64("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
+      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
+        "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wgmma.mma_async.sync.aligned.f16.f16.f16 has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see `ptxgen show wgmma.mma_async`");
+      "wgmma.mma_async has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see `ptxgen show wgmma.mma_async`");
   }
 }
 
@@ -472,16 +504,11 @@ template <
 PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   DType (&d)[DCount], const AType (&a)[4], uint64_t b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
   n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
-  static_assert(detail::is_b32<DType, AType>,
-    "wgmma.mma_async.sync.aligned.f16.f16.f16: d and a must be any type of 4 bytes");
-  static_assert(ScaleAImm == 1 || ScaleAImm == -1,
-    "wgmma.mma_async.sync.aligned.f16.f16.f16: scale_a must be 1 or -1");
-  static_assert(ScaleBImm == 1 || ScaleBImm == -1,
-    "wgmma.mma_async.sync.aligned.f16.f16.f16: scale_b must be 1 or -1");
-  static_assert(detail::in_range(TransBImm, 0, 1),
-    "wgmma.mma_async.sync.aligned.f16.f16.f16: trans_b must be from 0 to 1");
-  static_assert(Host || (PTXGEN_SM_90A),
-    "wgmma.mma_async.sync.aligned.f16.f16.f16 needs sm_90a with PTX 8.0 (CUDA 12.0 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<DType, AType>, "wgmma.mma_async: d and a must be any type of 4 bytes");
+  static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async: scale_a must be 1 or -1");
+  static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");
+  static_assert(detail::in_range(TransBImm, 0, 1), "wgmma.mma_async: trans_b must be from 0 to 1");
+  PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f16.f16.f16", true);
   if constexpr (DCount == 2) {
     auto d_reg = detail::each_to<uint32_t>(d);
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -489,15 +516,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %7, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {%0, %1}, {%2, %3, %4, %5}, %6, accumulate_, %8, %9, "
-      "%10;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {%0, %1}, {%2, %3, %4, %5}, %6, accumulate_, %8, %9, %10;\n\t"
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4) {
@@ -507,15 +530,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n16k16.f16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, accumulate_, %10,"
-      " %11, %12;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n16k16.f16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, accumulate_, %10, %11, %12;\n\t"
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 6) {
@@ -525,15 +544,12 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %11, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n24k16.f16.f16.f16 {%0, %1, %2, %3, %4, %5}, {%6, %7, %8, %9}, %10, "
-      "accumulate_, %12, %13, %14;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n24k16.f16.f16.f16 {%0, %1, %2, %3, %4, %5}, {%6, %7, %8, %9}, %10, accumulate_, %12, %13, %14;\n\t"
       "}"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]), "+r"(d_reg.r[5])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransBImm)
+      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
+        "+r"(d_reg.r[5])
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 8) {
@@ -543,16 +559,12 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n32k16.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
-      "%12, accumulate_, %14, %15, %16;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n32k16.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, accumulate_, %14, %15, %16;\n\t"
       "}"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]), "+r"(d_reg.r[5]),
-        "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransBImm)
+      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
+        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 10) {
@@ -562,15 +574,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %15, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n40k16.f16.f16.f16 {" PTXGEN_FIRST_10 "}, {%10, %11, %12, %13}, %14, accumulate_, %16, %17,"
-      " %18;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n40k16.f16.f16.f16 {" PTXGEN_FIRST_10 "}, {%10, %11, %12, %13}, %14, accumulate_, %16, %17, %18;\n\t"
       "}"
       : PTXGEN_EACH_10("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 12) {
@@ -580,15 +588,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %17, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n48k16.f16.f16.f16 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, %16, accumulate_, %18, %19,"
-      " %20;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n48k16.f16.f16.f16 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, %16, accumulate_, %18, %19, %20;\n\t"
       "}"
       : PTXGEN_EACH_12("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 14) {
@@ -598,15 +602,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %19, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n56k16.f16.f16.f16 {" PTXGEN_FIRST_14 "}, {%14, %15, %16, %17}, %18, accumulate_, %20, %21,"
-      " %22;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n56k16.f16.f16.f16 {" PTXGEN_FIRST_14 "}, {%14, %15, %16, %17}, %18, accumulate_, %20, %21, %22;\n\t"
       "}"
       : PTXGEN_EACH_14("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 16) {
@@ -616,15 +616,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %21, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n64k16.f16.f16.f16 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, %20, accumulate_, %22, %23,"
-      " %24;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n64k16.f16.f16.f16 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, %20, accumulate_, %22, %23, %24;\n\t"
       "}"
       : PTXGEN_EACH_16("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 18) {
@@ -634,15 +630,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %23, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n72k16.f16.f16.f16 {" PTXGEN_FIRST_18 "}, {%18, %19, %20, %21}, %22, accumulate_, %24, %25,"
-      " %26;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n72k16.f16.f16.f16 {" PTXGEN_FIRST_18 "}, {%18, %19, %20, %21}, %22, accumulate_, %24, %25, %26;\n\t"
       "}"
       : PTXGEN_EACH_18("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 20) {
@@ -652,15 +644,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %25, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n80k16.f16.f16.f16 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, %23}, %24, accumulate_, %26, %27,"
-      " %28;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n80k16.f16.f16.f16 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, %23}, %24, accumulate_, %26, %27, %28;\n\t"
       "}"
       : PTXGEN_EACH_20("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 22) {
@@ -670,15 +658,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %27, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n88k16.f16.f16.f16 {" PTXGEN_FIRST_22 "}, {%22, %23, %24, %25}, %26, accumulate_, %28, %29,"
-      " %30;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n88k16.f16.f16.f16 {" PTXGEN_FIRST_22 "}, {%22, %23, %24, %25}, %26, accumulate_, %28, %29, %30;\n\t"
       "}"
       : PTXGEN_EACH_22("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 24) {
@@ -688,15 +672,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %29, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n96k16.f16.f16.f16 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, %28, accumulate_, %30, %31,"
-      " %32;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n96k16.f16.f16.f16 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, %28, accumulate_, %30, %31, %32;\n\t"
       "}"
       : PTXGEN_EACH_24("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 26) {
@@ -706,15 +686,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %31, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n104k16.f16.f16.f16 {" PTXGEN_FIRST_26 "}, {%26, %27, %28, %29}, %30, accumulate_, %32, "
-      "%33, %34;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n104k16.f16.f16.f16 {" PTXGEN_FIRST_26 "}, {%26, %27, %28, %29}, %30, accumulate_, %32, %33, %34;\n\t"
       "}"
       : PTXGEN_EACH_26("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 28) {
@@ -724,15 +700,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %33, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n112k16.f16.f16.f16 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, %31}, %32, accumulate_, %34, "
-      "%35, %36;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n112k16.f16.f16.f16 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, %31}, %32, accumulate_, %34, %35, %36;\n\t"
       "}"
       : PTXGEN_EACH_28("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 30) {
@@ -742,15 +714,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %35, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n120k16.f16.f16.f16 {" PTXGEN_FIRST_30 "}, {%30, %31, %32, %33}, %34, accumulate_, %36, "
-      "%37, %38;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n120k16.f16.f16.f16 {" PTXGEN_FIRST_30 "}, {%30, %31, %32, %33}, %34, accumulate_, %36, %37, %38;\n\t"
       "}"
       : PTXGEN_EACH_30("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 32) {
@@ -760,15 +728,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %37, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n128k16.f16.f16.f16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, %36, accumulate_, %38, "
-      "%39, %40;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n128k16.f16.f16.f16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, %36, accumulate_, %38, %39, %40;\n\t"
       "}"
       : PTXGEN_EACH_32("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 34) {
@@ -778,15 +742,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %39, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n136k16.f16.f16.f16 {" PTXGEN_FIRST_34 "}, {%34, %35, %36, %37}, %38, accumulate_, %40, "
-      "%41, %42;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n136k16.f16.f16.f16 {" PTXGEN_FIRST_34 "}, {%34, %35, %36, %37}, %38, accumulate_, %40, %41, %42;\n\t"
       "}"
       : PTXGEN_EACH_34("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 36) {
@@ -796,15 +756,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %41, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n144k16.f16.f16.f16 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, %39}, %40, accumulate_, %42, "
-      "%43, %44;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n144k16.f16.f16.f16 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, %39}, %40, accumulate_, %42, %43, %44;\n\t"
       "}"
       : PTXGEN_EACH_36("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 38) {
@@ -814,15 +770,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %43, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n152k16.f16.f16.f16 {" PTXGEN_FIRST_38 "}, {%38, %39, %40, %41}, %42, accumulate_, %44, "
-      "%45, %46;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n152k16.f16.f16.f16 {" PTXGEN_FIRST_38 "}, {%38, %39, %40, %41}, %42, accumulate_, %44, %45, %46;\n\t"
       "}"
       : PTXGEN_EACH_38("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 40) {
@@ -832,15 +784,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %45, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n160k16.f16.f16.f16 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, %44, accumulate_, %46, "
-      "%47, %48;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n160k16.f16.f16.f16 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, %44, accumulate_, %46, %47, %48;\n\t"
       "}"
       : PTXGEN_EACH_40("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 42) {
@@ -850,15 +798,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %47, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n168k16.f16.f16.f16 {" PTXGEN_FIRST_42 "}, {%42, %43, %44, %45}, %46, accumulate_, %48, "
-      "%49, %50;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n168k16.f16.f16.f16 {" PTXGEN_FIRST_42 "}, {%42, %43, %44, %45}, %46, accumulate_, %48, %49, %50;\n\t"
       "}"
       : PTXGEN_EACH_42("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 44) {
@@ -868,15 +812,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %49, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n176k16.f16.f16.f16 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, %47}, %48, accumulate_, %50, "
-      "%51, %52;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n176k16.f16.f16.f16 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, %47}, %48, accumulate_, %50, %51, %52;\n\t"
       "}"
       : PTXGEN_EACH_44("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 46) {
@@ -886,15 +826,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %51, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n184k16.f16.f16.f16 {" PTXGEN_FIRST_46 "}, {%46, %47, %48, %49}, %50, accumulate_, %52, "
-      "%53, %54;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n184k16.f16.f16.f16 {" PTXGEN_FIRST_46 "}, {%46, %47, %48, %49}, %50, accumulate_, %52, %53, %54;\n\t"
       "}"
       : PTXGEN_EACH_46("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 48) {
@@ -904,15 +840,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %53, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n192k16.f16.f16.f16 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, %52, accumulate_, %54, "
-      "%55, %56;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n192k16.f16.f16.f16 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, %52, accumulate_, %54, %55, %56;\n\t"
       "}"
       : PTXGEN_EACH_48("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 50) {
@@ -922,15 +854,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %55, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n200k16.f16.f16.f16 {" PTXGEN_FIRST_50 "}, {%50, %51, %52, %53}, %54, accumulate_, %56, "
-      "%57, %58;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n200k16.f16.f16.f16 {" PTXGEN_FIRST_50 "}, {%50, %51, %52, %53}, %54, accumulate_, %56, %57, %58;\n\t"
       "}"
       : PTXGEN_EACH_50("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 52) {
@@ -940,15 +868,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %57, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n208k16.f16.f16.f16 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, %55}, %56, accumulate_, %58, "
-      "%59, %60;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n208k16.f16.f16.f16 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, %55}, %56, accumulate_, %58, %59, %60;\n\t"
       "}"
       : PTXGEN_EACH_52("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 54) {
@@ -958,15 +882,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %59, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n216k16.f16.f16.f16 {" PTXGEN_FIRST_54 "}, {%54, %55, %56, %57}, %58, accumulate_, %60, "
-      "%61, %62;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n216k16.f16.f16.f16 {" PTXGEN_FIRST_54 "}, {%54, %55, %56, %57}, %58, accumulate_, %60, %61, %62;\n\t"
       "}"
       : PTXGEN_EACH_54("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 56) {
@@ -976,15 +896,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %61, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n224k16.f16.f16.f16 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, %60, accumulate_, %62, "
-      "%63, %64;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n224k16.f16.f16.f16 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, %60, accumulate_, %62, %63, %64;\n\t"
       "}"
       : PTXGEN_EACH_56("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 58) {
@@ -994,15 +910,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %63, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n232k16.f16.f16.f16 {" PTXGEN_FIRST_58 "}, {%58, %59, %60, %61}, %62, accumulate_, %64, "
-      "%65, %66;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n232k16.f16.f16.f16 {" PTXGEN_FIRST_58 "}, {%58, %59, %60, %61}, %62, accumulate_, %64, %65, %66;\n\t"
       "}"
       : PTXGEN_EACH_58("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 60) {
@@ -1012,15 +924,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %65, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n240k16.f16.f16.f16 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, %63}, %64, accumulate_, %66, "
-      "%67, %68;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n240k16.f16.f16.f16 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, %63}, %64, accumulate_, %66, %67, %68;\n\t"
       "}"
       : PTXGEN_EACH_60("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 62) {
@@ -1030,15 +938,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %67, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n248k16.f16.f16.f16 {" PTXGEN_FIRST_62 "}, {%62, %63, %64, %65}, %66, accumulate_, %68, "
-      "%69, %70;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n248k16.f16.f16.f16 {" PTXGEN_FIRST_62 "}, {%62, %63, %64, %65}, %66, accumulate_, %68, %69, %70;\n\t"
       "}"
       : PTXGEN_EACH_62("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 64) {
@@ -1048,20 +952,16 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %69, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n256k16.f16.f16.f16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, %68, accumulate_, %70, "
-      "%71, %72;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n256k16.f16.f16.f16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, %68, accumulate_, %70, %71, %72;\n\t"
       "}"
       : PTXGEN_EACH_64("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-        "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "l"(b), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleAImm), "n"(ScaleBImm),
-        "n"(TransBImm)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "wgmma.mma_async.sync.aligned.f16.f16.f16 has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see `ptxgen show wgmma.mma_async`");
+      "wgmma.mma_async has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see `ptxgen show wgmma.mma_async`");
   }
 }
 

@@ -25,6 +25,14 @@
 #define PTXGEN_HAS_WGMMA_MMA_ASYNC_S32_B1_B1_AND_POPC (PTXGEN_SM_90A)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_90A)
+#define PTXGEN_NEEDS_SM90A_PTX800(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90A_PTX800(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90a with PTX 8.0 (CUDA 12.0 or later); build with -gencode arch=compute_90a,code=sm_90a", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Starts a warpgroup's count of the bits that each row of A shares with each column of B.
@@ -39,8 +47,7 @@ namespace ptxgen {
 /// @param accumulate Whether the product is added to `d`, or replaces it.
 template <int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wgmma_mma_async_s32_b1_b1_and_popc(int32_t (&d)[DCount], uint64_t a, uint64_t b, bool accumulate) {
-  static_assert(Host || (PTXGEN_SM_90A),
-    "wgmma.mma_async.sync.aligned.s32.b1.b1.and.popc needs sm_90a with PTX 8.0 (CUDA 12.0 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.s32.b1.b1.and.popc", true);
   if constexpr (DCount == 4) {
     asm volatile(
       "{\n\t"
@@ -56,8 +63,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_b1_b1_and_popc(int32_t (&d)[DCount], uint
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %10, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n16k256.s32.b1.b1.and.popc {%0, %1, %2, %3, %4, %5, %6, %7}, %8, %9, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n16k256.s32.b1.b1.and.popc {%0, %1, %2, %3, %4, %5, %6, %7}, %8, %9, accumulate_;\n\t"
       "}"
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
       : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate))
@@ -224,7 +230,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_b1_b1_and_popc(int32_t (&d)[DCount], uint
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wgmma.mma_async.sync.aligned.s32.b1.b1.and.popc has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120 or 128 elements); see `ptxgen show wgmma.mma_async`");
+      "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120 or 128 elements); see `ptxgen show wgmma.mma_async`");
   }
 }
 
@@ -241,21 +247,19 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_b1_b1_and_popc(int32_t (&d)[DCount], uint
 template <int DCount, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wgmma_mma_async_s32_b1_b1_and_popc(
   int32_t (&d)[DCount], const AType (&a)[4], uint64_t b, bool accumulate) {
-  static_assert(detail::is_b32<AType>,
-    "wgmma.mma_async.sync.aligned.s32.b1.b1.and.popc: a must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_90A),
-    "wgmma.mma_async.sync.aligned.s32.b1.b1.and.popc needs sm_90a with PTX 8.0 (CUDA 12.0 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "wgmma.mma_async: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.s32.b1.b1.and.popc", true);
   if constexpr (DCount == 4) {
     auto a_reg = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n8k256.s32.b1.b1.and.popc {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n8k256.s32.b1.b1.and.popc {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, accumulate_;\n\t"
       "}"
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 8) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -263,11 +267,11 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_b1_b1_and_popc(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n16k256.s32.b1.b1.and.popc {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, %12, accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n16k256.s32.b1.b1.and.popc {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, accumulate_;\n\t"
       "}"
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 12) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -275,11 +279,11 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_b1_b1_and_popc(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %17, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n24k256.s32.b1.b1.and.popc {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, %16, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n24k256.s32.b1.b1.and.popc {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, %16, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_12("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 16) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -287,11 +291,11 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_b1_b1_and_popc(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %21, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n32k256.s32.b1.b1.and.popc {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, %20, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n32k256.s32.b1.b1.and.popc {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, %20, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_16("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 24) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -299,11 +303,11 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_b1_b1_and_popc(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %29, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n48k256.s32.b1.b1.and.popc {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, %28, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n48k256.s32.b1.b1.and.popc {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, %28, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_24("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 32) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -311,11 +315,11 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_b1_b1_and_popc(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %37, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n64k256.s32.b1.b1.and.popc {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, %36, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n64k256.s32.b1.b1.and.popc {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, %36, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_32("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 40) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -323,11 +327,11 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_b1_b1_and_popc(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %45, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n80k256.s32.b1.b1.and.popc {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, %44, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n80k256.s32.b1.b1.and.popc {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, %44, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_40("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 48) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -335,11 +339,11 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_b1_b1_and_popc(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %53, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n96k256.s32.b1.b1.and.popc {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, %52, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n96k256.s32.b1.b1.and.popc {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, %52, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_48("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 56) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -347,11 +351,11 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_b1_b1_and_popc(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %61, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n112k256.s32.b1.b1.and.popc {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, %60, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n112k256.s32.b1.b1.and.popc {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, %60, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_56("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 64) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -359,11 +363,11 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_b1_b1_and_popc(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %69, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n128k256.s32.b1.b1.and.popc {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, %68, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n128k256.s32.b1.b1.and.popc {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, %68, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_64("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 72) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -371,11 +375,11 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_b1_b1_and_popc(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %77, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n144k256.s32.b1.b1.and.popc {" PTXGEN_FIRST_72 "}, {%72, %73, %74, %75}, %76, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n144k256.s32.b1.b1.and.popc {" PTXGEN_FIRST_72 "}, {%72, %73, %74, %75}, %76, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_72("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 80) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -383,11 +387,11 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_b1_b1_and_popc(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %85, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n160k256.s32.b1.b1.and.popc {" PTXGEN_FIRST_80 "}, {%80, %81, %82, %83}, %84, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n160k256.s32.b1.b1.and.popc {" PTXGEN_FIRST_80 "}, {%80, %81, %82, %83}, %84, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_80("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 88) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -395,11 +399,11 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_b1_b1_and_popc(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %93, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n176k256.s32.b1.b1.and.popc {" PTXGEN_FIRST_88 "}, {%88, %89, %90, %91}, %92, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n176k256.s32.b1.b1.and.popc {" PTXGEN_FIRST_88 "}, {%88, %89, %90, %91}, %92, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_88("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 96) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -407,11 +411,11 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_b1_b1_and_popc(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %101, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n192k256.s32.b1.b1.and.popc {" PTXGEN_FIRST_96 "}, {%96, %97, %98, %99}, %100, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n192k256.s32.b1.b1.and.popc {" PTXGEN_FIRST_96 "}, {%96, %97, %98, %99}, %100, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_96("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 104) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -419,11 +423,11 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_b1_b1_and_popc(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %109, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n208k256.s32.b1.b1.and.popc {" PTXGEN_FIRST_104 "}, {%104, %105, %106, %107}, %108, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n208k256.s32.b1.b1.and.popc {" PTXGEN_FIRST_104 "}, {%104, %105, %106, %107}, %108, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_104("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 112) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -431,11 +435,11 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_b1_b1_and_popc(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %117, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n224k256.s32.b1.b1.and.popc {" PTXGEN_FIRST_112 "}, {%112, %113, %114, %115}, %116, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n224k256.s32.b1.b1.and.popc {" PTXGEN_FIRST_112 "}, {%112, %113, %114, %115}, %116, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_112("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 120) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -443,11 +447,11 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_b1_b1_and_popc(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %125, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n240k256.s32.b1.b1.and.popc {" PTXGEN_FIRST_120 "}, {%120, %121, %122, %123}, %124, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n240k256.s32.b1.b1.and.popc {" PTXGEN_FIRST_120 "}, {%120, %121, %122, %123}, %124, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_120("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 128) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -455,15 +459,15 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_b1_b1_and_popc(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %133, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n256k256.s32.b1.b1.and.popc {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, %132, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n256k256.s32.b1.b1.and.popc {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, %132, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_128("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wgmma.mma_async.sync.aligned.s32.b1.b1.and.popc has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120 or 128 elements); see `ptxgen show wgmma.mma_async`");
+      "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120 or 128 elements); see `ptxgen show wgmma.mma_async`");
   }
 }
 

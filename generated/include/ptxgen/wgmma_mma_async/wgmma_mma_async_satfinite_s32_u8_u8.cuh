@@ -25,6 +25,14 @@
 #define PTXGEN_HAS_WGMMA_MMA_ASYNC_SATFINITE_S32_U8_U8 (PTXGEN_SM_90A)
 
 #ifdef PTXGEN_DEVICE
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_90A)
+#define PTXGEN_NEEDS_SM90A_PTX800(what, ...)
+#else
+#define PTXGEN_NEEDS_SM90A_PTX800(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_90a with PTX 8.0 (CUDA 12.0 or later); build with -gencode arch=compute_90a,code=sm_90a", __VA_ARGS__)
+#endif
+
 namespace ptxgen {
 
 /// Starts a matrix multiply-add that the four warps of a warpgroup share.
@@ -40,8 +48,7 @@ namespace ptxgen {
 template <int DCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_u8_u8(
   int32_t (&d)[DCount], uint64_t a, uint64_t b, bool accumulate) {
-  static_assert(Host || (PTXGEN_SM_90A),
-    "wgmma.mma_async.sync.aligned.satfinite.s32.u8.u8 needs sm_90a with PTX 8.0 (CUDA 12.0 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
+  PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.satfinite.s32.u8.u8", true);
   if constexpr (DCount == 4) {
     asm volatile(
       "{\n\t"
@@ -57,8 +64,7 @@ PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_u8_u8(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %10, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n16k32.satfinite.s32.u8.u8 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, %9, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n16k32.satfinite.s32.u8.u8 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, %9, accumulate_;\n\t"
       "}"
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
       : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate))
@@ -225,7 +231,7 @@ PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_u8_u8(
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wgmma.mma_async.sync.aligned.satfinite.s32.u8.u8 has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120 or 128 elements); see `ptxgen show wgmma.mma_async`");
+      "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120 or 128 elements); see `ptxgen show wgmma.mma_async`");
   }
 }
 
@@ -242,21 +248,19 @@ PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_u8_u8(
 template <int DCount, class AType, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_u8_u8(
   int32_t (&d)[DCount], const AType (&a)[4], uint64_t b, bool accumulate) {
-  static_assert(detail::is_b32<AType>,
-    "wgmma.mma_async.sync.aligned.satfinite.s32.u8.u8: a must be any type of 4 bytes");
-  static_assert(Host || (PTXGEN_SM_90A),
-    "wgmma.mma_async.sync.aligned.satfinite.s32.u8.u8 needs sm_90a with PTX 8.0 (CUDA 12.0 or later); build with -gencode arch=compute_90a,code=sm_90a" PTXGEN_BUILDING);
+  static_assert(detail::is_b32<AType>, "wgmma.mma_async: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.satfinite.s32.u8.u8", true);
   if constexpr (DCount == 4) {
     auto a_reg = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %9, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n8k32.satfinite.s32.u8.u8 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n8k32.satfinite.s32.u8.u8 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, accumulate_;\n\t"
       "}"
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 8) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -264,11 +268,11 @@ PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_u8_u8(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n16k32.satfinite.s32.u8.u8 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, %12, accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n16k32.satfinite.s32.u8.u8 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, accumulate_;\n\t"
       "}"
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 12) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -276,11 +280,11 @@ PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_u8_u8(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %17, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n24k32.satfinite.s32.u8.u8 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, %16, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n24k32.satfinite.s32.u8.u8 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, %16, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_12("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 16) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -288,11 +292,11 @@ PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_u8_u8(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %21, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n32k32.satfinite.s32.u8.u8 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, %20, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n32k32.satfinite.s32.u8.u8 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, %20, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_16("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 24) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -300,11 +304,11 @@ PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_u8_u8(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %29, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n48k32.satfinite.s32.u8.u8 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, %28, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n48k32.satfinite.s32.u8.u8 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, %28, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_24("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 32) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -312,11 +316,11 @@ PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_u8_u8(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %37, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n64k32.satfinite.s32.u8.u8 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, %36, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n64k32.satfinite.s32.u8.u8 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, %36, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_32("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 40) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -324,11 +328,11 @@ PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_u8_u8(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %45, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n80k32.satfinite.s32.u8.u8 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, %44, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n80k32.satfinite.s32.u8.u8 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, %44, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_40("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 48) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -336,11 +340,11 @@ PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_u8_u8(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %53, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n96k32.satfinite.s32.u8.u8 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, %52, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n96k32.satfinite.s32.u8.u8 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, %52, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_48("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 56) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -348,11 +352,11 @@ PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_u8_u8(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %61, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n112k32.satfinite.s32.u8.u8 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, %60, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n112k32.satfinite.s32.u8.u8 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, %60, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_56("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 64) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -360,11 +364,11 @@ PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_u8_u8(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %69, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n128k32.satfinite.s32.u8.u8 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, %68, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n128k32.satfinite.s32.u8.u8 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, %68, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_64("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 72) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -372,11 +376,11 @@ PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_u8_u8(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %77, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n144k32.satfinite.s32.u8.u8 {" PTXGEN_FIRST_72 "}, {%72, %73, %74, %75}, %76, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n144k32.satfinite.s32.u8.u8 {" PTXGEN_FIRST_72 "}, {%72, %73, %74, %75}, %76, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_72("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 80) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -384,11 +388,11 @@ PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_u8_u8(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %85, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n160k32.satfinite.s32.u8.u8 {" PTXGEN_FIRST_80 "}, {%80, %81, %82, %83}, %84, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n160k32.satfinite.s32.u8.u8 {" PTXGEN_FIRST_80 "}, {%80, %81, %82, %83}, %84, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_80("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 88) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -396,11 +400,11 @@ PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_u8_u8(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %93, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n176k32.satfinite.s32.u8.u8 {" PTXGEN_FIRST_88 "}, {%88, %89, %90, %91}, %92, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n176k32.satfinite.s32.u8.u8 {" PTXGEN_FIRST_88 "}, {%88, %89, %90, %91}, %92, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_88("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 96) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -408,11 +412,11 @@ PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_u8_u8(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %101, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n192k32.satfinite.s32.u8.u8 {" PTXGEN_FIRST_96 "}, {%96, %97, %98, %99}, %100, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n192k32.satfinite.s32.u8.u8 {" PTXGEN_FIRST_96 "}, {%96, %97, %98, %99}, %100, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_96("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 104) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -420,11 +424,11 @@ PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_u8_u8(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %109, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n208k32.satfinite.s32.u8.u8 {" PTXGEN_FIRST_104 "}, {%104, %105, %106, %107}, %108, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n208k32.satfinite.s32.u8.u8 {" PTXGEN_FIRST_104 "}, {%104, %105, %106, %107}, %108, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_104("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 112) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -432,11 +436,11 @@ PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_u8_u8(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %117, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n224k32.satfinite.s32.u8.u8 {" PTXGEN_FIRST_112 "}, {%112, %113, %114, %115}, %116, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n224k32.satfinite.s32.u8.u8 {" PTXGEN_FIRST_112 "}, {%112, %113, %114, %115}, %116, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_112("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 120) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -444,11 +448,11 @@ PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_u8_u8(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %125, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n240k32.satfinite.s32.u8.u8 {" PTXGEN_FIRST_120 "}, {%120, %121, %122, %123}, %124, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n240k32.satfinite.s32.u8.u8 {" PTXGEN_FIRST_120 "}, {%120, %121, %122, %123}, %124, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_120("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 128) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -456,15 +460,15 @@ PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_u8_u8(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %133, 0;\n\t"
-      "wgmma.mma_async.sync.aligned.m64n256k32.satfinite.s32.u8.u8 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, %132, "
-      "accumulate_;\n\t"
+      "wgmma.mma_async.sync.aligned.m64n256k32.satfinite.s32.u8.u8 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, %132, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_128("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+        "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "wgmma.mma_async.sync.aligned.satfinite.s32.u8.u8 has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120 or 128 elements); see `ptxgen show wgmma.mma_async`");
+      "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120 or 128 elements); see `ptxgen show wgmma.mma_async`");
   }
 }
 

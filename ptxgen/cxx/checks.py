@@ -1,0 +1,186 @@
+"""The compile-time checks of a wrapper's arguments and target, and what they say."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from ptxgen.cxx import asm, availability, tags
+from ptxgen.cxx.cases import Case, Dispatch, is_bits
+from ptxgen.cxx.signature import Parameter
+from ptxgen.cxx.tags import ABSENT, Combination
+from ptxgen.spec.gates import Gate
+from ptxgen.spec.operands import Operand
+
+
+def _assert(condition: str, message: str) -> list[str]:
+    line = f'static_assert({condition}, "{message}");'
+    return [line] if len(line) <= asm.WIDTH else [f"static_assert({condition},", f'  "{message}");']
+
+
+def _class_words(matches: Iterable[str]) -> str:
+    """`b32` and `u64` as a reader would say them."""
+    found = list(dict.fromkeys(filter(None, matches)))
+    sizes = [str(int(each[1:]) // 8) for each in found if is_bits(each)]
+    named = [each.replace("pred", "bool") for each in found if not is_bits(each)]
+    return tags.listing(named + ([f"any type of {tags.listing(sizes)} bytes"] if sizes else []))
+
+
+def _by_class(shape: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for constant, kind in shape:
+        found.setdefault(kind, []).append(constant)
+    return found
+
+
+def shape_terms(shape: Iterable[tuple[str, str]]) -> list[str]:
+    return [
+        " && ".join(f"{c} == {kind}" for c in constants)
+        if kind.isdigit()
+        else f"detail::is_{kind}<{', '.join(constants)}>"
+        for kind, constants in _by_class(shape).items()
+    ]
+
+
+def range_test(operand: Operand, parameter: Parameter) -> str:
+    value = parameter.constant
+    return " || ".join(
+        f"{value} == {each[0]}"
+        if len(each) == 1
+        else f"detail::in_range({value}, {each[0]}, {each[-1]}{f', {each.step}' * (each.step > 1)})"
+        for each in operand.allowed
+    )
+
+
+def _range_words(allowed: Iterable[range]) -> str:
+    return tags.listing(
+        f"from {each[0]} to {each[-1]}" + f" in steps of {each.step}" * (each.step > 1)
+        if len(each) > 1
+        else str(each[0])
+        for each in dict.fromkeys(allowed)
+    )
+
+
+class Checks:
+    def __init__(self, dispatch: Dispatch, macro: str) -> None:
+        self.cases, self.selectors, self.domain = dispatch.cases, dispatch.selectors, dispatch.domain
+        self.dispatch, self.signature, self.macro = dispatch, dispatch.signature, macro
+        self.variant = self.cases[0].leaf.variant
+        self.targets = self.variant.tables.targets
+        self.subject = self.cases[0].leaf.function if self.variant.is_snippet else self.variant.instruction
+        self.gates: dict[Gate, None] = {}  # those whose macros the checks so far have used
+
+    @cached_property
+    def opcode(self) -> str:
+        """The words of the opcode that all forms share."""
+        if self.variant.is_snippet:
+            return self.subject
+        opcodes = [
+            "".join(part if isinstance(part, str) else ".?" for part in case.leaf.lines[0].opcode).split(".")
+            for case in self.cases
+        ]
+        shared = set(opcodes[0]).intersection(*opcodes)
+        return ".".join(word for word in opcodes[0] if word in shared and word and "?" not in word)
+
+    def of_tags(self) -> list[str]:
+        hints = self.selectors[len(self.selectors) - len(self.signature.hints) :]
+        lines = [f"constexpr auto {h.constant} = detail::hint<{h.family.enum}, Hints::value...>();" for h in hints]
+        if hints:
+            kinds = tags.listing((each.family.name for each in hints), "and")
+            given = f"detail::given<{', '.join(each.constant for each in hints)}>"
+            lines += _assert(
+                f"sizeof...(Hints) == {given}", f"{self.subject} takes at most one hint of each kind: {kinds}"
+            )
+        for selector, values in zip(self.selectors, self.domain, strict=True):
+            if len(values) < len(selector.family.tags) + (selector.family.hint or ABSENT in values):
+                lines += _assert(selector.test(values), f"{self.subject} takes {selector.words(values)} here")
+        return lines
+
+    def _parameter(self, constant: str) -> str:
+        parameter = next(p for p in self.signature.parameters if constant in (p.checked and p.type, p.count))
+        return f"what {parameter.name} points to" if parameter.kind == "address" else parameter.name
+
+    def of_types(self, shared: Sequence[tuple[str, str]]) -> list[str]:
+        lines = []
+        for kind, constants in _by_class(shared).items():
+            subjects = tags.listing(map(self._parameter, constants), "and")
+            (test,) = shape_terms((each, kind) for each in constants)
+            lines += _assert(test, f"{self.subject}: {subjects} must be {_class_words([kind])}")
+        if chosen := self.signature.chosen_result:
+            size = chosen.bits // 8
+            lines += _assert(f"sizeof(Result) == {size}", f"{self.subject}: the result must be {size} bytes")
+        return lines
+
+    def of_arguments(self, case: Case) -> list[list[str]]:
+        checks = []
+        for operand, parameter in case.operands:
+            if operand.role == "imm" and not case.by_immediate:
+                message = f"{self.subject}: {parameter.name} must be {_range_words(operand.allowed)}"
+                checks.append(_assert(range_test(operand, parameter), message))
+            elif operand.space and parameter.constant and not operand.const:
+                message = f"{self.subject} writes through {parameter.name}, which points to const"
+                checks.append(_assert(f"detail::is_writable<{parameter.constant}>", message))
+        return checks
+
+    def no_form(self) -> list[str]:
+        accepted: dict[str, list[str]] = {}
+        ranges: dict[str, list[range]] = {}
+        for case in self.cases:
+            for constant, kind in case.shape:
+                accepted.setdefault(constant, []).append(kind)
+            for operand, parameter in case.operands if case.by_immediate else ():
+                ranges.setdefault(parameter.name, []).extend(operand.allowed)
+        facts = [
+            f"{self._parameter(constant)} has {tags.listing(sorted(set(kinds), key=int))} elements"
+            if kinds[0].isdigit()
+            else f"{self._parameter(constant)} is {_class_words(kinds)}"
+            for constant, kinds in accepted.items()
+            if len(set(kinds)) > 1
+        ]
+        facts += [f"{name} is {_range_words(allowed)}" for name, allowed in ranges.items() if allowed]
+        legal = frozenset(combination for case in self.cases for combination in case.rows)
+        if 1 < len(tags.cover(legal)) <= 3:
+            facts.append(f"the tags are {tags.words(self.selectors, legal, self.domain)}")
+        what = " and ".join(["modifiers"] * bool(self.selectors) + ["operand types"] * bool(accepted)) or "arguments"
+        detail = f" ({'; '.join(facts)})" if facts else ""
+        message = f"{self.subject} has no form with these {what}{detail}; see `ptxgen show {self.variant.instruction}`"
+        return _assert("detail::never<Host>", message)
+
+    def _needs(self, gate: Gate, when: str = "", said: str = "") -> str:
+        self.gates[gate] = None
+        name = availability.check(gate, self.variant.tables, self.macro).name
+        return f'{name}("{self.opcode}{f" with {said}" if said else ""}", {when or "true"});'
+
+    def of_target(self) -> tuple[list[str], list[Gate]]:
+        """The checks that hold for all branches, and the gates that are left to single branches."""
+        boxes = [(gates, tags.bounds(found)) for case in self.cases for gates, found in case.by_gates.items()]
+        base = self.dispatch.gate
+        lines, left = [self._needs(base)] if base != self.targets.everywhere else [], []
+        for gate in dict.fromkeys(gate for gates, _ in boxes for gate in gates):
+            if (needed := self.targets.meet((base, gate))) == base:
+                continue
+            having, others = ([box for gates, box in boxes if (gate in gates) == wanted] for wanted in (True, False))
+            for n, selector in enumerate(self.selectors):
+                values = {value for box in having for value in box[n]}
+                if all(values.isdisjoint(box[n]) for box in others):
+                    test = tags.condition([selector], frozenset((value,) for value in values), (self.domain[n],))
+                    lines.append(self._needs(needed, test, selector.words(sorted(values))))
+                    break
+            else:
+                left.append(gate)
+        return lines, left
+
+    def of_branch_target(self, case: Case, left: Sequence[Gate]) -> list[str]:
+        applying: dict[frozenset[Combination], list[Gate]] = {}
+        for gate in left:
+            if found := frozenset(c for gates, each in case.by_gates.items() if gate in gates for c in each):
+                applying.setdefault(found, []).append(gate)
+        lines = []
+        for found, needed in applying.items():
+            gate = self.targets.meet((self.dispatch.gate, *needed))
+            if len(found) == len(case.rows):
+                lines.append(self._needs(gate, said="these arguments"))
+            else:
+                when, said = (each(self.selectors, found, case.box) for each in (tags.condition, tags.words))
+                lines.append(self._needs(gate, when, said if len(said) < 60 else "these modifiers"))
+        return lines
